@@ -1,0 +1,1 @@
+"""What `import casetag` offers: taggers, documents and loading."""

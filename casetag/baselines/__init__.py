@@ -1,0 +1,1 @@
+"""Taggers with no neural network."""

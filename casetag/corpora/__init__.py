@@ -1,0 +1,1 @@
+"""Corpus files, the registry of named corpora, and casing flavors."""

@@ -1,0 +1,1 @@
+"""From words to the numbers that a network takes."""

@@ -1,0 +1,30 @@
+"""What a featurizer needs of an embedding that reads whole sentences. `casetag.network.contextual` supplies them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+
+class Contextual(Protocol):
+    """ELMo or BERT, frozen or fine-tuned."""
+
+    @property
+    def width(self) -> int:
+        """The size of the vector that it gives each token."""
+
+    def inputs(self, sentences: Sequence[Sequence[str]]) -> dict[str, NDArray[Any]]:
+        """The network's inputs for a batch, by name. Only the axes that `input_shapes` leaves open may vary."""
+
+    def input_shapes(self) -> dict[str, tuple[tuple[int | None, ...], str]]:
+        """Each input's full shape, with `None` for an open axis, and its dtype."""
+
+    def prepare(self, sentences: Sequence[Sequence[str]]) -> None:
+        """Get ready to see these sentences many times: a frozen embedding computes and caches their vectors."""
+
+    def layer(self, name: str) -> Any:
+        """A Keras layer from the dictionary of inputs to vectors of shape (batch, max(1, longest sentence), width)."""
+
+    def save(self, folder: Path) -> None:
+        """Write into a new folder whatever it needs besides the weights of `layer`."""

@@ -1,0 +1,99 @@
+"""Where casetag keeps files, and writes that either finish or change nothing."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from casetag.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def cache_folder(*parts: str) -> Path:
+    """A folder under `CASETAG_CACHE`, which defaults to `~/.cache/casetag`. It may not exist yet."""
+    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("CASETAG_CACHE") or user_cache / "casetag").joinpath(*parts)
+
+
+def is_offline() -> bool:
+    """Whether `CASETAG_OFFLINE` forbids downloads."""
+    return os.environ.get("CASETAG_OFFLINE", "").lower() not in ("", "0", "false", "no")
+
+
+@contextmanager
+def _draft_of(target: Path) -> Iterator[Path]:
+    # Beside the target, because a rename is atomic only within one file system.
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{target.name}.", suffix=".part", dir=target.parent) as folder:
+        yield Path(folder) / target.name
+
+
+def _sync(file: Path) -> None:
+    with file.open("r+b") as handle:
+        os.fsync(handle.fileno())
+
+
+@contextmanager
+def atomic_file(path: PathLike) -> Iterator[Path]:
+    """Yield a path to write; it becomes `path` only if the block ends without an error."""
+    target = Path(path).resolve()
+    with _draft_of(target) as draft:
+        yield draft
+        _sync(draft)
+        draft.replace(target)
+
+
+def _set_aside(target: Path) -> Path:
+    return target.with_name(f".{target.name}.previous")
+
+
+def recover_folder(path: PathLike) -> None:
+    """Put back the folder that `atomic_folder` had set aside when its process was killed."""
+    target = Path(path).resolve()
+    if target.name and not target.exists() and _set_aside(target).exists():
+        _set_aside(target).rename(target)
+
+
+@contextmanager
+def atomic_folder(path: PathLike) -> Iterator[Path]:
+    """Yield an empty folder to fill; it replaces `path` only if the block ends without an error."""
+    target = Path(path).resolve()
+    recover_folder(target)
+    with _draft_of(target) as draft:
+        draft.mkdir()
+        yield draft
+        for file in draft.rglob("*"):
+            if file.is_file():
+                _sync(file)
+        previous = _set_aside(target)
+        shutil.rmtree(previous, ignore_errors=True)
+        if target.exists():
+            target.rename(previous)
+        draft.rename(target)
+        shutil.rmtree(previous, ignore_errors=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    """Write UTF-8 text atomically."""
+    with atomic_file(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def write_json(path: PathLike, value: object) -> None:
+    """Write indented JSON atomically."""
+    write_text(path, json.dumps(value, indent=1) + "\n")
+
+
+def read_json(path: PathLike) -> Any:
+    """Read a JSON file, or raise an `InputError` that names the line."""
+    try:
+        return json.loads(Path(path).read_bytes())
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON: {error.msg}", path, error.lineno) from None
+    except (UnicodeDecodeError, RecursionError):
+        raise InputError("not a JSON file", path) from None

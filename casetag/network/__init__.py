@@ -1,0 +1,1 @@
+"""Keras layers, and the function that builds a network from its settings."""

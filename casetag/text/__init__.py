@@ -1,0 +1,1 @@
+"""Sentences, letter case, tokenizers and span schemes."""

@@ -1,0 +1,69 @@
+"""Changes of letter case that keep a text's length and can be undone.
+
+Python's own do neither: `"ß".upper()` is `"SS"` and `"İ".lower()` has two characters. Such letters stay as they are.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+
+
+class _CaseTable(dict[int, str]):
+    """A `str.translate` table that holds only the changes which `undo` reverses."""
+
+    def __init__(self, change: Callable[[str], str], undo: Callable[[str], str]) -> None:
+        self._change, self._undo = change, undo
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        changed = self._change(character)
+        self[code] = changed if len(changed) == 1 and self._undo(changed) == character else character
+        return self[code]
+
+
+_LOWER = _CaseTable(str.lower, str.upper)
+_UPPER = _CaseTable(str.upper, str.lower)
+_LOWER[ord("ς")] = "σ"
+_UPPER[ord("ς")] = "Σ"
+_FINAL_SIGMA = re.compile(r"(?<=[^\W\d_])Σ(?![^\W\d_])")
+
+
+def fold(text: str) -> str:
+    """Lowercase each character on its own. This is what models see, since a graph can do the same by a table."""
+    return text.lower() if text.isascii() else text.translate(_LOWER)
+
+
+def lower(text: str) -> str:
+    """Lowercase for people to read: as `fold`, but a Greek word ends in the final form of sigma."""
+    if text.isascii():
+        return text.lower()
+    return "ς".join(map(fold, _FINAL_SIGMA.sub("ς", text).split("ς")))
+
+
+def upper(text: str) -> str:
+    """Uppercase."""
+    return text.upper() if text.isascii() else text.translate(_UPPER)
+
+
+def title(text: str) -> str:
+    """A capital first character and the rest in lowercase."""
+    return upper(text[:1]) + lower(text)[1:]
+
+
+def as_written(text: str) -> str:
+    """The text unchanged."""
+    return text
+
+
+def has_capital(text: str) -> bool:
+    """Whether lowercasing would change the text."""
+    return lower(text) != text
+
+
+def is_shouted(tokens: Iterable[str]) -> bool:
+    """Whether the tokens hold capitals and no small letter, so that their case says nothing."""
+    text = "".join(tokens)
+    return upper(text) == text and has_capital(text)
+
+
+#: The three casings in which every model is scored.
+TEST_CASINGS: dict[str, Callable[[str], str]] = {"as_written": as_written, "lowercased": lower, "uppercased": upper}

@@ -1,0 +1,1 @@
+"""The input pipeline, the training loop, distribution strategies and the search."""

@@ -1,0 +1,1 @@
+"""Settings, presets, and the weights that ship with the package."""

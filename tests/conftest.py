@@ -1,0 +1,25 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ["CASETAG_OFFLINE"] = "1"
+
+settings.register_profile(
+    "quick", max_examples=60, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("fuzz", parent=settings.get_profile("quick"), max_examples=5000, derandomize=False)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("real_data") and not os.environ.get("CASETAG_DATA"):
+        pytest.skip("set CASETAG_DATA to a folder of corpora")
+    if item.get_closest_marker("hub") and os.environ.get("CASETAG_TEST_HUB") != "1":
+        pytest.skip("set CASETAG_TEST_HUB=1 to download from Hugging Face")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    os.environ["CASETAG_CACHE"] = str(tmp_path_factory.mktemp("cache"))
