@@ -1,0 +1,67 @@
+"""How UD English-EWT cuts words, and the English words that tell where a sentence ends."""
+
+from casetag.text.scanner import Scanner
+from casetag.text.sentence_breaks import Cues
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_TITLES = _words("""
+    mr mrs ms mx messrs dr drs prof rev fr hon pres gov sen sens rep reps gen lt col maj capt cpl sgt adm cmdr supt
+    st mt vs cf viz eg ie approx attn esp incl
+""")
+_ABBREVIATIONS = _TITLES | _words("""
+    etc inc corp co ltd bros dept univ assn govt jr sr esq ph.d ave blvd rd hwy ft lb lbs oz yrs
+    jan feb apr jun jul aug sep sept oct nov dec tue tues thu thur thurs fri calif fla
+""")
+# Without its apostrophe, `cant` is still two words. `well`, `ill`, `its` and `lets` are more often one.
+_FUSED = {
+    "nt": "ai are ca could did do does had has have is should was were wo would",
+    "s": "he she that there what",
+    "re": "they you",
+    "ve": "could i should they we would you",
+    "ll": "they you",
+    "m": "i",
+    "not": "can",
+    "na": "gon wan",
+    "ta": "got out",
+    "me": "gim lem",
+}
+_PREFIXES = (
+    "anti|co|counter|cross|de|e|ex|inter|intra|micro|mid|mis|multi|neo|non|over|post|pre|pro|re|semi|sub|un|vice"
+)
+_UNITS = r"[ap]\.?m|k|m|b|bn|mm|cm|km|ft|kg|mg|ml|lbs?|oz|mph|[kmg]?hz|[kmgt]b|mins?|hrs?|yrs?|hours?|days?|years?"
+_CLITIC = r"(?:n't|'(?:s|m|d|ll|re|ve))\b"
+
+_FUSED_STEMS = "|".join(rf"(?:{stems.replace(' ', '|')})(?={ending}\b)" for ending, stems in _FUSED.items())
+_WORDS = rf"""
+    (?<=\w){_CLITIC} | ^{_CLITIC}(?!') | \b(?:{_FUSED_STEMS}) | '\d0s\b | '\d\d\b(?![.,]\d|')
+  | (?:{"|".join(sorted(_ABBREVIATIONS)).replace(".", "[.]")})\.(?!\.)
+  | [a-z](?:\.[a-z]\b)++(?:\.(?!\.))?                               # u.s.
+  | (?<![\w'&/-])[a-hj-tv-z]\.(?![.!?])                             # an initial; `i` and `u` are words
+  | [a-z]{{1,3}}&[a-z]{{1,2}}\b | (?:b/c|w/o|w/out|n/a|c/o)\b | w/ | c\+\+ | [cf]\#
+  | (?:\d-)?(?:\d{{3}}-)?\d{{3}}-\d{{4}}\b | \d{{5}}-\d{{4}}\b      # telephone numbers and postal codes
+  | \d{{1,4}}(?P<date>[/-])\d\d?(?P=date)\d{{1,4}}\b | \d\d?/\d\d?\b
+  | \d{{1,3}}0's\b
+  | (?:\d++|(?<![\w.])\.\d++)(?:[.,:]\d++)*+(?:(?=(?:{_UNITS})\b)|(?![^\W\d]))
+  | \d++(?:[.,:]\d++)++
+  | (?:(?:{_PREFIXES})-){{0,2}}[^\W_](?:(?!{_CLITIC})(?:_*+[^\W_]|'(?=[^\W\d_])))*+
+"""
+
+SCANNER = Scanner(_WORDS, fused=[stem + ending for ending, stems in _FUSED.items() for stem in stems.split()])
+
+CUES = Cues(
+    titles=_TITLES | {"e.g", "i.e", "a.k.a", "p.s", "v"},
+    before_numbers=_words("no nos fig figs vol pp ch sec ext tel mar"),
+    openers=_words("""
+        the this that these those there it he she we they you my our his her their its but and so then however also
+        if when what why how who where in on at as for after please thanks do is are
+    """),
+    reporting=_words("""
+        said says asked asks replied replies answered cried shouted yelled screamed whispered muttered exclaimed
+        wondered thought wrote added demanded called laughed
+    """),
+    dangling=_words("the an and or of than my your our their"),
+)

@@ -1,0 +1,134 @@
+"""Cut text into tokens by a pattern, in linear time, whatever its script and letter case.
+
+Patterns never see the text itself. They see its skeleton: one lowercase stand-in for each character as a reader counts
+them. So no cut falls inside an accented letter or a joined emoji, and none can depend on a capital.
+
+A pattern that can fail after reading far is tried again from the next token, which takes quadratic time. Every such
+repeat here has an upper bound, and so must those in a language's own pattern.
+"""
+
+import re
+from collections.abc import Collection
+from functools import cache, cached_property, lru_cache
+from typing import Any
+
+#: Where a token starts and ends: `text[start:end]` is the token.
+Offsets = tuple[int, int]
+
+_LETTER, _EMOJI, _GAP = "é", "☺", " "
+_LOOK_ALIKES = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "`": "'", "‐": "-", "‑": "-", "“": '"', "”": '"', "„": '"'}
+_CACHED_CHUNKS, _CACHED_LENGTH = 50_000, 64
+_OTHER_SPACE = re.compile(r"[^\S ]")
+
+_DOMAINS = "com|org|net|edu|gov|mil|info|biz|io|ai|dev|app|tv|ly|fm|gg|co|uk|ca|au|nz|de|fr|nl|eu|ru|cn|jp|id|be(?=/)"
+_EXTENSIONS = (
+    "docx?|xlsx?|pptx?|pdf|rtf|txt|csv|tsv|jsonl?|xml|html?|ya?ml|toml|ini|cfg|log|md|py|js|ts|sh|cpp|java|rs|css|php|"
+    "exe|zip|tar|gz|jpe?g|png|gif|svg|mp[34]|wav"
+)
+# Punctuation belongs to a URL only if more of the URL follows, and a bracket only if it is closed.
+_URL_REST = rf"""(?:[.,;:!?'*…]*+(?:[^.,;:!?'*…()\[\]<>"»— {_EMOJI}]|\([^() ]{{0,200}}\)|\[[^\[\] ]{{0,200}}\]))++"""
+_FILE = r"\.?[\w~%+-]++(?:\.[\w~%+-]++)*+"
+
+_ADDRESS = rf"""
+    (?:[a-z][a-z+]{{1,9}}://|www\.|mailto:){_URL_REST}
+  | \w[\w.+%'-]{{0,63}}+@\w[\w-]*+(?:\.\w[\w-]*+)*+
+  | \w[\w-]{{0,62}}+(?:[./\\]\w[\w-]{{0,62}}+){{0,8}}\.(?:{_DOMAINS}|{_EXTENSIONS})\b
+        (?::\d{{2,5}}\b)?(?:(?=/|\?\w+=){_URL_REST})?
+  | (?<![\w.])\.(?:{_DOMAINS}|{_EXTENSIONS})\b
+  | (?<!\w)(?:@\d*+[^\W\d]\w*+(?:[.@]\w++)*+ | \#\d*+[^\W\d]\w*+)
+  | (?<!\w)(?:~|\.\.?|[a-z]:|\\|/[\w.-]{{1,64}}+)(?:[/\\]{_FILE})++[/\\]?
+"""
+_FACE = rf"""
+    {_EMOJI}
+  | >?[:;=]['-]?(?:\)++|\(++|[dpo/\\|\]\[*](?![/\\*]))(?!\w)
+  | (?<!\w)(?:\(-?[:;]|<3++|</3|\^_*+\^|-_++-|[o0t]_[o0t]|xd++)(?![\w)(])
+"""
+_PUNCTUATION = (
+    r"""[.…]{2,}+[!?]*+ | [.…]?[!?][.!?]*+ | [-=]++>++ | <++[-=]++ | (?P<run>[-=*+~#<>$/_,'])(?P=run)*+ | \S"""
+)
+
+
+@cache
+def _unicode_patterns() -> tuple[Any, Any]:
+    # Imported late: it takes longer than the rest of the tokenizer, and ASCII text has no use for it.
+    import regex
+
+    # Not `\X`, which parts invisible characters from their word and is quadratic on a run of flags.
+    character = r"""(?sx) [\p{Cf}\p{Cc}]*+ (?:\p{Regional_Indicator}{2}|.)?
+        (?:[\p{M}\p{Cf}\p{Cc}\p{Emoji_Modifier}] | (?<=\u200d)\p{Extended_Pictographic})*+"""
+    emoji = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}\u20e3]"
+    return regex.compile(character), regex.compile(emoji)
+
+
+def _stand_in(character: str) -> str:
+    if not character.isascii() and _unicode_patterns()[1].search(character):
+        return _EMOJI
+    visible = "".join(filter(str.isprintable, character)) or "\ufffd"
+    base = _LOOK_ALIKES.get(visible[0], visible[0])
+    if visible.isascii() or not base.isalnum():
+        return base.lower()
+    return "0" if base.isnumeric() and not base.isalpha() else _LETTER
+
+
+def skeleton(chunk: str) -> tuple[str, list[int] | range]:
+    """The stand-ins for a run of non-space characters, and where each starts in it, followed by its length."""
+    if chunk.isascii() and chunk.isprintable():
+        return chunk.lower().replace("`", "'"), range(len(chunk) + 1)
+    stand_ins, starts, start = [], [], 0
+    for character in filter(None, _unicode_patterns()[0].findall(chunk)):
+        stand_ins.append(_stand_in(character))
+        starts.append(start)
+        start += len(character)
+        if character.endswith("\u200b"):
+            stand_ins.append(_GAP)
+            starts.append(start)
+    return "".join(stand_ins), [*starts, start]
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.VERBOSE)
+
+
+def is_address(token: str) -> bool:
+    """Whether the token is a URL, an e-mail address, a handle, a hashtag or a file's name or path."""
+    return not token.isalnum() and _compiled(_ADDRESS).fullmatch(skeleton(token)[0].rstrip(_GAP)) is not None
+
+
+def is_face(token: str) -> bool:
+    """Whether the token is an emoji or an emoticon."""
+    return _compiled(_FACE).fullmatch(skeleton(token)[0].rstrip(_GAP)) is not None
+
+
+class Scanner:
+    """Finds addresses and faces, then what `words` matches, then punctuation.
+
+    `words` is a verbose pattern over the skeleton. A run of ASCII letters between spaces is taken as one token without
+    consulting it, unless that run is in `fused`.
+    """
+
+    def __init__(self, words: str, *, fused: Collection[str] = ()) -> None:
+        self._words, self._fused = words, frozenset(fused)
+        self._cached_cut = lru_cache(_CACHED_CHUNKS)(self._cut)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(f"{_ADDRESS} | {_FACE} | {self._words} | {_PUNCTUATION}", re.VERBOSE)
+
+    def _cut(self, chunk: str) -> tuple[Offsets, ...]:
+        stand_ins, starts = skeleton(chunk)
+        return tuple((starts[token.start()], starts[token.end()]) for token in self._pattern.finditer(stand_ins))
+
+    def tokens(self, text: str) -> list[Offsets]:
+        """The tokens in order. Every character that is not white space is in exactly one."""
+        tokens: list[Offsets] = []
+        add, fused, start = tokens.append, self._fused, 0
+        for chunk in _OTHER_SPACE.sub(" ", text).split(" "):
+            end = start + len(chunk)
+            if chunk.isalpha() and chunk.isascii() and chunk.lower() not in fused:
+                add((start, end))
+            elif chunk:
+                for left, right in self._cached_cut(chunk) if end - start <= _CACHED_LENGTH else self._cut(chunk):
+                    add((start + left, start + right))
+            start = end + 1
+        return tokens

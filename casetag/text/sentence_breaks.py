@@ -1,0 +1,160 @@
+"""Group tokens into sentences, without relying on capitals."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from casetag.text.casing import has_capital, upper
+from casetag.text.scanner import Offsets, is_face
+
+_STOP = re.compile(r"[.!?…。！？؟।](?<![.!?…。！？؟।].)")
+_STOPS = ".!?…。！？؟।"
+_CLOSERS = "\"'”’»)]}"
+_CONTINUATIONS = ",;:)]}"
+_NEW_ITEM = re.compile(r"\s*+(?:[-*•>#\[<|]|\d{1,3}[.)]\s|\d\d?:\d\d|[\w.-]{1,30}:\s)")
+_WRAP_WIDTHS = range(40, 133)
+# Proportional fonts and editing by hand leave wrapped lines a little short of the margin.
+_FULL_LINE = 0.85
+_LONGEST_SPEAKER = 3
+
+
+@dataclass(frozen=True)
+class Cues:
+    """Lowercase words of one language that tell whether a sentence goes on."""
+
+    #: Abbreviations that never end a sentence, without their last full stop: `dr`.
+    titles: frozenset[str] = frozenset()
+    #: Words that are abbreviations only before a number: `no`.
+    before_numbers: frozenset[str] = frozenset()
+    #: Words that have a capital only at the start of a sentence.
+    openers: frozenset[str] = frozenset()
+    #: Verbs that tie a quotation to its speaker.
+    reporting: frozenset[str] = frozenset()
+    #: Words that cannot end a sentence, so that a line which ends in one was wrapped.
+    dangling: frozenset[str] = frozenset()
+
+
+def split_sentences(text: str, tokens: list[Offsets], cues: Cues) -> list[list[Offsets]]:
+    """Group `tokens` into sentences. An abbreviation that only its context reveals is joined to its full stop."""
+    sentences: list[list[Offsets]] = []
+    first = 0
+    for end in passage_ends(text, cues):
+        last = bisect_left(tokens, (end,), first)
+        if last > first:
+            sentences += _Passage(text, tokens[first:last], cues).sentences()
+        first = last
+    return sentences
+
+
+def passage_ends(text: str, cues: Cues) -> Iterator[int]:
+    """Where each line ends, except those that were wrapped in the middle of a paragraph of prose."""
+    paragraph: list[str] = []
+    end = 0
+    for line in [*text.splitlines(keepends=True), ""]:
+        if line.strip():
+            paragraph.append(line)
+            continue
+        width = _wrap_width(paragraph)
+        for current, following in pairwise([*paragraph, ""]):
+            end += len(current)
+            if not (following and _runs_on(current.rstrip(), following, width, cues)):
+                yield end
+        end += len(line)
+        paragraph = []
+
+
+def _wrap_width(paragraph: list[str]) -> int | None:
+    """The margin, if these lines could be wrapped prose. Chat and lists seldom end in a stop."""
+    if len(paragraph) < 2 or paragraph[-1].rstrip().rstrip(_CLOSERS)[-1:] not in tuple(_STOPS + ":"):
+        return None
+    width = max(len(line.rstrip()) for line in paragraph)
+    return width if width in _WRAP_WIDTHS else None
+
+
+def _runs_on(line: str, following: str, width: int | None, cues: Cues) -> bool:
+    if _NEW_ITEM.match(following):
+        return False
+    if line.rsplit(maxsplit=1)[-1].lower() in cues.dangling:
+        return True
+    return width is not None and len(line) + 1 + len(following.split(maxsplit=1)[0]) > _FULL_LINE * width
+
+
+def _is_capitalised(word: str) -> bool:
+    """True of no word in text that is all small letters or all capitals."""
+    return has_capital(word[:1]) and upper(word) != word
+
+
+@dataclass
+class _Passage:
+    """Tokens that no line end divides."""
+
+    text: str
+    tokens: list[Offsets]
+    cues: Cues
+
+    def sentences(self) -> Iterator[list[Offsets]]:
+        tokens, sentence = self.tokens, []
+        taken = first = seen = 0
+        for stop in _STOP.finditer(self.text, tokens[0][0], tokens[-1][1]):
+            index = bisect_left(tokens, (stop.end(),)) - 1
+            if index < seen:
+                continue
+            seen = index + 1
+            if self._abbreviates_before_number(index) and index > taken:
+                sentence += [*tokens[taken : index - 1], (tokens[index - 1][0], tokens[index][1])]
+                taken = seen
+            elif self._word(index)[-1] in _STOPS:
+                seen = self._skip_trailers(index)
+                if seen < len(tokens) and self._ends_sentence(first, index, seen):
+                    yield sentence + tokens[taken:seen]
+                    sentence, taken, first = [], seen, seen
+        yield sentence + tokens[taken:]
+
+    def _word(self, index: int) -> str:
+        if not 0 <= index < len(self.tokens):
+            return ""
+        start, end = self.tokens[index]
+        return self.text[start:end]
+
+    def _touches_previous(self, index: int) -> bool:
+        return self.tokens[index - 1][1] == self.tokens[index][0]
+
+    def _abbreviates_before_number(self, index: int) -> bool:
+        return (
+            self._word(index - 1).lower() in self.cues.before_numbers
+            and self._word(index) == "."
+            and self._touches_previous(index)
+            and self._word(index + 1)[:1].isdigit()
+        )
+
+    def _skip_trailers(self, index: int) -> int:
+        """The first token after the closing quotes, brackets, further stops and faces that follow a stop."""
+        index += 1
+        while word := self._word(index):
+            closes = not word.strip(_CLOSERS) and (self._touches_previous(index) or word in "”»)]}")
+            if not (closes or not word.strip(_STOPS) or is_face(word)):
+                break
+            index += 1
+        return index
+
+    def _ends_sentence(self, first: int, stop: int, following: int) -> bool:
+        mark, word = self._word(stop), self._word(following)
+        trailers = "".join(map(self._word, range(stop + 1, following)))
+        if word in _CONTINUATIONS:
+            return False
+        if stem := mark.rstrip(_STOPS).lower():
+            if any(trailer in _STOPS for trailer in trailers):
+                return True
+            return stem not in self.cues.titles and word.lower() in self.cues.openers and _is_capitalised(word)
+        if mark == "." and stop == first + 1 and self._word(first).isdigit() and len(self._word(first)) < 3:
+            return False  # The number of an item in a list.
+        if mark == ".":
+            return not self._touches_previous(following) or _is_capitalised(word)
+        if not mark.strip(".…") or trailers.endswith(")"):
+            return _is_capitalised(word)
+        if trailers and trailers[0] in _CLOSERS:
+            clause = range(following, following + _LONGEST_SPEAKER + 1)
+            return not any(self._word(index).lower() in self.cues.reporting for index in clause)
+        return True
