@@ -1,0 +1,72 @@
+"""Kurniawan and Aji's two baselines that ignore context."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Self
+
+from casetag.baselines.base import labelled, read_fields, word_key
+from casetag.files import write_json
+from casetag.text.sentence import Sentence
+
+
+def _commonest(tags: Iterable[str]) -> str:
+    """Of tags that tie, the first."""
+    return Counter(tags).most_common(1)[0][0]
+
+
+@dataclass(frozen=True)
+class Majority:
+    """Gives every token the commonest tag of the training data."""
+
+    tag: str
+
+    @classmethod
+    def fit(cls, train: Iterable[Sentence]) -> Self:
+        """Count the tags of `train`."""
+        return cls(_commonest(tag for sentence in labelled(train) for tag in sentence.tags))
+
+    def predict(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+        """One tag for each token of each sentence."""
+        return [[self.tag] * len(tokens) for tokens in sentences]
+
+    def save(self, folder: Path) -> None:
+        """Write `majority.json` into the folder."""
+        write_json(folder / "majority.json", asdict(self))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Read what `save` wrote."""
+        return cls(**read_fields(folder / "majority.json", {"tag": str}))
+
+
+@dataclass(frozen=True)
+class Memo:
+    """Remembers one tag for each word. An unknown word gets the tag that the most distinct words have."""
+
+    tags: dict[str, str] = field(repr=False)
+    unknown_tag: str
+
+    @classmethod
+    def fit(cls, train: Iterable[Sentence], *, most_frequent: bool = False) -> Self:
+        """Keep the last tag seen for each word, as the paper did, or with `most_frequent` its commonest one."""
+        seen = defaultdict(list)
+        for sentence in labelled(train):
+            for token, tag in zip(sentence.tokens, sentence.tags, strict=True):
+                seen[word_key(token)].append(tag)
+        tags = {word: _commonest(tags) if most_frequent else tags[-1] for word, tags in seen.items()}
+        return cls(tags, _commonest(tags.values()))
+
+    def predict(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+        """One tag for each token of each sentence."""
+        return [[self.tags.get(word_key(token), self.unknown_tag) for token in tokens] for tokens in sentences]
+
+    def save(self, folder: Path) -> None:
+        """Write `memo.json` into the folder."""
+        write_json(folder / "memo.json", asdict(self))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Read what `save` wrote."""
+        return cls(**read_fields(folder / "memo.json", {"tags": dict, "unknown_tag": str}))
