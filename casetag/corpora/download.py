@@ -1,0 +1,195 @@
+"""Find a data file on this machine, or download it from its makers and check it."""
+
+import logging
+import os
+import shutil
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from casetag import limits
+from casetag.errors import InputError, LimitError, MissingDataError, check_choice
+from casetag.files import atomic_folder, cache_folder, is_offline
+
+logger = logging.getLogger(__name__)
+
+NLTK_FOLDER = "nltk_data"
+
+_NLTK_PACKAGES = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages"
+_CONNECT_SECONDS = 5
+_READ_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Resource:
+    """A file that can be downloaded.
+
+    Attributes:
+        path: Its place in a data folder.
+        url: Where its makers publish it.
+        sha256: The checksum of the download, if one is known.
+        members: For a zip archive of one folder, some files of that folder. `path` then names the folder.
+        stand_in: Another place in a data folder whose file serves as well.
+    """
+
+    path: str
+    url: str
+    sha256: str | None
+    members: tuple[str, ...] = ()
+    stand_in: str | None = None
+
+
+def nltk_package(name: str, sha256: str, *members: str) -> Resource:
+    """One of NLTK's zipped corpora, to be unpacked."""
+    return Resource(f"{NLTK_FOLDER}/corpora/{name}", f"{_NLTK_PACKAGES}/corpora/{name}.zip", sha256, members)
+
+
+RESOURCES = {
+    "word2vec-sample": Resource(
+        f"{NLTK_FOLDER}/models/word2vec_sample.zip",
+        f"{_NLTK_PACKAGES}/models/word2vec_sample.zip",
+        "d29ff84a6ceca407f8578648568c55894dac34641ceb1fa02f920264fe326b43",
+        stand_in=f"{NLTK_FOLDER}/models/word2vec_sample/pruned.word2vec.txt",
+    )
+}
+
+
+def data_folders() -> list[Path]:
+    """The folder that `CASETAG_DATA` names, if any, then the cache. Only the cache is ever written."""
+    own = os.environ.get("CASETAG_DATA")
+    return [*([Path(own).expanduser()] if own else []), cache_folder("data")]
+
+
+def nltk_folders() -> list[Path]:
+    """NLTK's data path. Its defaults are spelled out because importing NLTK takes seconds."""
+    if nltk_data := sys.modules.get("nltk.data"):
+        return [Path(folder) for folder in nltk_data.path if isinstance(folder, str | Path)]
+    named = [Path(folder).expanduser() for folder in os.environ.get("NLTK_DATA", "").split(os.pathsep) if folder]
+    parents = [Path.home(), sys.prefix, Path(sys.prefix, "share"), Path(sys.prefix, "lib")]
+    if sys.platform == "win32":
+        parents += [os.environ.get("APPDATA", "C:\\"), "C:\\", "D:\\", "E:\\"]
+    else:
+        parents += ["/usr/share", "/usr/local/share", "/usr/lib", "/usr/local/lib"]
+    return named + [Path(parent, NLTK_FOLDER) for parent in parents]
+
+
+def places(path: str) -> list[Path]:
+    """Every place where a data folder's `path` is looked for, in order."""
+    top, _, rest = path.partition("/")
+    in_nltk = [folder / rest for folder in nltk_folders()] if top == NLTK_FOLDER else []
+    return [folder / path for folder in data_folders()] + in_nltk
+
+
+def find(resource: Resource) -> Path | None:
+    """The resource on this machine, or its zip archive if it is not unpacked yet. Downloads nothing."""
+    if resource.members:
+        for folder in places(resource.path):
+            if all(_is_file(folder / member) for member in resource.members):
+                return folder
+        return next(filter(_is_file, places(f"{resource.path}.zip")), None)
+    stand_ins = places(resource.stand_in) if resource.stand_in else []
+    return next(filter(_is_file, places(resource.path) + stand_ins), None)
+
+
+def locate(resource: Resource) -> Path:
+    """The path of a resource, which is downloaded into the cache if it is nowhere on this machine.
+
+    Raises:
+        MissingDataError: Saying which file to put where, if it cannot be had.
+    """
+    found = find(resource)
+    if found is not None and (found.is_dir() or not resource.members):
+        return found
+    if found is None and is_offline():
+        raise _missing(resource, "CASETAG_OFFLINE forbids downloads")
+    target = cache_folder("data", resource.path)
+    with _workspace(target) as scratch:
+        # Another process may have finished the work while this one waited for the lock.
+        found = find(resource) or _download(resource, scratch)
+        if found.is_file() and resource.members:
+            _unpack(found, target, resource.members)
+            return target
+        return found.replace(target) if found.parent == scratch else found
+
+
+def locate_resource(name: str) -> Path:
+    """The path of one of `RESOURCES`, downloaded if need be."""
+    check_choice("resource", name, RESOURCES)
+    return locate(RESOURCES[name])
+
+
+def _is_file(path: Path) -> bool:
+    # Unlike `Path.is_file`, this passes over a folder that the user may not enter.
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def _missing(resource: Resource, reason: str) -> MissingDataError:
+    name = f"{resource.path}.zip" if resource.members else resource.path
+    return MissingDataError(
+        f"{resource.path} is not on this machine, and {reason}. Get {resource.url} and save it as "
+        f"{data_folders()[0] / name}, or set CASETAG_DATA to a folder that has {name}"
+    )
+
+
+@contextmanager
+def _workspace(target: Path) -> Iterator[Path]:
+    """A locked scratch folder beside `target`. Its name is fixed, so each run clears what a killed one left."""
+    from filelock import FileLock
+
+    scratch = target.with_name(f".{target.name}.download")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_name(f".{target.name}.lock")):
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir()
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _download(resource: Resource, folder: Path) -> Path:
+    import pooch
+    import requests
+
+    logger.info("Downloading %s", resource.url)
+    pooch.get_logger().setLevel(logging.WARNING)
+    downloader = pooch.HTTPDownloader(
+        progressbar=sys.stderr.isatty(), chunk_size=1 << 16, timeout=(_CONNECT_SECONDS, _READ_SECONDS)
+    )
+    name = PurePosixPath(resource.url).name
+    try:
+        return Path(pooch.retrieve(resource.url, resource.sha256, name, folder, downloader=downloader))
+    except requests.HTTPError as error:
+        raise _missing(resource, f"its server answered {error.response.status_code}") from None
+    except requests.RequestException as error:
+        raise _missing(resource, f"the download failed ({type(error).__name__})") from None
+    except ValueError:
+        raise _missing(resource, f"the download did not have the SHA-256 checksum {resource.sha256}") from None
+
+
+def _unpack(archive: Path, target: Path, members: tuple[str, ...]) -> None:
+    """Unpack the folder of a zip archive that has the name of `target`."""
+    try:
+        with zipfile.ZipFile(archive) as opened, atomic_folder(target) as draft:
+            entries = [entry for entry in opened.infolist() if not entry.is_dir()]
+            # zipfile never reads past an entry's declared size, so the sum bounds what is written.
+            if sum(entry.file_size for entry in entries) > limits.ARCHIVE_BYTES:
+                raise LimitError(f"an archive may unpack to at most {limits.ARCHIVE_BYTES:,} bytes", archive)
+            for entry in entries:
+                parts = PurePosixPath(entry.filename.replace("\\", "/")).parts
+                if not parts or parts[0].startswith("/") or any(part == ".." or ":" in part for part in parts):
+                    raise InputError(f"the entry {entry.filename!r} points outside the archive's folder", archive)
+                if parts[0] == target.name and len(parts) > 1:
+                    file = draft.joinpath(*parts[1:])
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    with opened.open(entry) as packed, file.open("wb") as unpacked:
+                        shutil.copyfileobj(packed, unpacked)
+            for member in members:
+                if not (draft / member).is_file():
+                    raise InputError(f"the archive has no {target.name}/{member}", archive)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"the zip archive cannot be unpacked ({error}); delete it or replace it", archive) from None

@@ -1,0 +1,96 @@
+"""Tell a file's format from its opening lines."""
+
+import csv
+import re
+from itertools import islice
+
+from casetag.corpora.formats import conllu, tables, treebank
+from casetag.corpora.formats.layout import DOCUMENT_START, cells_at, counts_tokens, is_header, most, usual_width
+from casetag.corpora.formats.source import Source, is_span_tag
+
+_JSON = re.compile(r'(\[\s*)?\{\s*"[^"\t]*"\s*:')
+_TREE = re.compile(r"(?:\(\s*+[^\s()]*+\s*+)+?\([^\s()]++\s++[^\s()]++\s*+\)")
+_WORD_TAG = re.compile(r".*/[^/\d][^/]*")
+_OPENING_CHARACTERS = 2_000
+
+
+def detect_format(source: Source) -> str:
+    """Name the format. One line settles JSON Lines and CoNLL-U; the others need the whole look-ahead."""
+    opening = (line.strip()[:_OPENING_CHARACTERS] for _, line in source.peek())
+    content = (line for line in opening if line and not line.startswith(("#", treebank.COPYRIGHT_BANNER)))
+    first = next(content, "")
+    if conllu.is_first_row(first):
+        return "conllu"
+    if first in ("[", "{") or (first.startswith("(") and not _TREE.match(first)):
+        first = " ".join([first, *islice(content, 30)])
+    if _JSON.match(first):
+        return "jsonl"
+    if _TREE.match(first):
+        return "treebank"
+
+    sample = [line[:_OPENING_CHARACTERS] for line in source.sample() if not line.startswith(treebank.COPYRIGHT_BANNER)]
+    sample = [line for line in sample if not line.startswith(("#", DOCUMENT_START))] or sample
+    if _is_word_tag(sample):
+        return "wordtag"
+    if tables.has_tabs(sample):
+        return "tokens" if _is_table_of_sentences(source, sample) else "conll"
+    if _is_csv(source, sample):
+        return "csv"
+    return "conll" if _is_space_separated(source, sample) else "tokens"
+
+
+def _is_word_tag(sample: list[str]) -> bool:
+    lines = [line.split() for line in sample if not line.startswith(treebank.PARAGRAPH_RULE)]
+    pairs = [word for words in lines for word in words if word not in treebank.CHUNK_BRACKETS]
+    if any("\t" in line for line in sample):
+        return most(pairs, _WORD_TAG.fullmatch)
+    return 0 < len(pairs) <= 2 * sum(_WORD_TAG.fullmatch(pair) is not None for pair in pairs)
+
+
+def _is_table_of_sentences(source: Source, sample: list[str]) -> bool:
+    """Tokens and notes can hold spaces, but a table of tokens has short ones beside its tags."""
+    rows = [line.split("\t") for line in sample]
+    columns = [cells_at(rows, index) for index in range(usual_width(rows))]
+    words = next((cells for cells in columns if not most(cells, str.isdecimal)), [])
+    return most(words, lambda cell: cell.strip().count(" ") >= (3 if source.labelled else 2)) and (
+        not source.labelled or most(columns[-1], lambda cell: " " in cell.strip())
+    )
+
+
+def _is_csv(source: Source, sample: list[str]) -> bool:
+    delimiter = tables.find_delimiter(sample)
+    if 2 * sum(delimiter in line for line in sample) < len(sample):
+        return any(delimiter in line and is_header(line.split(delimiter)) for line in sample[:-1][:20])
+    rows = [[cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))] for line in sample]
+    if any(len(row) > 1 and is_header(row, source.column) for row in rows[:20]):
+        return True
+    last_cells = [filled[-1] if len(filled := list(filter(None, row))) > 1 else "" for row in rows if any(row)]
+    single_words = sum(bool(cell) and " " not in cell for cell in last_cells)
+    return 0 < len(last_cells) <= 2 * single_words and (source.labelled or most(last_cells, _looks_like_tag))
+
+
+def _is_space_separated(source: Source, sample: list[str]) -> bool:
+    rows = [line.split() for line in sample]
+    width = usual_width(rows)
+    if width == 1 or (len(rows) > 1 and counts_tokens(cells_at(rows, 0)) and width <= len(conllu.FIELDS)):
+        return True
+    columns = [cells_at(rows, index) for index in range(1, width)]
+    if any(most(cells, is_span_tag) for cells in columns):
+        return True
+    if 2 * sum(len(row) == width for row in rows) < len(rows):
+        return False
+    if source.labelled and width == 2:
+        return True
+    if any(most(cells, _looks_like_tag) for cells in columns):
+        return source.labelled or width == 2 or (len(rows) > 1 and not most(sample, str.isupper))
+    # Tags in lower case give themselves away by repeating, in a file that has sentence breaks.
+    has_breaks = any(not line.strip() for _, line in source.peek())
+    return (
+        has_breaks
+        and width <= 4
+        and any(4 * len(set(cells)) <= len(cells) and most(cells, str.isalpha) for cells in columns)
+    )
+
+
+def _looks_like_tag(cell: str) -> bool:
+    return cell.isupper() or is_span_tag(cell)

@@ -1,0 +1,199 @@
+"""Tables with one token in each row: column files, and the CSV that spreadsheets save."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import dropwhile
+
+from casetag import limits
+from casetag.corpora.formats.layout import DOCUMENT_START, Layout, find_layout, is_header
+from casetag.corpora.formats.source import Source, is_span_tag, split_spaces
+from casetag.corpora.lines import Line
+from casetag.text.sentence import Sentence
+
+Row = tuple[int, list[str]]
+
+_TITLE_ROWS = 20
+_RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
+_QUOTED = re.compile(r'"(?:[^"]|"")+"')
+
+
+def has_tabs(sample: list[str]) -> bool:
+    """Whether tabs separate the cells of these lines."""
+    rows = [line for line in sample if not line.startswith(("#", DOCUMENT_START))] or sample
+    return 2 * sum("\t" in line for line in rows) >= len(rows)
+
+
+def find_delimiter(sample: list[str]) -> str:
+    """The likeliest CSV delimiter: the one that most lines hold."""
+    return max(",;|\t", key=lambda delimiter: sum(delimiter in line for line in sample))
+
+
+def read_columns(source: Source) -> Iterator[Sentence]:
+    """Read rows whose cells are separated by tabs, or else by spaces."""
+    if not has_tabs(source.sample()):
+        return _read_table(source, _space_rows)
+    headed = _find_header(source, _trim(_tab_rows(source.peek()))) is not None
+    return _read_table(source, _quoted_tab_rows if headed else _tab_rows)
+
+
+def read_csv(source: Source) -> Iterator[Sentence]:
+    """Read a spreadsheet's export, with or without a header."""
+    delimiter = find_delimiter(source.sample())
+
+    def rows(lines: Iterable[Line]) -> Iterator[Row]:
+        # The look-ahead may end inside a quoted cell, so only the real pass is strict.
+        reader = csv.reader(
+            (line + "\n" for _, line in lines), delimiter=delimiter, skipinitialspace=True, strict=lines is source
+        )
+        number = 1
+        try:
+            for cells in reader:
+                if any("\n" in cell and delimiter in cell for cell in cells):
+                    raise csv.Error("a quotation mark runs over several rows")
+                yield number, cells
+                number = reader.line_num + 1
+        except csv.Error as error:
+            raise source.error(f'not valid CSV: {error}. A token that is one " is written """"', number) from None
+
+    return _read_table(source, rows)
+
+
+def _tab_rows(lines: Iterable[Line]) -> Iterator[Row]:
+    return ((number, line.split("\t")) for number, line in lines)
+
+
+def _quoted_tab_rows(lines: Iterable[Line]) -> Iterator[Row]:
+    """A header suggests a spreadsheet, which quotes cells; a lone quotation mark is still a token."""
+    for number, cells in _tab_rows(lines):
+        yield number, [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
+
+
+def _space_rows(lines: Iterable[Line]) -> Iterator[Row]:
+    for number, line in lines:
+        cells = split_spaces(line)
+        if len(cells) == 1 and line[0] == " " and is_span_tag(cells[0]):
+            cells.insert(0, "")
+        yield number, cells
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    cells = [cell.strip(" ") for cell in cells]
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return cells
+
+
+def _trim(rows: Iterable[Row]) -> list[Row]:
+    return [(number, trimmed) for number, cells in rows if (trimmed := _trimmed(cells))]
+
+
+def _find_header(source: Source, rows: list[Row]) -> Row | None:
+    """The header, if nothing but a title stands above it."""
+    full_rows = 0
+    for number, cells in rows[:_TITLE_ROWS]:
+        if is_header(cells, source.column) and not cells[0].startswith("# "):
+            return number, cells
+        full_rows += len(cells) > 1 and not any(" " in cell or ":" in cell for cell in cells)
+        if full_rows > 2:
+            break
+    return None
+
+
+def _read_table(source: Source, split: Callable[[Iterable[Line]], Iterator[Row]]) -> Iterator[Sentence]:
+    opening = _trim(split(source.peek()))
+    header_line, header = _find_header(source, opening) or (0, [])
+    layout = find_layout(source, [cells for number, cells in opening if number > header_line], header)
+    rows = dropwhile(lambda row: row[0] <= header_line, split(source))
+    return _read_rows(source, rows, layout, header)
+
+
+def _read_rows(source: Source, rows: Iterable[Row], layout: Layout, header: list[str]) -> Iterator[Sentence]:
+    width, token_at, tag_at = layout.width, layout.token, layout.tag
+    careful = _RowReader(source, layout, header)
+    plain = not header and token_at == 0 and tag_at is not None and tag_at < width
+    start = 0
+    tokens: list[str] = []
+    tags: list[str] = []
+    for number, cells in rows:
+        token: str | None
+        # Nearly every row of a plain column file takes this first branch, which halves the reading time.
+        if (
+            plain
+            and len(cells) == width
+            and (token := cells[0].strip(" "))
+            and (tag := cells[tag_at or 0].strip())
+            and token != DOCUMENT_START
+        ):
+            ends_sentence = False
+        else:
+            ends_sentence, token, tag = careful.read(number, cells)
+        if ends_sentence and tokens:
+            yield source.tagged(tokens, None if tag_at is None else tags, start)
+            tokens, tags = [], []
+        if token is not None:
+            if not tokens:
+                start = number
+            elif len(tokens) >= limits.SENTENCE_TOKENS:
+                source.check_length(len(tokens) + 1, start)
+            tokens.append(token)
+            tags.append(tag)
+    yield source.tagged(tokens, None if tag_at is None else tags, start)
+
+
+class _RowReader:
+    """Reads a row of any kind, following the ids that mark where sentences begin."""
+
+    def __init__(self, source: Source, layout: Layout, header: list[str]) -> None:
+        self.source, self.layout, self.header = source, layout, header
+        self.sentence_ids = dict.fromkeys(layout.sentence_ids, "")
+        self.token_id = -1
+
+    def read(self, number: int, cells: list[str]) -> tuple[bool, str | None, str]:
+        """Whether the sentence so far ends here, and the row's token, if it has one, with its tag."""
+        layout = self.layout
+        cells = _trimmed(cells)
+        if not cells or cells == self.header:
+            return True, None, ""
+        if layout.token_id == 0 and (cells[0].startswith("#") or _RANGE_OR_EMPTY_NODE.fullmatch(cells[0])):
+            return False, None, ""
+        width = len(cells)
+        cells += [""] * (layout.width - width)
+        token = cells[layout.token]
+        if DOCUMENT_START in (token, cells[0].partition(" ")[0]):
+            return True, None, ""
+        new_sentence = self._follow_ids(number, cells)
+        tag = cells[layout.tag].strip() if layout.tag is not None and layout.tag < len(cells) else ""
+        if not token.strip() and not tag:
+            if layout.token_id is None and any(cells[: layout.token]) and not layout.sentence_ids:
+                raise self.source.error("the row has no token", number)
+            return new_sentence, None, ""
+        if layout.tag is not None:
+            self._check_tag(number, width, token, tag)
+        return new_sentence, token, tag
+
+    def _follow_ids(self, number: int, cells: list[str]) -> bool:
+        new_sentence = False
+        for index, previous in self.sentence_ids.items():
+            if cells[index] not in ("", previous):
+                self.sentence_ids[index] = cells[index]
+                new_sentence = True
+        if self.layout.token_id is not None:
+            text = cells[self.layout.token_id]
+            if not text.isdecimal() or len(text) > 18:
+                raise self.source.error(f"expected a token id, as in the rows before, not {text[:40]!r}", number)
+            previous_id, self.token_id = self.token_id, int(text)
+            new_sentence |= self.token_id <= min(previous_id, 1)
+        return new_sentence
+
+    def _check_tag(self, number: int, width: int, token: str, tag: str) -> None:
+        layout = self.layout
+        if not tag:
+            raise self.source.error(f"the token {token[:40]!r} has no tag in column {(layout.tag or 0) + 1}", number)
+        # In a row of another width the cells may have shifted, so its tag must look like the others.
+        expected = width == layout.width or (self.header and width < layout.width)
+        if not (expected or tag in layout.known_tags or (layout.spans and is_span_tag(tag))):
+            raise self.source.error(
+                f"the row has {width} columns where most have {layout.width}, so {tag[:40]!r} may not be its tag",
+                number,
+            )

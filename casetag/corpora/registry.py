@@ -1,0 +1,298 @@
+"""The corpora that casetag knows by name."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from casetag.corpora import licensed, sources, splits
+from casetag.corpora.download import Resource, find, locate
+from casetag.corpora.lines import STANDARD_INPUT
+from casetag.corpora.reading import iter_read, read
+from casetag.errors import MissingDataError, SettingsError, check_choice
+from casetag.files import PathLike
+from casetag.text.sentence import Sentence
+
+SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """A named corpus: what it is, its terms, and how to load it.
+
+    `commercial` says whether the licence allows commercial use, and `other_tasks` what its other columns serve.
+    A corpus is either downloaded, from `resources`, or the user's own, found by `find_own_copy`.
+    """
+
+    name: str
+    task: str
+    description: str
+    licence: str
+    credit: str
+    commercial: bool
+    format: str | None = field(repr=False)
+    split: Callable[[splits.Reader], splits.Parts] = field(repr=False)
+    resources: tuple[Resource, ...] = field(default=(), repr=False)
+    find_own_copy: Callable[[], object] | None = field(default=None, repr=False)
+    other_tasks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Splits:
+    """A corpus in memory. A split that it lacks is empty."""
+
+    name: str
+    train: list[Sentence] = field(repr=False)
+    dev: list[Sentence] = field(repr=False)
+    test: list[Sentence] = field(repr=False)
+
+
+def _ptb(name: str, dev: int, test: int, end: int) -> Corpus:
+    return Corpus(
+        name,
+        "pos",
+        f"Penn Treebank, sections 0-{dev - 1}, {dev}-{test - 1} and {test}-{end - 1}; your own copy",
+        licence="LDC user agreement",
+        credit="Marcus, Santorini and Marcinkiewicz 1993",
+        commercial=False,
+        format=None,
+        split=partial(splits.ptb, dev, test, end),
+        find_own_copy=partial(licensed.find_wsj_sections, end),
+    )
+
+
+def _conll2002(name: str, language: str, prefix: str) -> Corpus:
+    return Corpus(
+        name,
+        "ner",
+        f"{language} news; PER, LOC, ORG, MISC",
+        licence="research use",
+        credit="Tjong Kim Sang 2002",
+        commercial=False,
+        format="conll",
+        split=partial(splits.conll2002, prefix),
+        resources=(sources.CONLL2002,),
+        other_tasks=("pos",),
+    )
+
+
+def _idn(fold: int) -> Corpus:
+    return Corpus(
+        f"idn-{fold}",
+        "pos",
+        f"IDN Tagged Corpus of Indonesian, fold {fold}",
+        licence="CC BY-NC-SA 4.0",
+        credit="Dinakaramani, Rashel, Luthfi and Manurung 2014; folds by Kurniawan and Aji 2018",
+        commercial=False,
+        format="conll",
+        split=partial(splits.idn, fold),
+        resources=sources.IDN + sources.IDN_FOLDS,
+    )
+
+
+_CORPORA = (
+    Corpus(
+        "conll2000",
+        "pos",
+        "Wall Street Journal text, tagged by a program",
+        licence="research use",
+        credit="Tjong Kim Sang and Buchholz 2000",
+        commercial=False,
+        format="conll",
+        split=splits.conll2000,
+        resources=(sources.CONLL2000,),
+    ),
+    Corpus(
+        "brown",
+        "pos",
+        "Brown corpus of American English, with its own tag set",
+        licence="non-commercial",
+        credit="Francis and Kučera 1979",
+        commercial=False,
+        format="wordtag",
+        split=splits.brown,
+        resources=(sources.BROWN,),
+    ),
+    Corpus(
+        "treebank-sample",
+        "pos",
+        "NLTK's 5% sample of the Penn Treebank",
+        licence="non-commercial",
+        credit="Marcus, Santorini and Marcinkiewicz 1993",
+        commercial=False,
+        format="treebank",
+        split=splits.treebank_sample,
+        resources=(sources.TREEBANK,),
+    ),
+    _ptb("ptb", dev=19, test=22, end=25),
+    _ptb("ptb-reduced", dev=5, test=7, end=9),
+    Corpus(
+        "ud-en-ewt",
+        "pos",
+        "English web text with gold UPOS and XPOS",
+        licence="CC BY-SA 4.0",
+        credit="Silveira et al. 2014 and the Universal Dependencies contributors",
+        commercial=True,
+        format="conllu",
+        split=partial(splits.published, sources.UD_EWT),
+        resources=sources.UD_EWT,
+    ),
+    replace(_idn(1), name="idn"),
+    *map(_idn, range(1, 6)),
+    Corpus(
+        "conll2003",
+        "ner",
+        "English news; PER, LOC, ORG, MISC; your own copy",
+        licence="Reuters research agreement",
+        credit="Tjong Kim Sang and De Meulder 2003",
+        commercial=False,
+        format="conll",
+        split=splits.conll2003,
+        find_own_copy=licensed.find_conll2003,
+        other_tasks=("pos",),
+    ),
+    _conll2002("conll2002-es", "Spanish", "esp"),
+    _conll2002("conll2002-nl", "Dutch", "ned"),
+    Corpus(
+        "uner-en-ewt",
+        "ner",
+        "English web text; PER, LOC, ORG",
+        licence="CC BY-SA 4.0",
+        credit="Mayhew et al. 2024, Universal NER",
+        commercial=True,
+        format="conll",
+        split=splits.uner_ewt,
+        resources=sources.UNER_EWT_TRAIN + sources.UNER_EWT_HELD_OUT,
+    ),
+    Corpus(
+        "btc",
+        "ner",
+        "Broad Twitter Corpus; PER, LOC, ORG",
+        licence="CC BY 4.0",
+        credit="Derczynski, Bontcheva and Roberts 2016",
+        commercial=True,
+        format="conll",
+        split=splits.btc,
+        resources=sources.BTC,
+    ),
+    Corpus(
+        "wnut17",
+        "ner",
+        "Noisy user text with rare entities of six types",
+        licence="CC BY 4.0",
+        credit="Derczynski, Nichols, van Erp and Limsopatham 2017",
+        commercial=True,
+        format="conll",
+        split=partial(splits.published, sources.WNUT17),
+        resources=sources.WNUT17,
+    ),
+    Corpus(
+        "wikigold",
+        "ner",
+        "Wikipedia articles in IOB1; a test set only",
+        licence="CC BY 4.0",
+        credit="Balasuriya, Ringland, Nothman, Murphy and Curran 2009",
+        commercial=True,
+        format="conll",
+        split=splits.wikigold,
+        resources=sources.WIKIGOLD,
+    ),
+    Corpus(
+        "wikineural-en",
+        "ner",
+        "Wikipedia, labelled by a program; PER, LOC, ORG, MISC",
+        licence="CC BY-NC-SA 4.0",
+        credit="Tedeschi, Maiorca, Campolungo, Cecconi and Navigli 2021",
+        commercial=False,
+        format="conll",
+        split=splits.wikineural,
+        resources=sources.WIKINEURAL,
+    ),
+    Corpus(
+        "wiki",
+        "truecase",
+        "The Wikipedia truecasing benchmark",
+        licence="CC BY-SA",
+        credit="Wikipedia's authors; Susanto, Chieu and Lu 2016",
+        commercial=True,
+        format="tokens",
+        split=splits.wiki,
+        resources=sources.WIKI + sources.WIKISPLIT,
+    ),
+    Corpus(
+        "wikisplit",
+        "truecase",
+        "15,000 tokenised Wikipedia sentences",
+        licence="CC BY-SA 4.0",
+        credit="Wikipedia's authors; Botha, Faruqui, Alex, Baldridge and Das 2018",
+        commercial=True,
+        format="tokens",
+        split=partial(splits.published, sources.WIKISPLIT),
+        resources=sources.WIKISPLIT,
+    ),
+)
+CORPORA = {corpus.name: corpus for corpus in _CORPORA}
+
+
+def _corpus(name: str) -> Corpus:
+    check_choice("corpus", name, CORPORA)
+    return CORPORA[name]
+
+
+def is_available(name: str) -> bool:
+    """Whether a corpus can be loaded without a download."""
+    corpus = _corpus(name)
+    try:
+        if corpus.find_own_copy:
+            corpus.find_own_copy()
+    except MissingDataError:
+        return False
+    return all(map(find, corpus.resources))
+
+
+def fetch(name: str) -> None:
+    """Download whatever a corpus lacks, or raise a `MissingDataError` that says which file to put where."""
+    corpus = _corpus(name)
+    if corpus.find_own_copy:
+        corpus.find_own_copy()
+    for resource in corpus.resources:
+        locate(resource)
+
+
+def load_corpus(name: str, *, column: str | int | None = None, task: str | None = None) -> Splits:
+    """Load a named corpus, downloading it if need be. `column` or `task` picks other labels than its usual ones."""
+    corpus = _corpus(name)
+    if column is None and task not in (None, "truecase", corpus.task, *corpus.other_tasks):
+        suitable = ", ".join(other.name for other in _CORPORA if task in (other.task, *other.other_tasks))
+        raise SettingsError(f"{name} has no labels for the task {task!r}; these corpora do: {suitable or 'none'}")
+    task = corpus.task if task in (None, "truecase") else task
+    return Splits(name, *corpus.split(partial(read, format=corpus.format, column=column, task=task)))
+
+
+def corpus_name(name_or_path: PathLike) -> str | None:
+    """The corpus that "name" or "name:split" refers to, or None for a path. A file of that name comes first."""
+    if not isinstance(name_or_path, str) or Path(name_or_path).is_file():
+        return None
+    name = name_or_path.partition(":")[0]
+    return name if name in CORPORA else None
+
+
+def resolve(name_or_path: PathLike, split: str, **read_options: Any) -> Iterable[Sentence]:
+    """The sentences that a command's argument stands for: a path, "-", a corpus's `split`, or "name:split".
+
+    The options are those of `read`; a named corpus heeds only `column` and `task`. A path is read lazily, once.
+    """
+    name = corpus_name(name_or_path)
+    if name is None:
+        if name_or_path != STANDARD_INPUT and not Path(name_or_path).exists():
+            raise MissingDataError(f"{name_or_path} is neither a file nor one of the corpora {', '.join(CORPORA)}")
+        return iter_read(name_or_path, **read_options)
+    split = os.fspath(name_or_path).partition(":")[2] or split
+    check_choice("split", split, SPLITS)
+    corpus = load_corpus(name, column=read_options.get("column"), task=read_options.get("task"))
+    sentences: list[Sentence] = getattr(corpus, split)
+    if not sentences:
+        raise SettingsError(f"{name} has no {split} split; it is a test set, {name}:test")
+    return sentences
