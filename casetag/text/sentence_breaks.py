@@ -9,8 +9,8 @@ from itertools import pairwise
 from casetag.text.casing import has_capital, upper
 from casetag.text.scanner import Offsets, is_face
 
-_STOP = re.compile(r"[.!?…。！？؟।](?<![.!?…。！？؟।].)")
 _STOPS = ".!?…。！？؟।"
+_STOP = re.compile(f"[{_STOPS}]")
 _CLOSERS = "\"'”’»)]}"
 _CONTINUATIONS = ",;:)]}"
 _NEW_ITEM = re.compile(r"\s*+(?:[-*•>#\[<|]|\d{1,3}[.)]\s|\d\d?:\d\d|[\w.-]{1,30}:\s)")
@@ -36,20 +36,22 @@ class Cues:
     dangling: frozenset[str] = frozenset()
 
 
-def split_sentences(text: str, tokens: list[Offsets], cues: Cues) -> list[list[Offsets]]:
-    """Group `tokens` into sentences. An abbreviation that only its context reveals is joined to its full stop."""
-    sentences: list[list[Offsets]] = []
+def passages(text: str, tokens: list[Offsets], cues: Cues) -> Iterator[list[Offsets]]:
+    """The tokens of each line. Lines of hard-wrapped prose count as one."""
     first = 0
-    for end in passage_ends(text, cues):
+    for end in _passage_ends(text, cues):
         last = bisect_left(tokens, (end,), first)
         if last > first:
-            sentences += _Passage(text, tokens[first:last], cues).sentences()
+            yield tokens[first:last]
         first = last
-    return sentences
 
 
-def passage_ends(text: str, cues: Cues) -> Iterator[int]:
-    """Where each line ends, except those that were wrapped in the middle of a paragraph of prose."""
+def split_passage(text: str, tokens: list[Offsets], cues: Cues) -> Iterator[list[Offsets]]:
+    """The sentences of one passage. An abbreviation that only its context reveals is joined to its full stop."""
+    return _Passage(text, tokens, cues).sentences()
+
+
+def _passage_ends(text: str, cues: Cues) -> Iterator[int]:
     paragraph: list[str] = []
     end = 0
     for line in [*text.splitlines(keepends=True), ""]:
@@ -152,7 +154,9 @@ class _Passage:
             return False  # The number of an item in a list.
         if mark == ".":
             return not self._touches_previous(following) or _is_capitalised(word)
-        if not mark.strip(".…") or trailers.endswith(")"):
+        if trailers.endswith(")"):
+            return self._word(first) == "(" or _is_capitalised(word)
+        if not mark.strip(".…"):
             return _is_capitalised(word)
         if trailers and trailers[0] in _CLOSERS:
             clause = range(following, following + _LONGEST_SPEAKER + 1)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from casetag.text import english
 from casetag.text.scanner import Offsets, is_address, is_face
-from casetag.text.sentence_breaks import split_sentences
+from casetag.text.sentence_breaks import passages, split_passage
 
 __all__ = ["EnglishTokenizer", "Offsets", "Tokenizer", "is_verbatim", "plain_form"]
 
@@ -30,7 +30,8 @@ class EnglishTokenizer:
 
     def sentences(self, text: str) -> list[list[Offsets]]:
         """The tokens of each sentence, in order. Every character that is not white space is in exactly one token."""
-        return split_sentences(text, english.SCANNER.tokens(text), english.CUES)
+        lines = passages(text, english.SCANNER.tokens(text), english.CUES)
+        return [sentence for tokens in lines for sentence in split_passage(text, tokens, english.CUES)]
 
     def form(self, surface: str) -> str:
         """The token as `plain_form` spells it."""

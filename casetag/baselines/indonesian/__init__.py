@@ -1,0 +1,1 @@
+"""A rule-based tagger for Indonesian, with the tagset of Dinakaramani et al."""

@@ -1,0 +1,174 @@
+"""A tokenizer for corpora that join multi-word expressions and split clitics, as the IDN Tagged Corpus does.
+
+It cuts text into the smallest pieces that the corpus might have, then joins those that the corpus writes as one.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, Self
+
+from casetag.errors import ModelError
+from casetag.text import english
+from casetag.text.casing import fold
+from casetag.text.scanner import Offsets, Scanner, is_address
+from casetag.text.sentence_breaks import Cues, passages, split_passage
+from casetag.text.tokenizer import plain_form
+
+_SCANNER = Scanner(r"""
+    (?:dr|drs|ir|jl|prof)\.(?!\.) | [a-z](?:\.[a-z]\b)++\.? | (?<![\w'/-])[a-z]\.(?![.!?])
+  | rp(?=\d) | \d++(?:[.,:]\d++)++ | \w++(?:'\w++)*+
+""")
+_CUES = Cues(before_numbers=frozenset({"no", "rp"}))
+_CLITIC = re.compile(r"-[^\W\d_]+")
+_ENGLISH_CLITICS = ("n't", "'s")
+# Of all tokens. Below this, a token with a space or a leading hyphen is a slip and not a convention.
+_CONVENTION_SHARE = 0.002
+_LONGEST_UNIT = 6
+_SHORTEST_HOST = 3
+_SHARED_LETTERS = 3
+
+
+def _key(surface: str) -> str:
+    return " ".join(fold(plain_form(surface)).split())
+
+
+def _is_reduplication(first: str, second: str) -> bool:
+    """True of `anak-anak`, `berkali-kali`, `obat-obatan` and `tolong-menolong`."""
+    if not (first.isalpha() and second.isalpha()):
+        return False
+    return first == second or (len(first) >= _SHARED_LETTERS and first[-_SHARED_LETTERS:] in second)
+
+
+class LearnedTokenizer:
+    """Cuts raw text as a corpus was cut. Token boundaries never depend on letter case.
+
+    `units` are lowercase words, abbreviations and expressions that stay whole. `clitics` maps each clitic, without its
+    hyphen, to the words from which it is split, or to `None` for any word. `english` keeps `EnglishTokenizer`'s cuts.
+    """
+
+    def __init__(
+        self, *, units: Iterable[str], clitics: Mapping[str, Collection[str] | None], english: bool = False
+    ) -> None:
+        self._english = english
+        self._clitics = {clitic: None if hosts is None else frozenset(hosts) for clitic, hosts in clitics.items()}
+        self._endings = tuple(sorted(clitics, key=lambda clitic: (-len(clitic), clitic)))
+        pieces = {unit: self._pieces(unit) for unit in units}
+        self._units = {unit for unit in pieces if 1 < len(pieces[unit]) <= _LONGEST_UNIT}
+        self._unit_starts = {unit[:end] for unit in self._units for _, end in pieces[unit][:-1]}
+
+    @classmethod
+    def fit(cls, sentences: Iterable[Sequence[str]]) -> Self | None:
+        """Learn from a corpus's tokens. `None` if it has neither tokens with spaces nor clitics written as `-nya`."""
+        corpus = [[_key(token) for token in tokens] for tokens in sentences]
+        counts = Counter(token for tokens in corpus for token in tokens)
+        enough = _CONVENTION_SHARE * counts.total()
+        clitics = _learn_clitics(corpus, counts, enough)
+        if not clitics and sum(count for token, count in counts.items() if " " in token) <= enough:
+            return None
+        is_english = sum(counts[clitic] for clitic in _ENGLISH_CLITICS) > enough
+        candidates = cls(units=[token for token in counts if token[:1].isalnum()], clitics=clitics, english=is_english)
+        apart = _count_apart(corpus, candidates._units, clitics)
+        units = [unit for unit in candidates._units if counts[unit] >= apart[unit.replace(" ", "")]]
+        return cls(units=units, clitics=clitics, english=is_english)
+
+    def sentences(self, text: str) -> list[list[Offsets]]:
+        """The tokens of each sentence, in order. Every character that is not white space is in exactly one token."""
+        cues = english.CUES if self._english else _CUES
+        return [
+            sentence
+            for pieces in passages(text, self._pieces(text), cues)
+            for sentence in split_passage(text, list(self._joined(text, pieces)), cues)
+        ]
+
+    def form(self, surface: str) -> str:
+        """The corpus's spelling: a clitic has its hyphen, and an expression has single spaces."""
+        form = " ".join(plain_form(surface).split())
+        return f"-{form}" if fold(form) in self._clitics else form
+
+    def to_json(self) -> dict[str, Any]:
+        """What `from_json` needs."""
+        clitics = {clitic: None if hosts is None else sorted(hosts) for clitic, hosts in self._clitics.items()}
+        return {"units": sorted(self._units), "clitics": clitics, "english": self._english}
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> Self:
+        """The tokenizer that `to_json` described. Raises a `ModelError` for anything else."""
+        match saved:
+            case {"units": list(units), "clitics": dict(clitics), "english": bool(is_english)}:
+                lists = [units, list(clitics), *(hosts for hosts in clitics.values() if hosts is not None)]
+                if all(isinstance(words, list) and all(w and isinstance(w, str) for w in words) for words in lists):
+                    return cls(units=units, clitics=clitics, english=is_english)
+        raise ModelError("the saved tokenizer is damaged: it needs 'units', 'clitics' and 'english'")
+
+    def _pieces(self, text: str) -> list[Offsets]:
+        pieces: list[Offsets] = []
+        for start, end in (english.SCANNER if self._english else _SCANNER).tokens(text):
+            word = fold(text[start:end])
+            if not word.endswith(self._endings):
+                pieces.append((start, end))
+            elif word in self._clitics and pieces and pieces[-1] == (start - 1, start) and text[start - 1] == "-":
+                pieces[-1] = (start - 1, end)
+            elif host := self._host(word):
+                pieces += [(start, start + len(host)), (start + len(host), end)]
+            else:
+                pieces.append((start, end))
+        return pieces
+
+    def _host(self, word: str) -> str | None:
+        for clitic in self._endings:
+            host, hosts = word.removesuffix(clitic), self._clitics[clitic]
+            if host != word and (len(host) >= _SHORTEST_HOST if hosts is None else host in hosts):
+                return None if is_address(word) else host
+        return None
+
+    def _joined(self, text: str, pieces: list[Offsets]) -> Iterator[Offsets]:
+        first = 0
+        while first < len(pieces):
+            start = pieces[first][0]
+            last = first + 2 if _starts_reduplication(text, pieces[first : first + 3]) else first
+            for index in range(first, min(first + _LONGEST_UNIT, len(pieces))):
+                key = _key(text[start : pieces[index][1]])
+                if key in self._units:
+                    last = max(last, index)
+                if key not in self._unit_starts:
+                    break
+            yield start, pieces[last][1]
+            first = last + 1
+
+
+def _starts_reduplication(text: str, pieces: list[Offsets]) -> bool:
+    if len(pieces) < 3 or text[pieces[0][1] : pieces[2][0]] != "-":
+        return False
+    return _is_reduplication(_key(text[slice(*pieces[0])]), _key(text[slice(*pieces[2])]))
+
+
+def _learn_clitics(corpus: list[list[str]], counts: Counter[str], enough: float) -> dict[str, set[str] | None]:
+    hosts: dict[str, set[str]] = {
+        token[1:]: set() for token, count in counts.items() if count > enough and _CLITIC.fullmatch(token)
+    }
+    for tokens in corpus:
+        for host, token in pairwise(tokens):
+            if token[:1] == "-" and token[1:] in hosts and host:
+                hosts[token[1:]].add(re.split("[ -]", host)[-1] or host)
+    clitics: dict[str, set[str] | None] = {}
+    for clitic, seen in hosts.items():
+        # An ending that is more often part of a word, like the `ku` of `pelaku`, is split only from known hosts.
+        whole = sum(word.endswith(clitic) and len(word) >= _SHORTEST_HOST + len(clitic) for word in counts)
+        clitics[clitic] = None if len(seen) > whole else seen
+    return clitics
+
+
+def _count_apart(corpus: list[list[str]], units: Iterable[str], clitics: Collection[str]) -> Counter[str]:
+    """How often each unit, here without its spaces, is spelt by several tokens in a row."""
+    spellings = {unit.replace(" ", "") for unit in units}
+    apart: Counter[str] = Counter()
+    for tokens in corpus:
+        parts = [token[1:] if token[:1] == "-" and token[1:] in clitics else token.replace(" ", "") for token in tokens]
+        for first, spelling in enumerate(parts):
+            for part in parts[first + 1 : first + _LONGEST_UNIT]:
+                spelling += part
+                if spelling in spellings:
+                    apart[spelling] += 1
+    return apart
