@@ -116,6 +116,12 @@ def locate(resource: Resource) -> Path:
         return found.replace(target) if found.parent == scratch else found
 
 
+def find_resource(name: str) -> Path | None:
+    """The path of one of `RESOURCES`, if it is on this machine."""
+    check_choice("resource", name, RESOURCES)
+    return find(RESOURCES[name])
+
+
 def locate_resource(name: str) -> Path:
     """The path of one of `RESOURCES`, downloaded if need be."""
     check_choice("resource", name, RESOURCES)

@@ -8,9 +8,10 @@ from casetag.text.sentence import Sentence
 
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 EMPTY = "_"
+ENTITY_KEYS = ("NER", "NE", "ner", "name")
 
 _ID = re.compile(r"\d{1,9}([-.]\d{1,9})?")
-_ENTITY = re.compile(r"(?:^|\|)(?:NER|NE|ner|name)=([^|]*)")
+_ENTITY = re.compile(rf"(?:^|\|)(?:{'|'.join(ENTITY_KEYS)})=([^|]*)")
 
 
 def split_fields(line: str) -> list[str]:

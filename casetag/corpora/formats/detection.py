@@ -6,7 +6,7 @@ from itertools import islice
 
 from casetag.corpora.formats import conllu, tables, treebank
 from casetag.corpora.formats.layout import DOCUMENT_START, cells_at, counts_tokens, is_header, most, usual_width
-from casetag.corpora.formats.source import Source, is_span_tag
+from casetag.corpora.formats.source import Source, is_span_tag, looks_like_tag
 
 _JSON = re.compile(r'(\[\s*)?\{\s*"[^"\t]*"\s*:')
 _TREE = re.compile(r"(?:\(\s*+[^\s()]*+\s*+)+?\([^\s()]++\s++[^\s()]++\s*+\)")
@@ -66,7 +66,7 @@ def _is_csv(source: Source, sample: list[str]) -> bool:
         return True
     last_cells = [filled[-1] if len(filled := list(filter(None, row))) > 1 else "" for row in rows if any(row)]
     single_words = sum(bool(cell) and " " not in cell for cell in last_cells)
-    return 0 < len(last_cells) <= 2 * single_words and (source.labelled or most(last_cells, _looks_like_tag))
+    return 0 < len(last_cells) <= 2 * single_words and (source.labelled or most(last_cells, looks_like_tag))
 
 
 def _is_space_separated(source: Source, sample: list[str]) -> bool:
@@ -81,7 +81,7 @@ def _is_space_separated(source: Source, sample: list[str]) -> bool:
         return False
     if source.labelled and width == 2:
         return True
-    if any(most(cells, _looks_like_tag) for cells in columns):
+    if any(most(cells, looks_like_tag) for cells in columns):
         return source.labelled or width == 2 or (len(rows) > 1 and not most(sample, str.isupper))
     # Tags in lower case give themselves away by repeating, in a file that has sentence breaks.
     has_breaks = any(not line.strip() for _, line in source.peek())
@@ -90,7 +90,3 @@ def _is_space_separated(source: Source, sample: list[str]) -> bool:
         and width <= 4
         and any(4 * len(set(cells)) <= len(cells) and most(cells, str.isalpha) for cells in columns)
     )
-
-
-def _looks_like_tag(cell: str) -> bool:
-    return cell.isupper() or is_span_tag(cell)

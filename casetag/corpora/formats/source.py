@@ -20,6 +20,11 @@ def is_span_tag(tag: str) -> bool:
     return _SPAN_TAG.fullmatch(tag) is not None
 
 
+def looks_like_tag(cell: str) -> bool:
+    """Whether a cell is in capitals or span-shaped, as the tags of most corpora are."""
+    return cell.isupper() or is_span_tag(cell)
+
+
 def split_spaces(line: str) -> list[str]:
     """Split at spaces and tabs. A no-break space, unlike with `str.split`, stays inside its token."""
     return line.split() if line.isascii() else list(filter(None, line.replace("\t", " ").split(" ")))

@@ -7,7 +7,7 @@ from itertools import dropwhile
 
 from casetag import limits
 from casetag.corpora.formats.layout import DOCUMENT_START, Layout, find_layout, is_header
-from casetag.corpora.formats.source import Source, is_span_tag, split_spaces
+from casetag.corpora.formats.source import Source, is_span_tag, looks_like_tag, split_spaces
 from casetag.corpora.lines import Line
 from casetag.text.sentence import Sentence
 
@@ -60,7 +60,16 @@ def read_csv(source: Source) -> Iterator[Sentence]:
 
 
 def _tab_rows(lines: Iterable[Line]) -> Iterator[Row]:
-    return ((number, line.split("\t")) for number, line in lines)
+    spaces_at = 0
+    for number, line in lines:
+        # A line of spaces breaks sentences, unless the tag of that blank token follows on the next line.
+        if spaces_at and not (line.startswith("\t") and line.strip()):
+            yield spaces_at, []
+        elif spaces_at:
+            yield spaces_at, line.split("\t")
+        spaces_at = 0 if "\t" in line or not line.isspace() else number
+        if not spaces_at:
+            yield number, line.split("\t")
 
 
 def _quoted_tab_rows(lines: Iterable[Line]) -> Iterator[Row]:
@@ -90,12 +99,10 @@ def _trim(rows: Iterable[Row]) -> list[Row]:
 
 def _find_header(source: Source, rows: list[Row]) -> Row | None:
     """The header, if nothing but a title stands above it."""
-    full_rows = 0
     for number, cells in rows[:_TITLE_ROWS]:
         if is_header(cells, source.column) and not cells[0].startswith("# "):
             return number, cells
-        full_rows += len(cells) > 1 and not any(" " in cell or ":" in cell for cell in cells)
-        if full_rows > 2:
+        if len(cells) > 1 and cells[0] and " " not in cells[0] and looks_like_tag(cells[-1]):
             break
     return None
 

@@ -1,0 +1,38 @@
+"""`casetag data`: list the named corpora, and download them."""
+
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(help="List and download the named corpora.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_corpora() -> None:
+    """Show each corpus, its licence, and whether it is on this machine."""
+    from casetag.corpora.registry import CORPORA, is_available
+
+    rows = [("name", "task", "status", "licence", "description")]
+    for name, corpus in CORPORA.items():
+        status = "here" if is_available(name) else "your copy" if corpus.find_own_copy else "download"
+        rows.append((name, corpus.task, status, corpus.licence, corpus.description))
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+@app.command()
+def get(names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Names from `casetag data list`.")]) -> None:
+    """Download corpora that are not on this machine yet, and show their terms."""
+    from casetag.corpora.download import RESOURCES, locate_resource
+    from casetag.corpora.registry import CORPORA, fetch
+    from casetag.errors import check_choice
+
+    for name in names:
+        check_choice("corpus", name, [*CORPORA, *RESOURCES])
+    for name in names:
+        if name in RESOURCES:
+            print(f"{name} is ready: {locate_resource(name)}")
+        else:
+            fetch(name)
+            print(f"{name} is ready. Licence: {CORPORA[name].licence}. Credit: {CORPORA[name].credit}.")
