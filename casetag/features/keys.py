@@ -1,0 +1,73 @@
+"""The one definition of the learned features: the strings under which a word is looked up.
+
+`casetag.serving` repeats these in TensorFlow operations, and a property test holds the two together.
+"""
+
+import re
+from collections.abc import Callable
+
+from casetag.features.settings import FeatureSettings
+from casetag.text import casing
+
+#: Patterns and their replacements, in the syntax that Python and TensorFlow's RE2 share.
+DIGIT_RUN = ("[0-9]+", "0")
+SHAPE_RUNS = (("XXX+", "XX"), ("xx+", "x"), ("ddddd+", "dddd"))
+SHAPE_LENGTH = 8
+
+_DIGIT_RUN = re.compile(DIGIT_RUN[0])
+_SHAPE_RUNS = [(re.compile(pattern), replacement) for pattern, replacement in SHAPE_RUNS]
+
+
+def character_class(character: str) -> str:
+    """`X` for a capital, `x` for another letter, `d` for a digit, ASCII punctuation itself, and `*` for the rest."""
+    if character.isalpha():
+        return "X" if casing.has_capital(character) else "x"
+    if character.isdigit():
+        return "d"
+    return character if "!" <= character <= "~" else "*"
+
+
+_ASCII_CLASSES = {code: character_class(chr(code)) for code in range(128)}
+
+
+def shape(word: str) -> str:
+    """`"McDonald"` gives `"XxXx"`, and `"1984"` gives `"dddd"`."""
+    classes = word.translate(_ASCII_CLASSES) if word.isascii() else "".join(map(character_class, word))
+    for pattern, replacement in _SHAPE_RUNS:
+        classes = pattern.sub(replacement, classes)
+    return classes[:SHAPE_LENGTH]
+
+
+def normalise(word: str) -> str:
+    """Lowercased, with each run of digits made `0`."""
+    return casing.fold(word if word.isalpha() else _DIGIT_RUN.sub(DIGIT_RUN[1], word))
+
+
+def characters(word: str, limit: int) -> str:
+    """At most `limit` characters, from both ends. An empty word counts as one space."""
+    return (word or " ") if len(word) <= limit else word[: limit // 2] + word[limit // 2 - limit :]
+
+
+def key_function(kind: str, settings: FeatureSettings) -> tuple[Callable[[str], list[str]], int]:
+    """The function from a word to its keys for a learned embedding, and the most keys that it gives."""
+    form = normalise if settings.fold_words else casing.as_written
+    prefixes, suffixes, limit = settings.prefix_lengths, settings.suffix_lengths, settings.max_characters
+
+    # An affix's key starts with its length, since a short word is its own affix at several lengths.
+    def prefix_keys(word: str) -> list[str]:
+        word = form(word)
+        return [f"{length}:{word[:length]}" for length in prefixes]
+
+    def suffix_keys(word: str) -> list[str]:
+        word = form(word)
+        return [f"{length}:{word[-length:]}" for length in suffixes]
+
+    functions: dict[str, tuple[Callable[[str], list[str]], int]] = {
+        "words": (lambda word: [form(word)], 1),
+        "prefixes": (prefix_keys, len(prefixes)),
+        "suffixes": (suffix_keys, len(suffixes)),
+        "shape": (lambda word: [shape(word)], 1),
+        "char-cnn": (lambda word: list(characters(word, limit)), limit),
+        "char-lstm": (lambda word: list(characters(word, limit)), limit),
+    }
+    return functions[kind]

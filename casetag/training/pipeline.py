@@ -1,0 +1,112 @@
+"""The tf.data pipeline: an epoch's examples, in buckets of similar length, shared out among replicas."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from casetag.corpora.flavors import get_flavor
+from casetag.features.featurizer import Inputs, Shapes
+from casetag.network.backend import tensor_specs
+from casetag.runtime.model import Blueprint
+from casetag.text import casing
+from casetag.text.sentence import Sentence
+
+#: The label id of padding, and of a sentence that a head learns nothing from.
+NO_LABEL = -1
+_MOST_BUCKETS = 24
+_SHUFFLED_BATCHES = 1024
+
+
+def labels_of(head_name: str) -> str:
+    """The key of a head's label ids, (batch, time), in a batch."""
+    return f"labels of {head_name}"
+
+
+class Pipeline:
+    """Batches for a network, from sentences that `to_example` has prepared.
+
+    tf.data shuffles and buckets only sentence numbers, and fetches the text a batch at a time, so the sentences
+    can stay on disk. Besides inputs and labels, a batch holds `sentences`: how many all replicas have together.
+    """
+
+    def __init__(self, examples: Sequence[Sentence], blueprint: Blueprint) -> None:
+        self._examples, self._blueprint, self._settings = examples, blueprint, blueprint.settings.training
+        self._flavor = get_flavor(self._settings.casing)
+        self._lengths = np.fromiter(map(len, examples), np.int32, len(examples))
+        self._label_ids = [{label: at for at, label in enumerate(output.labels)} for output in blueprint.outputs]
+        self.shapes: Shapes = blueprint.featurizer.input_shapes() | {"sentences": ((), "float32")}
+        self.shapes |= {labels_of(output.head.name): ((None, None), "int32") for output in blueprint.outputs}
+
+        lengths = self._lengths[self._plan(0)[:, 0]]
+        buckets = min(_MOST_BUCKETS, len(lengths) // (2 * self._settings.batch_size)) if self._settings.buckets else 1
+        self._boundaries = np.unique(np.quantile(lengths, np.linspace(0, 1, buckets + 1)[1:-1]).astype(int) + 1)
+        sizes = np.bincount(np.searchsorted(self._boundaries, lengths, side="right"))
+        self.steps = sum(math.ceil(size / self._settings.batch_size) for size in sizes)
+        self.tokens = int(lengths.sum())
+
+    def _plan(self, epoch: int) -> NDArray[np.int64]:
+        settings = self._settings
+        return self._flavor.plan(len(self._examples), seed=settings.seed, epoch=epoch, shares=settings.casing_shares)
+
+    def batch(self, rows: NDArray[np.int64], *, total: int, epoch: int = 0, training: bool = True) -> Inputs:
+        """The batch for some rows of an epoch's plan. With no rows it holds one empty sentence, which adds nothing."""
+        sentences = [self._flavor.recase(self._examples[at], kind) for at, kind in rows.tolist()] or [Sentence([])]
+        random = np.random.default_rng([self._settings.seed, epoch, *rows[:1, 0]])
+        hidden = random.random(sum(map(len, sentences))) < self._settings.unknown_rate if training else None
+        batch = self._blueprint.featurizer.inputs([sentence.tokens for sentence in sentences], hidden)
+        if not self._settings.buckets:
+            extra = self._lengths.max() - batch["mask"].shape[1]
+            batch |= {name: np.pad(batch[name], [(0, 0), (0, extra)]) for name in ("mask", "positions")}
+        for output, ids in zip(self._blueprint.outputs, self._label_ids, strict=True):
+            labels = np.full(batch["mask"].shape, NO_LABEL, np.int32)
+            for row, sentence in enumerate(sentences):
+                # Beside other heads a truecaser sees text with capitals too, where it would only learn to copy.
+                is_given_away = output.head.task == "truecase" and casing.has_capital("".join(sentence.tokens))
+                if output.head.name in sentence.columns and not is_given_away:
+                    labels[row, : len(sentence)] = [ids[label] for label in sentence.columns[output.head.name]]
+            batch[labels_of(output.head.name)] = labels
+        return batch | {"sentences": np.array(total, np.float32)}
+
+    def dataset(
+        self, epoch: int, *, replicas: Sequence[int] = (0,), replica_count: int = 1, training: bool = True
+    ) -> tf.data.Dataset:
+        """An epoch's batches. Each is cut in `replica_count` parts, and those of `replicas` follow one another."""
+        seed = self._settings.seed
+        plan = np.random.default_rng([seed, epoch, 1]).permutation(self._plan(epoch))
+        lengths, specs = tf.constant(self._lengths), tensor_specs(self.shapes)
+
+        def fetch(rows: NDArray[np.int64], replica: int) -> list[NDArray[Any]]:
+            batch = self.batch(rows[replica::replica_count], total=len(rows), epoch=epoch, training=training)
+            return [batch[name] for name in specs]
+
+        def encode(rows: tf.Tensor, replica: tf.Tensor) -> dict[str, tf.Tensor]:
+            tensors = tf.numpy_function(fetch, [rows, replica], [spec.dtype for spec in specs.values()])
+            return {name: tf.ensure_shape(tensor, specs[name].shape) for name, tensor in zip(specs, tensors, strict=True)}
+
+        def share_out(rows: tf.Tensor) -> tf.data.Dataset:
+            return tf.data.Dataset.from_tensor_slices((tf.stack([rows] * len(replicas)), list(replicas)))
+
+        batches = tf.data.Dataset.from_tensor_slices(plan).bucket_by_sequence_length(
+            lambda row: lengths[row[0]],
+            bucket_boundaries=self._boundaries.tolist(),
+            bucket_batch_sizes=[self._settings.batch_size] * (len(self._boundaries) + 1),
+            no_padding=True,
+        )
+        # Shuffling again spreads out the part-filled batches, which all come last.
+        batches = batches.shuffle(_SHUFFLED_BATCHES, seed=seed + epoch + 1, reshuffle_each_iteration=False)
+        return batches.flat_map(share_out).map(encode).prefetch(2)
+
+    def distributed(self, strategy: tf.distribute.Strategy, epoch: int) -> tf.distribute.DistributedDataset:
+        """`dataset` for a strategy. Every worker makes the same plan, and encodes only its own replicas' parts."""
+
+        def for_worker(context: tf.distribute.InputContext) -> tf.data.Dataset:
+            count = context.num_replicas_in_sync
+            local = count // context.num_input_pipelines
+            first = context.input_pipeline_id * local
+            return self.dataset(epoch, replicas=range(first, first + local), replica_count=count)
+
+        return strategy.distribute_datasets_from_function(for_worker)

@@ -1,0 +1,39 @@
+"""When to slow down and when to stop. Both follow from the history alone, so a resumed run needs no other state."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from casetag.zoo.settings import TrainingSettings
+
+#: One epoch's figures: `loss`, `learning_rate`, `seconds`, `cpu_seconds`, `tokens` and `val_score`, and
+#: `val_weighted_f1` or `val_loss` where that is the monitored one.
+Epoch = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """What comes after some epochs. `best_epoch` counts from 0, and is -1 before the first."""
+
+    learning_rate: float
+    best_epoch: int
+    is_finished: bool
+
+
+def schedule_after(history: Sequence[Epoch], settings: TrainingSettings) -> Schedule:
+    """Replay the stopping and halving rules over the epochs so far."""
+    sign = -1 if settings.monitor == "loss" else 1
+    figures = [sign * epoch[f"val_{settings.monitor}"] for epoch in history]
+    to_beat, without_gain, halvings = -math.inf, 0, 0
+    for figure in figures:
+        if figure > to_beat + settings.min_gain:
+            to_beat, without_gain = figure, 0
+        # A span score stays at zero until the first span is found, which is no sign of having converged.
+        elif to_beat:
+            without_gain += 1
+            halvings += bool(settings.halve_after and without_gain % settings.halve_after == 0)
+    is_finished = (
+        len(history) >= settings.epochs or 0 < settings.patience <= without_gain or halvings >= settings.max_halvings
+    )
+    rate = settings.learning_rate / 2**halvings / (1 + settings.rate_decay * len(history))
+    return Schedule(rate, figures.index(max(figures)) if figures else -1, is_finished)
