@@ -73,7 +73,7 @@ def _running_text(tokens: Sequence[str]) -> str:
     return re.sub(r"\t(?=[.,;:!?%)])|(?<=\()\t", "", text).replace("\t", " ")
 
 
-def _f1(gold: set[tuple[int, ...]], found: set[tuple[int, ...]]) -> float:
+def _f1(gold: set[tuple[int, int, int]], found: set[tuple[int, int, int]]) -> float:
     return round(200 * len(gold & found) / (len(gold) + len(found)), 2)
 
 

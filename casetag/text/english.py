@@ -1,5 +1,7 @@
 """How UD English-EWT cuts words, and the English words that tell where a sentence ends."""
 
+from string import ascii_lowercase
+
 from casetag.text.scanner import Scanner
 from casetag.text.sentence_breaks import Cues
 
@@ -37,7 +39,7 @@ _CLITIC = r"(?:n't|'(?:s|m|d|ll|re|ve))\b"
 
 _FUSED_STEMS = "|".join(rf"(?:{stems.replace(' ', '|')})(?={ending}\b)" for ending, stems in _FUSED.items())
 _WORDS = rf"""
-    (?<=\w){_CLITIC} | ^{_CLITIC}(?!') | \b(?:{_FUSED_STEMS}) | '\d0s\b | '\d\d\b(?![.,]\d|')
+    (?<=\w){_CLITIC} | ^{_CLITIC}(?!') | \b(?:{_FUSED_STEMS}) | '(?:\d0s|em|til)\b | '\d\d\b(?![.,]\d|')
   | (?:{"|".join(sorted(_ABBREVIATIONS)).replace(".", "[.]")})\.(?!\.)
   | [a-z](?:\.[a-z]\b)++(?:\.(?!\.))?                               # u.s.
   | (?<![\w'&/-])[a-hj-tv-z]\.(?![.!?])                             # an initial; `i` and `u` are words
@@ -46,11 +48,12 @@ _WORDS = rf"""
   | \d{{1,4}}(?P<date>[/-])\d\d?(?P=date)\d{{1,4}}\b | \d\d?/\d\d?\b
   | \d{{1,3}}0's\b
   | (?:\d++|(?<![\w.])\.\d++)(?:[.,:]\d++)*+(?:(?=(?:{_UNITS})\b)|(?![^\W\d]))
-  | \d++(?:[.,:]\d++)++
+  | v?\d++(?:[.,:]\d++)++
   | (?:(?:{_PREFIXES})-){{0,2}}[^\W_](?:(?!{_CLITIC})(?:_*+[^\W_]|'(?=[^\W\d_])))*+
 """
+_FUSED_WORDS = [stem + ending for ending, stems in _FUSED.items() for stem in stems.split()]
 
-SCANNER = Scanner(_WORDS, fused=[stem + ending for ending, stems in _FUSED.items() for stem in stems.split()])
+SCANNER = Scanner(_WORDS, exceptions=[*_FUSED_WORDS, *_ABBREVIATIONS, *ascii_lowercase])
 
 CUES = Cues(
     titles=_TITLES | {"e.g", "i.e", "a.k.a", "p.s", "v"},

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from string import ascii_lowercase
 from typing import Any, Self
 
 from casetag.errors import ModelError
@@ -16,10 +17,12 @@ from casetag.text.scanner import Offsets, Scanner, is_address
 from casetag.text.sentence_breaks import Cues, passages, split_passage
 from casetag.text.tokenizer import plain_form
 
-_SCANNER = Scanner(r"""
-    (?:dr|drs|ir|jl|prof)\.(?!\.) | [a-z](?:\.[a-z]\b)++\.? | (?<![\w'/-])[a-z]\.(?![.!?])
+_TITLES = ("dr", "drs", "ir", "jl", "prof")
+_WORDS = rf"""
+    (?:{"|".join(_TITLES)})\.(?!\.) | [a-z](?:\.[a-z]\b)++\.? | (?<![\w'/-])[a-z]\.(?![.!?])
   | rp(?=\d) | \d++(?:[.,:]\d++)++ | \w++(?:'\w++)*+
-""")
+"""
+_SCANNER = Scanner(_WORDS, exceptions=[*_TITLES, *ascii_lowercase])
 _CUES = Cues(before_numbers=frozenset({"no", "rp"}))
 _CLITIC = re.compile(r"-[^\W\d_]+")
 _ENGLISH_CLITICS = ("n't", "'s")

@@ -40,7 +40,7 @@ _ADDRESS = rf"""
 """
 _FACE = rf"""
     {_EMOJI}
-  | >?[:;=]['-]?(?:\)++|\(++|[dpo/\\|\]\[*](?![/\\*]))(?!\w)
+  | >?(?:[:;]|(?<!\w)=)['-]?(?:\)++|\(++|[dpo/\\|\]\[*](?![/\\*]))(?!\w)
   | (?<!\w)(?:\(-?[:;]|<3++|</3|\^_*+\^|-_++-|[o0t]_[o0t]|xd++)(?![\w)(])
 """
 _PUNCTUATION = (
@@ -103,12 +103,12 @@ def is_face(token: str) -> bool:
 class Scanner:
     """Finds addresses and faces, then what `words` matches, then punctuation.
 
-    `words` is a verbose pattern over the skeleton. A run of ASCII letters between spaces is taken as one token without
-    consulting it, unless that run is in `fused`.
+    `words` is a verbose pattern over the skeleton. Most text never reaches it: a word of ASCII letters, alone or before
+    one punctuation mark, is taken as a token unless it is one of the lowercase `exceptions`.
     """
 
-    def __init__(self, words: str, *, fused: Collection[str] = ()) -> None:
-        self._words, self._fused = words, frozenset(fused)
+    def __init__(self, words: str, *, exceptions: Collection[str] = ()) -> None:
+        self._words, self._exceptions = words, frozenset(exceptions)
         self._cached_cut = lru_cache(_CACHED_CHUNKS)(self._cut)
 
     @cached_property
@@ -116,16 +116,19 @@ class Scanner:
         return re.compile(f"{_ADDRESS} | {_FACE} | {self._words} | {_PUNCTUATION}", re.VERBOSE)
 
     def _cut(self, chunk: str) -> tuple[Offsets, ...]:
+        word = chunk[:-1]
+        if chunk[-1] in ".,;:!?)" and word.isalpha() and word.isascii() and word.lower() not in self._exceptions:
+            return (0, len(word)), (len(word), len(chunk))
         stand_ins, starts = skeleton(chunk)
         return tuple((starts[token.start()], starts[token.end()]) for token in self._pattern.finditer(stand_ins))
 
     def tokens(self, text: str) -> list[Offsets]:
         """The tokens in order. Every character that is not white space is in exactly one."""
         tokens: list[Offsets] = []
-        add, fused, start = tokens.append, self._fused, 0
+        add, exceptions, start = tokens.append, self._exceptions, 0
         for chunk in _OTHER_SPACE.sub(" ", text).split(" "):
             end = start + len(chunk)
-            if chunk.isalpha() and chunk.isascii() and chunk.lower() not in fused:
+            if chunk.isalpha() and chunk.isascii() and chunk.lower() not in exceptions:
                 add((start, end))
             elif chunk:
                 for left, right in self._cached_cut(chunk) if end - start <= _CACHED_LENGTH else self._cut(chunk):

@@ -3,14 +3,15 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from casetag.text.casing import has_capital, upper
 from casetag.text.scanner import Offsets, is_face
 
 _STOPS = ".!?…。！？؟।"
-_STOP = re.compile(f"[{_STOPS}]")
+# Most stops have a space and a word after them, and need no closer look. `xD` is a face and not a word.
+_STOP = re.compile(rf"[{_STOPS}](?P<plain>(?<=[.!?])(?= [a-wyzA-WYZ]{{2}}))?")
 _CLOSERS = "\"'”’»)]}"
 _CONTINUATIONS = ",;:)]}"
 _NEW_ITEM = re.compile(r"\s*+(?:[-*•>#\[<|]|\d{1,3}[.)]\s|\d\d?:\d\d|[\w.-]{1,30}:\s)")
@@ -20,8 +21,7 @@ _FULL_LINE = 0.85
 _LONGEST_SPEAKER = 3
 
 
-@dataclass(frozen=True)
-class Cues:
+class Cues(NamedTuple):
     """Lowercase words of one language that tell whether a sentence goes on."""
 
     #: Abbreviations that never end a sentence, without their last full stop: `dr`.
@@ -88,8 +88,7 @@ def _is_capitalised(word: str) -> bool:
     return has_capital(word[:1]) and upper(word) != word
 
 
-@dataclass
-class _Passage:
+class _Passage(NamedTuple):
     """Tokens that no line end divides."""
 
     text: str
@@ -104,7 +103,10 @@ class _Passage:
             if index < seen:
                 continue
             seen = index + 1
-            if self._abbreviates_before_number(index) and index > taken:
+            if stop.lastgroup == "plain" and index > first + 1 and tokens[index][0] == stop.start():
+                yield sentence + tokens[taken:seen]
+                sentence, taken, first = [], seen, seen
+            elif self._abbreviates_before_number(index) and index > taken:
                 sentence += [*tokens[taken : index - 1], (tokens[index - 1][0], tokens[index][1])]
                 taken = seen
             elif self._word(index)[-1] in _STOPS:
@@ -153,7 +155,7 @@ class _Passage:
         if mark == "." and stop == first + 1 and self._word(first).isdigit() and len(self._word(first)) < 3:
             return False  # The number of an item in a list.
         if mark == ".":
-            return not self._touches_previous(following) or _is_capitalised(word)
+            return not self._touches_previous(following) or word.lower() in self.cues.openers or _is_capitalised(word)
         if trailers.endswith(")"):
             return self._word(first) == "(" or _is_capitalised(word)
         if not mark.strip(".…"):

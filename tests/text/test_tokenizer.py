@@ -49,6 +49,7 @@ def sentences(text):
         "dr. j. smith of at&t in the u.s.|, etc.",
         "no. 5 said no|.",
         "so do i|.",
+        "tell 'em v1.2 has x|=|o",
         "wait|...|what|?! --|yes|/|no",
         '"|(|hi|)|"',
         "'|so|' he said",
@@ -100,6 +101,10 @@ def test_sentences(expected):
 def test_a_line_end_ends_a_sentence_unless_the_line_was_wrapped(expected, line_end):
     expected = [sentence.replace("\n", line_end) for sentence in expected]
     assert sentences(line_end.join(expected)) == expected
+
+
+def test_a_full_stop_with_no_space_after_it_ends_a_sentence_only_before_a_likely_start():
+    assert sentences("ok.then try os.path") == ["ok.", "then try os.path"]
 
 
 def test_a_blank_line_always_ends_a_sentence():
