@@ -14,8 +14,19 @@ class Contextual(Protocol):
     def width(self) -> int:
         """The size of the vector that it gives each token."""
 
+    @property
+    def exportable(self) -> bool:
+        """Whether it can be part of a SavedModel. If not, `graph_inputs` raises a `ModelError`."""
+
+    @property
+    def graph_resources(self) -> list[Any]:
+        """The variables that `graph_inputs` reads, which a SavedModel must track."""
+
     def inputs(self, sentences: Sequence[Sequence[str]]) -> dict[str, NDArray[Any]]:
         """The network's inputs for a batch, by name. Only the axes that `input_shapes` leaves open may vary."""
+
+    def graph_inputs(self, tokens: Any, mask: Any) -> dict[str, Any]:
+        """As `inputs`, in TensorFlow ops, from padded strings and a boolean mask, both of shape (batch, time)."""
 
     def input_shapes(self) -> dict[str, tuple[tuple[int | None, ...], str]]:
         """Each input's full shape, with `None` for an open axis, and its dtype."""
@@ -24,7 +35,11 @@ class Contextual(Protocol):
         """Get ready to see these sentences many times: a frozen embedding computes and caches their vectors."""
 
     def layer(self, name: str) -> Any:
-        """A Keras layer from the dictionary of inputs to vectors of shape (batch, max(1, longest sentence), width)."""
+        """A Keras layer from the dictionary of inputs to vectors of shape (batch, max(1, longest sentence), width).
+
+        Each call makes a new layer, with its variables in the current strategy's scope. The layer's property
+        `pretrained_weights` lists those of its weights that want a lower learning rate.
+        """
 
     def save(self, folder: Path) -> None:
         """Write into a new folder whatever it needs besides the weights of `layer`."""

@@ -1,0 +1,1 @@
+"""ELMo and BERT, frozen or fine-tuned. `registry` opens them by name."""

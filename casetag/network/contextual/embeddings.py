@@ -1,0 +1,185 @@
+"""The two ways to use an encoder: frozen outside the trained network, or fine-tuned inside it."""
+
+import hashlib
+import json
+import logging
+import os
+import random
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from casetag.files import cache_folder
+from casetag.network.contextual.cache import VectorCache
+from casetag.network.contextual.encoder import Encoder, Inputs, Sentences, Shapes, padded_length
+
+logger = logging.getLogger(__name__)
+
+_BATCH_STEPS = 2048
+_SHARD_BYTES = 128_000_000
+
+
+class LayerMix(keras.layers.Layer):
+    """Vectors (batch, time, depth, width) to (batch, time, width), by ELMo's learned, scaled average over depth.
+
+    The vectors are the only input, or else come from `encoder`. With a depth of one there is nothing to learn.
+    """
+
+    def __init__(self, depth: int, width: int, *, encoder: Any = None, name: str) -> None:
+        super().__init__(name=name)
+        self.depth, self.width, self.encoder = depth, width, encoder
+        if depth > 1:
+            self.shares = self.add_weight(shape=(depth,), initializer="zeros", name="shares")
+            self.scale = self.add_weight(shape=(), initializer="ones", name="scale")
+        self.built = True
+
+    @property
+    def pretrained_weights(self) -> list[Any]:
+        """The encoder's weights, which want a lower learning rate than the rest of a tagger."""
+        return [] if self.encoder is None else list(self.encoder.weights)
+
+    def call(self, inputs: dict[str, Any], training: bool | None = None) -> Any:
+        if self.encoder is None:
+            (vectors,) = inputs.values()
+        else:
+            vectors = self.encoder(inputs, training=training)
+        vectors = tf.cast(vectors, self.compute_dtype)
+        if self.depth == 1:
+            return tf.squeeze(vectors, axis=2)
+        return tf.reduce_sum(vectors * (self.scale * tf.nn.softmax(self.shares))[:, None], axis=2)
+
+    def compute_output_shape(self, inputs_shape: Any) -> tuple[int | None, ...]:
+        return None, None, self.width
+
+
+class FineTuned:
+    """A `Contextual` whose layer holds the encoder's network."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self.width, self.exportable = encoder.width, encoder.exportable
+        self.graph_resources: list[Any] = []
+
+    def inputs(self, sentences: Sentences) -> Inputs:
+        """The encoder's own inputs: word pieces or characters."""
+        return self._encoder.inputs(sentences)
+
+    def graph_inputs(self, tokens: Any, mask: Any) -> dict[str, Any]:
+        """As `inputs`, in TensorFlow ops."""
+        return self._encoder.graph_inputs(tokens, mask)
+
+    def input_shapes(self) -> Shapes:
+        """Each input's shape and dtype."""
+        return self._encoder.input_shapes()
+
+    def prepare(self, sentences: Sentences) -> None:
+        """Do nothing, since the vectors change with every step."""
+
+    def layer(self, name: str) -> LayerMix:
+        """A new copy of the network, under a mix of its layers."""
+        return LayerMix(self._encoder.depth, self.width, encoder=self._encoder.network(), name=name)
+
+    def save(self, folder: Path) -> None:
+        """Write the encoder's settings."""
+        self._encoder.save(folder, fine_tune=True)
+
+
+class Frozen:
+    """A `Contextual` whose input is the encoder's vectors in float16, from the disk cache or computed on the spot.
+
+    `CASETAG_BFLOAT16=1` lets BERT compute in bfloat16, which is faster on a processor that has it.
+    """
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._name = f"{encoder.kind}_vectors"
+        self._bfloat16 = os.environ.get("CASETAG_BFLOAT16", "").lower() not in ("", "0", "false", "no")
+        self.width, self.exportable = encoder.width, encoder.exportable
+        self._network = network = encoder.network(bfloat16=self._bfloat16)
+        signature = {name: tf.TensorSpec(*shape) for name, shape in encoder.input_shapes().items()}
+        self._encode = tf.function(
+            lambda inputs: tf.cast(network(inputs), tf.float16), input_signature=[signature], autograph=False
+        )
+
+    @property
+    def graph_resources(self) -> list[Any]:
+        """The variables that `graph_inputs` reads."""
+        return [weight.value for weight in self._network.weights] if self.exportable else []
+
+    def inputs(self, sentences: Sentences) -> Inputs:
+        """Vectors of shape (batch, time, depth, width)."""
+        batch = np.zeros((len(sentences), padded_length(sentences), self._encoder.depth, self.width), np.float16)
+        missing = []
+        for row, sentence in enumerate(sentences):
+            if (vectors := self._cache.get(sentence)) is not None:
+                batch[row, : len(vectors)] = vectors
+            elif len(sentence):
+                missing.append(row)
+        for row, vectors in zip(missing, self.compute([sentences[row] for row in missing]), strict=True):
+            batch[row, : len(vectors)] = vectors
+        return {self._name: batch}
+
+    def graph_inputs(self, tokens: Any, mask: Any) -> dict[str, Any]:
+        """As `inputs`, in TensorFlow ops."""
+        return {self._name: tf.cast(self._network(self._encoder.graph_inputs(tokens, mask)), tf.float16)}
+
+    def input_shapes(self) -> Shapes:
+        """The one input's shape and dtype."""
+        return {self._name: ((None, None, self._encoder.depth, self.width), "float16")}
+
+    def compute(self, sentences: Sentences) -> list[NDArray[np.float16]]:
+        """Each sentence's vectors, of shape (tokens, depth, width), leaving the cache aside."""
+        found = {}
+        for rows in _like_sized([self._encoder.steps(sentence) for sentence in sentences], _BATCH_STEPS):
+            batch = self._encode(self._encoder.inputs([sentences[row] for row in rows])).numpy()
+            found.update({row: vectors[: len(sentences[row])] for row, vectors in zip(rows, batch, strict=True)})
+        return [found[row] for row in range(len(sentences))]
+
+    def prepare(self, sentences: Sentences) -> None:
+        """Put each distinct sentence that is not yet in the cache into it."""
+        self._cache.refresh()
+        missing = self._missing(list(dict.fromkeys(map(tuple, sentences))))
+        shard_steps = _SHARD_BYTES // (2 * self._encoder.depth * self.width)
+        shards = list(_like_sized([self._encoder.steps(sentence) for sentence in missing], shard_steps))
+        # Processes that prepare the same corpus at once then share the work instead of repeating it.
+        random.SystemRandom().shuffle(shards)
+        for number, rows in enumerate(shards, 1):
+            self._cache.refresh()
+            if shard := self._missing([missing[row] for row in rows]):
+                logger.info("computing %s vectors, part %d of %d", self._encoder.kind, number, len(shards))
+                self._cache.add(shard, self.compute(shard))
+
+    def layer(self, name: str) -> LayerMix:
+        """A mix of the encoder's layers."""
+        return LayerMix(self._encoder.depth, self.width, name=name)
+
+    def save(self, folder: Path) -> None:
+        """Write the encoder's settings and weights."""
+        self._encoder.save(folder, fine_tune=False)
+
+    def _missing(self, sentences: Sentences) -> Sentences:
+        return [sentence for sentence in sentences if sentence and self._cache.get(sentence) is None]
+
+    @cached_property
+    def _cache(self) -> VectorCache:
+        # By content and not by name: a model's files may change, and a saved copy may share the original's cache.
+        identity = hashlib.sha256(json.dumps([self._encoder.settings(), self._bfloat16], sort_keys=True).encode())
+        for array in self._encoder.weights or []:
+            identity.update(np.ascontiguousarray(array).data)
+        return VectorCache(cache_folder("contextual", f"{self._encoder.kind}-{identity.hexdigest()[:32]}"))
+
+
+def _like_sized(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Indices in groups of like length. Padded to its longest, a group is within `budget` unless it has one member."""
+    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    start = 0
+    while start < len(order):
+        size = max(1, budget // lengths[order[start]])
+        yield order[start : start + size]
+        start += size
