@@ -14,7 +14,7 @@ def list_corpora() -> None:
 
     rows = [("name", "task", "status", "licence", "description")]
     for name, corpus in CORPORA.items():
-        status = "here" if is_available(name) else "your copy" if corpus.find_own_copy else "download"
+        status = "here" if is_available(name) else "licensed" if corpus.find_own_copy else "download"
         rows.append((name, corpus.task, status, corpus.licence, corpus.description))
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     for row in rows:

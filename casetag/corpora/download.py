@@ -69,7 +69,7 @@ def nltk_folders() -> list[Path]:
     if nltk_data := sys.modules.get("nltk.data"):
         return [Path(folder) for folder in nltk_data.path if isinstance(folder, str | Path)]
     named = [Path(folder).expanduser() for folder in os.environ.get("NLTK_DATA", "").split(os.pathsep) if folder]
-    parents = [Path.home(), sys.prefix, Path(sys.prefix, "share"), Path(sys.prefix, "lib")]
+    parents: list[str | Path] = [Path.home(), sys.prefix, Path(sys.prefix, "share"), Path(sys.prefix, "lib")]
     if sys.platform == "win32":
         parents += [os.environ.get("APPDATA", "C:\\"), "C:\\", "D:\\", "E:\\"]
     else:
@@ -169,10 +169,9 @@ def _download(resource: Resource, folder: Path) -> Path:
     name = PurePosixPath(resource.url).name
     try:
         return Path(pooch.retrieve(resource.url, resource.sha256, name, folder, downloader=downloader))
-    except requests.HTTPError as error:
-        raise _missing(resource, f"its server answered {error.response.status_code}") from None
     except requests.RequestException as error:
-        raise _missing(resource, f"the download failed ({type(error).__name__})") from None
+        cause = type(error).__name__ if error.response is None else f"HTTP {error.response.status_code}"
+        raise _missing(resource, f"the download failed ({cause})") from None
     except ValueError:
         raise _missing(resource, f"the download did not have the SHA-256 checksum {resource.sha256}") from None
 

@@ -1,5 +1,6 @@
 """Find the user's own copies of the corpora that cannot be downloaded."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,7 +25,8 @@ def _copies(name: re.Pattern[str]) -> Iterator[list[Path]]:
         except OSError:
             continue
         for folder in folders:
-            yield sorted(file for file in folder.rglob("*") if file.is_file())
+            # A licensed corpus is often linked in from elsewhere, and `rglob` does not follow links.
+            yield sorted(Path(top, file) for top, _, files in os.walk(folder, followlinks=True) for file in files)
 
 
 def find_wsj_sections(count: int) -> list[list[Path]]:

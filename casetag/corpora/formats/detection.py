@@ -2,27 +2,29 @@
 
 import csv
 import re
-from itertools import islice
+from itertools import accumulate, islice
 
 from casetag.corpora.formats import conllu, tables, treebank
 from casetag.corpora.formats.layout import DOCUMENT_START, cells_at, counts_tokens, is_header, most, usual_width
-from casetag.corpora.formats.source import Source, is_span_tag, looks_like_tag
+from casetag.corpora.formats.source import Source, is_span_tag, looks_like_tag, split_spaces
 
 _JSON = re.compile(r'(\[\s*)?\{\s*"[^"\t]*"\s*:')
-_TREE = re.compile(r"(?:\(\s*+[^\s()]*+\s*+)+?\([^\s()]++\s++[^\s()]++\s*+\)")
+# The look-ahead rules out word/TAG text that opens with the pair (/(.
+_TREE = re.compile(r"(?!\(/)(?:\(\s*+[^\s()]*+\s*+)+?\([^\s()]++\s++[^\s()]++\s*+\)")
 _WORD_TAG = re.compile(r".*/[^/\d][^/]*")
 _OPENING_CHARACTERS = 2_000
 
 
 def detect_format(source: Source) -> str:
-    """Name the format. One line settles JSON Lines and CoNLL-U; the others need the whole look-ahead."""
+    """Name the format. JSON Lines, CoNLL-U and trees show at once; the others need the whole look-ahead."""
     opening = (line.strip()[:_OPENING_CHARACTERS] for _, line in source.peek())
     content = (line for line in opening if line and not line.startswith(("#", treebank.COPYRIGHT_BANNER)))
     first = next(content, "")
     if conllu.is_first_row(first):
         return "conllu"
-    if first in ("[", "{") or (first.startswith("(") and not _TREE.match(first)):
-        first = " ".join([first, *islice(content, 30)])
+    if first in ("[", "{") or first.startswith("("):
+        starts = accumulate(islice(content, 30), "{} {}".format, initial=first)
+        first = next((start for start in starts if _JSON.match(start) or _TREE.match(start)), first)
     if _JSON.match(first):
         return "jsonl"
     if _TREE.match(first):
@@ -30,9 +32,11 @@ def detect_format(source: Source) -> str:
 
     sample = [line[:_OPENING_CHARACTERS] for line in source.sample() if not line.startswith(treebank.COPYRIGHT_BANNER)]
     sample = [line for line in sample if not line.startswith(("#", DOCUMENT_START))] or sample
+    if most(sample, _JSON.match):
+        return "jsonl"
     if _is_word_tag(sample):
         return "wordtag"
-    if tables.has_tabs(sample):
+    if tables.has_tabs(source):
         return "tokens" if _is_table_of_sentences(source, sample) else "conll"
     if _is_csv(source, sample):
         return "csv"
@@ -70,23 +74,21 @@ def _is_csv(source: Source, sample: list[str]) -> bool:
 
 
 def _is_space_separated(source: Source, sample: list[str]) -> bool:
-    rows = [line.split() for line in sample]
+    """Columns, as against sentences. Where labels are optional the evidence must be stronger."""
+    rows = list(map(split_spaces, sample))
     width = usual_width(rows)
-    if width == 1 or (len(rows) > 1 and counts_tokens(cells_at(rows, 0)) and width <= len(conllu.FIELDS)):
-        return True
     columns = [cells_at(rows, index) for index in range(1, width)]
-    if any(most(cells, is_span_tag) for cells in columns):
+    if width == 1 or any(most(cells, is_span_tag) for cells in columns):
         return True
     if 2 * sum(len(row) == width for row in rows) < len(rows):
         return False
-    if source.labelled and width == 2:
+    has_tags = any(most(cells, looks_like_tag) for cells in columns)
+    if width == 2 and (has_tags or source.labelled or counts_tokens(cells_at(rows, 0))):
         return True
-    if any(most(cells, looks_like_tag) for cells in columns):
-        return source.labelled or width == 2 or (len(rows) > 1 and not most(sample, str.isupper))
-    # Tags in lower case give themselves away by repeating, in a file that has sentence breaks.
-    has_breaks = any(not line.strip() for _, line in source.peek())
-    return (
-        has_breaks
-        and width <= 4
-        and any(4 * len(set(cells)) <= len(cells) and most(cells, str.isalpha) for cells in columns)
+    if not any(not line.strip() for _, line in source.peek()):
+        return has_tags and source.labelled
+    # Tags in lower case give themselves away by repeating.
+    repeats = any(4 * len(set(cells)) <= len(cells) and most(cells, str.isalpha) for cells in columns)
+    return (has_tags or (repeats and (source.labelled or width == 2))) and (
+        source.labelled or not most(sample, str.isupper)
     )

@@ -5,11 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-from casetag.corpora.formats.source import Source, is_span_tag
+from casetag.corpora.formats.source import Source, is_span_tag, looks_like_tag
 
 logger = logging.getLogger(__name__)
+
+Row = tuple[int, list[str]]
 
 DOCUMENT_START = "-DOCSTART-"
 # Names that headers and JSON keys go by, as `plain_name` spells them, the likeliest first.
@@ -23,20 +25,28 @@ LABEL_NAMES = {
     None: (*TAG_NAMES, *NER_NAMES, *POS_NAMES),
 }
 
-_SENTENCE_NAME = re.compile(r"(sentence|sent|utterance|tweet|doc|document)(id|idx|index|no|nr|num|number)?|sid")
+_GROUP_NAME = re.compile(r"(sentence|sent|utterance|tweet|doc|document)(id|idx|index|no|nr|num|number)?|sid")
 _SENTENCE_ID = re.compile(r"(sentence|sent|s)?[ :#_-]{0,3}\d+(\.0)?", re.IGNORECASE)
 _NO_LABEL = re.compile(r"[-_]?|[\d.]*\d")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Column positions, from 0. `known_tags` are the tags of the opening rows that have the usual `width`."""
+    """Column positions, from 0, and what the opening rows lead one to expect.
+
+    Attributes:
+        width: The usual number of cells.
+        numbered: Whether a column numbers the sentences, which makes blank rows meaningless.
+        known_tags: The tags of the opening rows that have the usual width.
+        spans: Whether the tags are span-shaped.
+    """
 
     width: int
     token: int
     tag: int | None
     token_id: int | None
-    sentence_ids: tuple[int, ...]
+    group_ids: tuple[int, ...]
+    numbered: bool
     known_tags: frozenset[str]
     spans: bool
 
@@ -69,12 +79,7 @@ def counts_tokens(values: Sequence[str]) -> bool:
         return False
     steps = sum(after == before + 1 for before, after in pairwise(numbers))
     restarts = sum(after <= min(before, 1) for before, after in pairwise(numbers))
-    if not steps:
-        return set(numbers) in ({0}, {1})
-    # Sentence ids step up too, but they repeat far more often and never fall back.
-    if numbers == sorted(numbers) and len(set(numbers)) < len(numbers) and numbers[-1] > numbers[0] + steps - 1:
-        return False
-    return 10 * (steps + restarts) >= 7 * (len(numbers) - 1)
+    return 10 * (steps + restarts) >= 7 * (len(numbers) - 1) if steps else set(numbers) in ({0}, {1})
 
 
 def is_header(row: Sequence[str], column: str | int | None = None) -> bool:
@@ -83,68 +88,91 @@ def is_header(row: Sequence[str], column: str | int | None = None) -> bool:
     if isinstance(column, str) and len(row) > 1 and column in row:
         return True
     if any(name in TOKEN_NAMES for name in names):
-        return any(name in LABEL_NAMES[None] or _SENTENCE_NAME.fullmatch(name) for name in names)
+        return any(name in LABEL_NAMES[None] or _GROUP_NAME.fullmatch(name) for name in names)
     # Any other label name could be a tag, as POS is in the Penn Treebank.
     return any(cell.lower() in TAG_NAMES and not cell.isupper() for cell in row[1:])
 
 
-def find_layout(source: Source, rows: list[list[str]], header: list[str]) -> Layout:
-    """The layout of `rows`, which are stripped and not blank. `header` is empty if the table has none."""
-    rows = [row for row in rows if row[0] != DOCUMENT_START]
-    uncommented = [row for row in rows if not row[0].startswith("#")]
-    if counts_tokens(cells_at(uncommented, 0)):
-        rows = uncommented
+def find_layout(source: Source, opening: list[Row], header: list[str]) -> Layout:
+    """The layout of a table's opening rows, which are stripped and not blank. `header` may be empty."""
+    opening = [row for row in opening if not row[1][0].startswith(DOCUMENT_START)]
+    uncommented = [row for row in opening if not row[1][0].startswith("#")]
+    if counts_tokens([cells[0] for _, cells in uncommented]):
+        opening = uncommented
+    rows = [cells for _, cells in opening]
     width = max(usual_width(rows), len(header), 1)
     columns = [cells_at(rows, index) for index in range(width)]
-    names = [plain_name(name) for name in _padded(header, width)]
+    names = [plain_name(name) for name in header] + [""] * (width - len(header))
 
-    token, token_id, sentence_ids = _find_token_and_ids(source, columns, names)
-    others = [index for index in range(width) if index not in (token, token_id, *sentence_ids)]
-    if source.column is not None:
-        tag: int | None = _find_requested(source, columns, header, token, others)
-    else:
+    token, token_id, group_ids = _find_token_and_ids(source, columns, names, [number for number, _ in opening])
+    others = [index for index in range(width) if index not in (token, token_id, *group_ids)]
+    if source.column is None:
         tag = _find_labels(source, source.task, columns, names, token, others)
-    if tag is None:
-        return Layout(width, token, None, token_id, sentence_ids, frozenset(), spans=False)
-    known = frozenset(cells_at((row for row in rows if len(row) == width), tag))
-    return Layout(width, token, tag, token_id, sentence_ids, known, spans=most(cells_at(rows, tag), is_span_tag))
-
-
-def _padded(row: list[str], width: int) -> list[str]:
-    """A row padded with empty cells."""
-    return row + [""] * (width - len(row))
+    else:
+        tag = _find_requested(source, columns, names, header, token, others)
+    tags = [] if tag is None else cells_at(rows, tag)
+    return Layout(
+        width,
+        token,
+        tag,
+        token_id,
+        group_ids,
+        numbered=any(not names[index].startswith("doc") and any(columns[index]) for index in group_ids),
+        known_tags=frozenset(label for label, row in zip(tags, rows, strict=False) if len(row) == width),
+        spans=most(tags, is_span_tag),
+    )
 
 
 def _find_token_and_ids(
-    source: Source, columns: list[list[str]], names: list[str]
+    source: Source, columns: list[list[str]], names: list[str], lines: list[int]
 ) -> tuple[int, int | None, tuple[int, ...]]:
-    sentence_ids = [index for index, name in enumerate(names) if _SENTENCE_NAME.fullmatch(name)]
-    token = next((names.index(name) for name in TOKEN_NAMES if name in names), None)
-    last_possible = len(columns) - (2 if source.labelled else 1) if token is None else token
+    """The columns of the token, of its id, and of the ids of its sentence and document. Ids precede the token."""
+    group_ids = [index for index, name in enumerate(names) if _GROUP_NAME.fullmatch(name)]
+    named = next((names.index(name) for name in TOKEN_NAMES if name in names), None)
+    last = len(columns) - 1
+    if named is None and _has_labels_first(columns):
+        return last, None, ()
+    if named is not None:
+        last = named
+    elif last and (most(columns[-1], looks_like_tag) or (source.labelled and len(lines) < 3)):
+        last -= 1
     token_id = None
-    for index, values in enumerate(columns[: max(last_possible, 0)]):
-        if index in sentence_ids:
+    for index, values in enumerate(columns[:last]):
+        if index in group_ids or not any(values):
             continue
-        if counts_tokens(values):
+        if not group_ids and _numbers_sentences(values, lines):
+            group_ids.append(index)
+        elif counts_tokens(values):
             token_id = index
-        elif values and values[0] and all(_SENTENCE_ID.fullmatch(value) for value in values if value):
-            if not sentence_ids and token_id is None:
-                sentence_ids.append(index)
-        elif token is None and any(values):
-            token = index
-            break
-    return max(last_possible, 0) if token is None else token, token_id, tuple(sentence_ids)
+        elif named is None:
+            return index, token_id, tuple(group_ids)
+    return last, token_id, tuple(group_ids)
+
+
+def _has_labels_first(columns: list[list[str]]) -> bool:
+    first = columns[0]
+    return {"O"} < set(first) and all(map(is_span_tag, first)) and not most(columns[-1], is_span_tag)
+
+
+def _numbers_sentences(values: list[str], lines: list[int]) -> bool:
+    """Whether a column holds ids that cover several rows and never come back."""
+    runs = [value for value, _ in groupby(filter(None, values))]
+    if not values[0] or len(runs) != len(set(runs)) or not all(map(_SENTENCE_ID.fullmatch, runs)):
+        return False
+    return any(
+        next_line == line + 1 and next_value in (value, "")
+        for (line, value), (next_line, next_value) in pairwise(zip(lines, values, strict=True))
+    )
 
 
 def _find_requested(
-    source: Source, columns: list[list[str]], header: list[str], token: int, others: list[int]
+    source: Source, columns: list[list[str]], names: list[str], header: list[str], token: int, others: list[int]
 ) -> int | None:
     column = source.column
     if isinstance(column, int):
         if column - 1 == token:
             raise source.error(f"column {column} holds the tokens, not their labels; columns count from 1")
         return column - 1
-    names = [plain_name(name) for name in _padded(header, len(columns))]
     if column in header:
         return header.index(column)
     if (name := plain_name(column or "")) and name in names:

@@ -12,7 +12,7 @@ from casetag.text.sentence import DEFAULT_COLUMN, Sentence
 
 SAMPLE_LINES = 1_000
 _SAMPLE_CHARACTERS = 200_000
-_SPAN_TAG = re.compile(r"O|[BIESLUM][-_].+|[BI]")
+_SPAN_TAG = re.compile(r"O|[BIESLUM][-_].+")
 
 
 def is_span_tag(tag: str) -> bool:
@@ -22,7 +22,7 @@ def is_span_tag(tag: str) -> bool:
 
 def looks_like_tag(cell: str) -> bool:
     """Whether a cell is in capitals or span-shaped, as the tags of most corpora are."""
-    return cell.isupper() or is_span_tag(cell)
+    return (cell.isupper() and cell not in ("I", "A")) or is_span_tag(cell)
 
 
 def split_spaces(line: str) -> list[str]:

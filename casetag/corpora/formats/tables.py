@@ -1,27 +1,32 @@
 """Tables with one token in each row: column files, and the CSV that spreadsheets save."""
 
 import csv
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import dropwhile
 
 from casetag import limits
-from casetag.corpora.formats.layout import DOCUMENT_START, Layout, find_layout, is_header
+from casetag.corpora.formats.layout import DOCUMENT_START, Layout, Row, find_layout, is_header, most
 from casetag.corpora.formats.source import Source, is_span_tag, looks_like_tag, split_spaces
 from casetag.corpora.lines import Line
 from casetag.text.sentence import Sentence
 
-Row = tuple[int, list[str]]
+logger = logging.getLogger(__name__)
 
 _TITLE_ROWS = 20
+_SUSPICIOUS_TOKENS = 500
 _RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
+_QUOTING = 'CSV puts quotes round a token such as "," and writes a quotation mark as """"'
+_SWALLOWED_ROWS = re.compile(r"[,;|\t][^ ,;|\t\n]*\n")
 _QUOTED = re.compile(r'"(?:[^"]|"")+"')
 
 
-def has_tabs(sample: list[str]) -> bool:
-    """Whether tabs separate the cells of these lines."""
-    rows = [line for line in sample if not line.startswith(("#", DOCUMENT_START))] or sample
-    return 2 * sum("\t" in line for line in rows) >= len(rows)
+def has_tabs(source: Source) -> bool:
+    """Whether tabs separate the cells of the opening rows. Comments and rows that lack a token have no say."""
+    lines = [line for _, line in source.peek() if line.strip()]
+    rows = [line for line in lines if not line.startswith(("#", DOCUMENT_START)) and line.partition("\t")[0].strip()]
+    return 2 * sum("\t" in line.strip() for line in rows or lines) >= len(rows or lines)
 
 
 def find_delimiter(sample: list[str]) -> str:
@@ -31,10 +36,11 @@ def find_delimiter(sample: list[str]) -> str:
 
 def read_columns(source: Source) -> Iterator[Sentence]:
     """Read rows whose cells are separated by tabs, or else by spaces."""
-    if not has_tabs(source.sample()):
+    if not has_tabs(source):
         return _read_table(source, _space_rows)
-    headed = _find_header(source, _trim(_tab_rows(source.peek()))) is not None
-    return _read_table(source, _quoted_tab_rows if headed else _tab_rows)
+    opening = _trim(_tab_rows(source.peek()))
+    quoted = _find_header(source, opening) or most([cells[-1] for _, cells in opening], _QUOTED.fullmatch)
+    return _read_table(source, _quoted_tab_rows if quoted else _tab_rows)
 
 
 def read_csv(source: Source) -> Iterator[Sentence]:
@@ -49,12 +55,12 @@ def read_csv(source: Source) -> Iterator[Sentence]:
         number = 1
         try:
             for cells in reader:
-                if any("\n" in cell and delimiter in cell for cell in cells):
-                    raise csv.Error("a quotation mark runs over several rows")
+                if any(map(_SWALLOWED_ROWS.search, cells)):
+                    raise csv.Error("a quotation mark runs on over the next rows")
                 yield number, cells
                 number = reader.line_num + 1
         except csv.Error as error:
-            raise source.error(f'not valid CSV: {error}. A token that is one " is written """"', number) from None
+            raise source.error(f"not valid CSV: {error}. {_QUOTING}", number) from None
 
     return _read_table(source, rows)
 
@@ -73,7 +79,7 @@ def _tab_rows(lines: Iterable[Line]) -> Iterator[Row]:
 
 
 def _quoted_tab_rows(lines: Iterable[Line]) -> Iterator[Row]:
-    """A header suggests a spreadsheet, which quotes cells; a lone quotation mark is still a token."""
+    """Rows as a spreadsheet saves them, except that a lone quotation mark is still a token."""
     for number, cells in _tab_rows(lines):
         yield number, [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
@@ -110,42 +116,46 @@ def _find_header(source: Source, rows: list[Row]) -> Row | None:
 def _read_table(source: Source, split: Callable[[Iterable[Line]], Iterator[Row]]) -> Iterator[Sentence]:
     opening = _trim(split(source.peek()))
     header_line, header = _find_header(source, opening) or (0, [])
-    layout = find_layout(source, [cells for number, cells in opening if number > header_line], header)
+    layout = find_layout(source, [row for row in opening if row[0] > header_line], header)
     rows = dropwhile(lambda row: row[0] <= header_line, split(source))
     return _read_rows(source, rows, layout, header)
 
 
 def _read_rows(source: Source, rows: Iterable[Row], layout: Layout, header: list[str]) -> Iterator[Sentence]:
-    width, token_at, tag_at = layout.width, layout.token, layout.tag
-    careful = _RowReader(source, layout, header)
-    plain = not header and token_at == 0 and tag_at is not None and tag_at < width
-    start = 0
+    reader = _RowReader(source, layout, header)
+    width, token_at, tag_at = layout.width, layout.token, layout.tag or 0
+    regular = not header and not layout.group_ids and layout.token_id in (None, 0) and token_at < tag_at < width
+    no_ids = layout.token_id is None
+    start = first_start = 0
     tokens: list[str] = []
     tags: list[str] = []
     for number, cells in rows:
         token: str | None
-        # Nearly every row of a plain column file takes this first branch, which halves the reading time.
-        if (
-            plain
+        # An ordinary row in the middle of a sentence skips the row reader, which makes reading three times as fast.
+        if not (
+            regular
+            and tokens
             and len(cells) == width
-            and (token := cells[0].strip(" "))
-            and (tag := cells[tag_at or 0].strip())
+            and (no_ids or (cells[0].isdecimal() and cells[0] not in ("0", "1")))
+            and (token := cells[token_at].strip(" "))
+            and (tag := cells[tag_at].strip())
             and token != DOCUMENT_START
         ):
-            ends_sentence = False
-        else:
-            ends_sentence, token, tag = careful.read(number, cells)
-        if ends_sentence and tokens:
-            yield source.tagged(tokens, None if tag_at is None else tags, start)
-            tokens, tags = [], []
-        if token is not None:
-            if not tokens:
-                start = number
-            elif len(tokens) >= limits.SENTENCE_TOKENS:
-                source.check_length(len(tokens) + 1, start)
-            tokens.append(token)
-            tags.append(tag)
-    yield source.tagged(tokens, None if tag_at is None else tags, start)
+            ends_sentence, token, tag = reader.read(number, cells)
+            if ends_sentence and tokens:
+                yield source.tagged(tokens, None if layout.tag is None else tags, start)
+                tokens, tags = [], []
+            if token is None:
+                continue
+            start = start if tokens else number
+            first_start = first_start or start
+        tokens.append(token)
+        tags.append(tag)
+        if len(tokens) > limits.SENTENCE_TOKENS:
+            source.check_length(len(tokens), start)
+    if start == first_start and len(tokens) > _SUSPICIOUS_TOKENS:
+        logger.warning("%s has no blank rows or sentence ids, so it is one long sentence.", source.name)
+    yield source.tagged(tokens, None if layout.tag is None else tags, start)
 
 
 class _RowReader:
@@ -153,27 +163,25 @@ class _RowReader:
 
     def __init__(self, source: Source, layout: Layout, header: list[str]) -> None:
         self.source, self.layout, self.header = source, layout, header
-        self.sentence_ids = dict.fromkeys(layout.sentence_ids, "")
-        self.token_id = -1
+        self.group_ids = dict.fromkeys(layout.group_ids, "")
+        self.line_of_id_zero = -1
 
     def read(self, number: int, cells: list[str]) -> tuple[bool, str | None, str]:
         """Whether the sentence so far ends here, and the row's token, if it has one, with its tag."""
         layout = self.layout
         cells = _trimmed(cells)
-        if not cells or cells == self.header:
-            return True, None, ""
+        if not cells:
+            return not layout.numbered, None, ""
         if layout.token_id == 0 and (cells[0].startswith("#") or _RANGE_OR_EMPTY_NODE.fullmatch(cells[0])):
             return False, None, ""
+        if cells == self.header or cells[0].startswith(DOCUMENT_START) or DOCUMENT_START in cells:
+            return True, None, ""
         width = len(cells)
         cells += [""] * (layout.width - width)
         token = cells[layout.token]
-        if DOCUMENT_START in (token, cells[0].partition(" ")[0]):
-            return True, None, ""
-        new_sentence = self._follow_ids(number, cells)
         tag = cells[layout.tag].strip() if layout.tag is not None and layout.tag < len(cells) else ""
-        if not token.strip() and not tag:
-            if layout.token_id is None and any(cells[: layout.token]) and not layout.sentence_ids:
-                raise self.source.error("the row has no token", number)
+        new_sentence = self._follow_ids(number, cells)
+        if not token.strip() and not tag and width <= layout.token:
             return new_sentence, None, ""
         if layout.tag is not None:
             self._check_tag(number, width, token, tag)
@@ -181,20 +189,23 @@ class _RowReader:
 
     def _follow_ids(self, number: int, cells: list[str]) -> bool:
         new_sentence = False
-        for index, previous in self.sentence_ids.items():
+        for index, previous in self.group_ids.items():
             if cells[index] not in ("", previous):
-                self.sentence_ids[index] = cells[index]
+                self.group_ids[index] = cells[index]
                 new_sentence = True
-        if self.layout.token_id is not None:
-            text = cells[self.layout.token_id]
-            if not text.isdecimal() or len(text) > 18:
-                raise self.source.error(f"expected a token id, as in the rows before, not {text[:40]!r}", number)
-            previous_id, self.token_id = self.token_id, int(text)
-            new_sentence |= self.token_id <= min(previous_id, 1)
-        return new_sentence
+        if self.layout.token_id is None:
+            return new_sentence
+        token_id = cells[self.layout.token_id]
+        if not token_id.isdecimal():
+            raise self.source.error(f"expected a token id, as in the other rows, not {token_id[:40]!r}", number)
+        if token_id == "0":
+            self.line_of_id_zero = number
+        return new_sentence or token_id == "0" or (token_id == "1" and self.line_of_id_zero != number - 1)
 
     def _check_tag(self, number: int, width: int, token: str, tag: str) -> None:
         layout = self.layout
+        if width > layout.width and not token:
+            raise self.source.error(f"the row has no token, and {width} columns where most have {layout.width}", number)
         if not tag:
             raise self.source.error(f"the token {token[:40]!r} has no tag in column {(layout.tag or 0) + 1}", number)
         # In a row of another width the cells may have shifted, so its tag must look like the others.

@@ -1,0 +1,51 @@
+import json
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from casetag.cli.convert import convert
+
+COLUMNS = "Ada NNP B-PER\nleft VBD O\n"
+CONLLU = "# sent_id = 1\n1\tAda\tAda\tPROPN\tNNP\t_\t0\troot\t_\t_\n\n"
+
+
+def run(text, *arguments):
+    app = typer.Typer()
+    app.command()(convert)
+    return CliRunner().invoke(app, arguments, input=text, catch_exceptions=False).stdout
+
+
+def test_jsonl_has_just_tokens_and_tags():
+    assert json.loads(run(CONLLU, "--to", "jsonl")) == {"tokens": ["Ada"], "tags": ["PROPN"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        (CONLLU, ["--column", "xpos"], "Ada\tNNP\n\n"),
+        (COLUMNS, ["--task", "pos"], "Ada\tNNP\nleft\tVBD\n\n"),
+        ("Zoë\tNNP".encode("cp1252"), ["--encoding", "cp1252"], "Zoë\tNNP\n\n"),
+        ("Hi NATO", ["--task", "truecase", "--input", "tokens"], "Hi\nNATO\n\n"),
+    ],
+)
+def test_the_options_reach_the_reader(text, options, expected):
+    assert run(text, "--to", "conll", *options) == expected
+
+
+def test_conllu_passes_through_unchanged():
+    assert run(CONLLU, "--to", "conllu") == CONLLU
+
+
+@pytest.mark.parametrize("options", [[], ["--task", "ner"]])
+def test_entities_go_to_misc_and_come_back(options):
+    conllu = run(COLUMNS, "--to", "conllu", *options)
+    assert conllu.startswith("1\tAda" + "\t_" * 7 + "\tNER=B-PER\n")
+    assert run(conllu, "--to", "conll") == "Ada\tB-PER\nleft\tO\n\n"
+
+
+def test_a_file_can_be_converted_in_place(tmp_path):
+    path = tmp_path / "corpus"
+    path.write_text(CONLLU)
+    assert run("", str(path), "--to", "conll", "--out", str(path)) == ""
+    assert path.read_text() == "Ada\tPROPN\n\n"

@@ -1,0 +1,3 @@
+from tests.corpora.support import folders, server
+
+__all__ = ["folders", "server"]
