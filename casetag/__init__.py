@@ -1,3 +1,50 @@
 """Tags, entities and capitals for text whose capitals cannot be trusted."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from casetag.api.document import Document, Entity, Token
+    from casetag.api.tagger import Tagger, load
+    from casetag.corpora.reading import iter_read, read
+    from casetag.corpora.registry import load_corpus
+    from casetag.corpora.writing import write
+    from casetag.errors import CasetagError
+    from casetag.text.sentence import Sentence
+
 __version__ = "0.1.0"
+__all__ = [
+    "CasetagError",
+    "Document",
+    "Entity",
+    "Sentence",
+    "Tagger",
+    "Token",
+    "iter_read",
+    "load",
+    "load_corpus",
+    "read",
+    "write",
+]
+
+_MODULES = {
+    "api.document": ("Document", "Entity", "Token"),
+    "api.tagger": ("Tagger", "load"),
+    "corpora.reading": ("iter_read", "read"),
+    "corpora.registry": ("load_corpus",),
+    "corpora.writing": ("write",),
+    "errors": ("CasetagError",),
+    "text.sentence": ("Sentence",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that a command pays only for what it runs.
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"casetag.{module}"), name)
+    raise AttributeError(f"module 'casetag' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

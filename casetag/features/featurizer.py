@@ -142,11 +142,14 @@ class Featurizer:
             inputs |= contextual.inputs(sentences)
         return inputs
 
+    def word_shapes(self) -> Shapes:
+        """The shape and dtype of each of `word_inputs`."""
+        shapes: Shapes = {name: ((None, width), "int32") for name, width in self.columns.items()}
+        return shapes | {kind: ((None, table.width), "float32") for kind, table in self.tables.items()}
+
     def input_shapes(self) -> Shapes:
-        """Each input's shape and dtype. `positions` and `mask` are (batch, time); a word's inputs are (words, n)."""
-        shapes: Shapes = {"positions": ((None, None), "int32"), "mask": ((None, None), "bool")}
-        shapes |= {name: ((None, width), "int32") for name, width in self.columns.items()}
-        shapes |= {kind: ((None, table.width), "float32") for kind, table in self.tables.items()}
+        """The shape and dtype of each of `inputs`. `positions` and `mask` are (batch, time)."""
+        shapes = self.word_shapes() | {"positions": ((None, None), "int32"), "mask": ((None, None), "bool")}
         for contextual in self.contextuals.values():
             shapes |= contextual.input_shapes()
         return shapes

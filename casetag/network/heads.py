@@ -4,46 +4,85 @@ Everywhere here `scores` is (batch, time, labels), and `labels` and `mask` are (
 each sentence's end; a sentence may be empty.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
 import tensorflow as tf
 
 from casetag.network.layers import register
+from casetag.network.recurrent import merge_steps
 from casetag.runtime.labels import Chain
 
 _TINY = 1e-30
-
-
-def _forward(scores: tf.Tensor, mask: tf.Tensor, start: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
-    """The log of the summed score of all paths to each label, (time, batch, labels), held from a sentence's end."""
-    # One matrix product of exponentials for each step, in place of a (batch, labels, labels) log-sum-exp.
-    ceiling = tf.stop_gradient(tf.reduce_max(transitions, axis=0))
-    moves = tf.exp(transitions - ceiling)
-
-    def step(reached: tf.Tensor, inputs: tuple[tf.Tensor, tf.Tensor]) -> tf.Tensor:
-        emitted, valid = inputs
-        peak = tf.stop_gradient(tf.reduce_max(reached, axis=1, keepdims=True))
-        moved = tf.math.log(tf.matmul(tf.exp(reached - peak), moves) + _TINY) + peak + emitted
-        return tf.where(valid, moved, reached)
-
-    first = scores[:, 0] + start
-    # The first step is scanned too, masked out, because a scan over no steps has no gradient.
-    valid = tf.transpose(mask) & (tf.range(tf.shape(mask)[1]) > 0)[:, None]
-    return tf.scan(step, (tf.transpose(scores + ceiling, [1, 0, 2]), valid[..., None]), first)
 
 
 def _lengths(mask: tf.Tensor) -> tf.Tensor:
     return tf.reduce_sum(tf.cast(mask, tf.int32), axis=1)
 
 
-def _marginals(scores: tf.Tensor, mask: tf.Tensor, chain: Chain) -> tf.Tensor:
-    def reverse(steps: tf.Tensor) -> tf.Tensor:
-        return tf.reverse_sequence(steps, _lengths(mask), seq_axis=1)
+def _normalised(values: tf.Tensor) -> tf.Tensor:
+    return values / tf.reduce_sum(values, axis=-1, keepdims=True)
 
-    forward = tf.transpose(_forward(scores, mask, chain.start, chain.transitions), [1, 0, 2])
-    backward = tf.transpose(_forward(reverse(scores), mask, chain.end, tf.transpose(chain.transitions)), [1, 0, 2])
-    return tf.nn.softmax(forward + reverse(backward) - scores)
+
+def _arrivals(emissions: tf.Tensor, start: tf.Tensor, moves: tf.Tensor) -> tf.Tensor:
+    """The weight of all paths into each label of each step, (batch, time, labels), rescaled at every step."""
+
+    def step(arriving: tf.Tensor, emitted: tf.Tensor) -> tf.Tensor:
+        return tf.matmul(_normalised(arriving * emitted), moves)
+
+    first = tf.zeros_like(emissions[:, 0]) + start
+    onward = tf.scan(step, tf.transpose(emissions, [1, 0, 2]), first)
+    return tf.concat([first[:, None], tf.transpose(onward[:-1], [1, 0, 2])], axis=1)
+
+
+def _forward_backward(scores: tf.Tensor, mask: tf.Tensor, chain: Chain) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """The log of the summed weight of all paths, (batch,), and the two sides of every step, (batch, time, labels).
+
+    The first side is the weight of the paths up to a step, with it; the second, of those that go on from it.
+    Products of exponentials take one small matrix product for each step, where logarithms take a cube.
+    """
+    lengths, peaks = _lengths(mask), tf.reduce_max(scores, axis=-1)
+    tops = [tf.reduce_max(part) for part in chain]
+    start, moves, end = (tf.exp(part - top) for part, top in zip(chain, tops, strict=True))
+    emissions = tf.exp(scores - peaks[..., None]) + _TINY
+    before = _arrivals(emissions, start, moves) * emissions
+    reversed_after = _arrivals(tf.reverse_sequence(emissions, lengths, seq_axis=1), end, tf.transpose(moves))
+    scales = tf.math.log(tf.reduce_sum(before, axis=-1)) + peaks + tops[1]
+    before = _normalised(before)
+    ending = tf.math.log(tf.reduce_sum(_last(before, mask) * end, axis=1)) + tops[0] - tops[1] + tops[2]
+    log_total = tf.reduce_sum(tf.where(mask, scales, tf.zeros_like(scales)), axis=1) + ending
+    return log_total, before, tf.reverse_sequence(reversed_after, lengths, seq_axis=1)
+
+
+def _last(steps: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+    return tf.gather(steps, tf.maximum(_lengths(mask) - 1, 0), batch_dims=1)
+
+
+def _marginals(scores: tf.Tensor, mask: tf.Tensor, chain: Chain) -> tf.Tensor:
+    # Constraints can leave a step only labels of tiny weight, which float32 would round to nothing.
+    precise = Chain(*(tf.cast(part, tf.float64) for part in chain))
+    _, before, after = _forward_backward(tf.cast(scores, tf.float64), mask, precise)
+    return tf.cast(_normalised(before * after), tf.float32)
+
+
+def _log_partition(scores: tf.Tensor, mask: tf.Tensor, chain: Chain) -> tf.Tensor:
+    """The log of the summed weight of all paths, (batch,). Its gradient is the marginals, so no loop is unwound."""
+
+    @tf.custom_gradient  # type: ignore[untyped-decorator]
+    def compute(scores: tf.Tensor, *parts: tf.Tensor) -> tuple[tf.Tensor, Callable[..., Any]]:
+        log_total, before, after = _forward_backward(scores, mask, Chain(*parts))
+
+        def gradient(upstream: tf.Tensor) -> tuple[tf.Tensor, ...]:
+            d_scores = _normalised(before * after) * tf.where(mask, upstream[:, None], 0.0)[..., None]
+            moves, earlier = tf.exp(parts[1] - tf.reduce_max(parts[1])), merge_steps(before[:, :-1])
+            later = tf.math.divide_no_nan(merge_steps(d_scores[:, 1:]), tf.matmul(earlier, moves))
+            d_moves = moves * tf.matmul(earlier, later, transpose_a=True)
+            return d_scores, tf.reduce_sum(d_scores[:, 0], 0), d_moves, tf.reduce_sum(_last(d_scores, mask), 0)
+
+        return log_total, gradient
+
+    return compute(scores, *chain)
 
 
 def _viterbi(scores: tf.Tensor, mask: tf.Tensor, chain: Chain) -> tf.Tensor:
@@ -54,7 +93,9 @@ def _viterbi(scores: tf.Tensor, mask: tf.Tensor, chain: Chain) -> tf.Tensor:
     def trace_back(following: tf.Tensor, inputs: tuple[tf.Tensor, tf.Tensor]) -> tf.Tensor:
         time, best = inputs
         onward = tf.gather(tf.transpose(chain.transitions), following)
-        return tf.argmax(best + tf.where((time + 1 < lengths)[:, None], onward, chain.end), axis=1, output_type=tf.int32)
+        return tf.argmax(
+            best + tf.where((time + 1 < lengths)[:, None], onward, chain.end), axis=1, output_type=tf.int32
+        )
 
     times, lengths = tf.range(tf.shape(mask)[1]), _lengths(mask)
     best = tf.scan(extend, (times, tf.transpose(scores, [1, 0, 2])), scores[:, 0])
@@ -100,13 +141,11 @@ class CrfHead(SoftmaxHead):
         """Each sentence's negative log likelihood, (batch,)."""
         chain = self.chain(None)
         path = tf.one_hot(tf.where(mask, labels, -1), scores.shape[-1])
-        last = tf.gather(path, tf.maximum(_lengths(mask) - 1, 0), batch_dims=1)
         inner = tf.reduce_sum(path * scores, [1, 2])
         inner += tf.reduce_sum(tf.tensordot(path[:, :-1], chain.transitions, 1) * path[:, 1:], [1, 2])
-        edges = tf.reduce_sum(path[:, 0] * chain.start + last * chain.end, axis=1)
-        all_paths = tf.reduce_logsumexp(_forward(scores, mask, chain.start, chain.transitions)[-1] + chain.end, axis=1)
-        return tf.where(mask[:, 0], all_paths - inner - edges, 0.0)
+        edges = tf.reduce_sum(path[:, 0] * chain.start + _last(path, mask) * chain.end, axis=1)
+        return tf.where(mask[:, 0], _log_partition(scores, mask, chain) - inner - edges, 0.0)
 
     def chain(self, constraints: Chain | None) -> Chain:
         learned = Chain(*map(tf.convert_to_tensor, (self.start, self.transitions, self.end)))
-        return learned + constraints if constraints else learned
+        return learned.within(constraints)

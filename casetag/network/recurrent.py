@@ -7,8 +7,13 @@ import keras
 import tensorflow as tf
 
 
+def merge_steps(steps: tf.Tensor) -> tf.Tensor:
+    """A tensor of three axes with the first two merged."""
+    return tf.reshape(steps, (-1, steps.shape[-1]))
+
+
 def _run_forward(projected: tf.Tensor, recurrent: tf.Tensor, keep: tf.Tensor) -> list[tf.Tensor]:
-    """Outputs, cell states and gates at every step. Axes are (time, direction, batch, units or 4 * units)."""
+    """Outputs, cell states and gates at every step. Axes are (time, batch, units or 4 * units)."""
     steps, zeros = tf.shape(projected)[0], tf.zeros_like(keep)
 
     def step(time: tf.Tensor, output: tf.Tensor, cell: tf.Tensor, trace: list[Any]) -> tuple[Any, ...]:
@@ -32,20 +37,26 @@ def _run(projected: tf.Tensor, recurrent: tf.Tensor, keep: tf.Tensor) -> tuple[t
     def gradient(upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, None]:
         steps, zeros = tf.shape(projected)[0], tf.zeros_like(keep)
         upstream = tf.convert_to_tensor(upstream)
-        earlier_cells, transposed = tf.concat([zeros[None], cells[:-1]], 0), tf.linalg.matrix_transpose(recurrent)
+        earlier_cells, transposed = tf.concat([zeros[None], cells[:-1]], 0), tf.transpose(recurrent)
 
         def step(time: tf.Tensor, d_output: tf.Tensor, d_cell: tf.Tensor, trace: Any) -> tuple[Any, ...]:
             active, squashed = gates[time], tf.tanh(cells[time])
             write, forget, candidate, read = tf.split(active, 4, axis=-1)
             d_output += upstream[time]
             d_cell += tf.raw_ops.TanhGrad(y=squashed, dy=d_output * read)
-            parts = [d_cell * (2 * candidate - 1), d_cell * earlier_cells[time], 2 * d_cell * write, d_output * squashed]
+            parts = [
+                d_cell * (2 * candidate - 1),
+                d_cell * earlier_cells[time],
+                2 * d_cell * write,
+                d_output * squashed,
+            ]
             d_gates = tf.raw_ops.SigmoidGrad(y=active, dy=tf.concat(parts, axis=-1))
             return time - 1, tf.matmul(d_gates, transposed) * keep, d_cell * forget, trace.write(time, d_gates)
 
         start = (steps - 1, zeros, zeros, tf.TensorArray(tf.float32, steps))
         d_projected = tf.while_loop(lambda time, *_: time >= 0, step, start)[-1].stack()
-        return d_projected, tf.einsum("tdbu,tdbg->dug", outputs[:-1] * keep, d_projected[1:]), None
+        d_recurrent = tf.matmul(merge_steps(outputs[:-1] * keep), merge_steps(d_projected[1:]), transpose_a=True)
+        return d_projected, d_recurrent, None
 
     return outputs, gradient
 
@@ -72,33 +83,27 @@ class BiLstm(keras.layers.Layer):
         for lstm in self.directions:
             lstm.build((None, None, vectors_shape[-1]))
 
-    def compute_output_spec(self, vectors: Any, positions: Any, valid: Any, training: bool = False) -> keras.KerasTensor:
+    def compute_output_spec(
+        self, vectors: Any, positions: Any, valid: Any, training: bool = False
+    ) -> keras.KerasTensor:
         return keras.KerasTensor((*positions.shape, 2 * self.units))
 
     def call(self, vectors: tf.Tensor, positions: tf.Tensor, valid: tf.Tensor, training: bool = False) -> tf.Tensor:
         lengths = tf.reduce_sum(tf.cast(valid, tf.int32), axis=1)
         # Reversing each sentence within its length leaves all padding at the end, where it can affect nothing.
-        orders = [positions, tf.reverse_sequence(positions, lengths, seq_axis=1)]
-        if self.stock:
-            forward, backward = (
-                lstm(tf.gather(vectors, order), training=training)
-                for lstm, order in zip(self.directions, orders, strict=True)
-            )
-        else:
-            forward, backward = tf.unstack(tf.transpose(self._both(vectors, orders, training), [1, 2, 0, 3]), 2)
+        reversed_positions = tf.reverse_sequence(positions, lengths, seq_axis=1)
+        forward = self._one_way(self.directions[0], vectors, positions, training)
+        backward = self._one_way(self.directions[1], vectors, reversed_positions, training)
         outputs = tf.concat([forward, tf.reverse_sequence(backward, lengths, seq_axis=1)], axis=-1)
         return tf.ensure_shape(outputs, (None, None, 2 * self.units))
 
-    def _both(self, vectors: tf.Tensor, orders: list[tf.Tensor], training: bool) -> tf.Tensor:
-        """Both directions in one loop: (time, direction, batch, units)."""
-        cells = [lstm.cell for lstm in self.directions]
+    def _one_way(self, lstm: keras.layers.LSTM, vectors: tf.Tensor, positions: tf.Tensor, training: bool) -> tf.Tensor:
+        if self.stock:
+            return lstm(tf.gather(vectors, positions), training=training)
         # tanh(x) = 2 * sigmoid(2x) - 1, so with the candidate's weights doubled one sigmoid serves all four gates.
         doubled = tf.repeat([1.0, 1.0, 2.0, 1.0], self.units)
-        kernel = tf.concat([cell.kernel * doubled for cell in cells], axis=1)
-        bias = tf.concat([cell.bias * doubled for cell in cells], axis=0)
-        recurrent = tf.stack([cell.recurrent_kernel * doubled for cell in cells])
-        table = tf.reshape(tf.nn.bias_add(tf.matmul(vectors, kernel), bias), (-1, 4 * self.units))
-        rows = tf.stack([2 * tf.transpose(order) + direction for direction, order in enumerate(orders)], axis=1)
-        keep = self.dropout(tf.ones((2, tf.shape(rows)[2], self.units)), training=training)
-        projected = tf.gather(table, rows)
-        return _run(projected, recurrent, keep) if training else _run_forward(projected, recurrent, keep)[0]
+        kernel, recurrent, bias = (weight * doubled for weight in lstm.weights)
+        projected = tf.gather(tf.nn.bias_add(tf.matmul(vectors, kernel), bias), tf.transpose(positions))
+        keep = self.dropout(tf.ones((tf.shape(positions)[0], self.units)), training=training)
+        outputs = _run(projected, recurrent, keep) if training else _run_forward(projected, recurrent, keep)[0]
+        return tf.transpose(outputs, [1, 0, 2])

@@ -51,8 +51,8 @@ def softmax(scores: NDArray[np.floating]) -> NDArray[np.floating]:
 def marginals(scores: Scores, lengths: Sequence[int], chain: Chain) -> NDArray[np.floating]:
     """Each label's probability at each token, (tokens, labels), over all the sequences that the chain allows."""
     steps = _steps(lengths)
-    emissions = softmax(scores.astype(np.float64)) + 1e-100
-    start, moves, end = (np.exp(part - part.max(), dtype=np.float64) for part in vars(chain).values())
+    emissions = softmax(scores.astype(np.float64)) + 1e-30
+    start, moves, end = (np.exp(part - part.max(), dtype=np.float64) for part in chain)
     forward, backward = np.empty_like(emissions), np.tile(end, (len(scores), 1))
     forward[steps[0]] = _normalised(emissions[steps[0]] * start)
     for rows in steps[1:]:

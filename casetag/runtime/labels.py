@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from operator import add
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from casetag.zoo.settings import Head, Settings
 
 T = TypeVar("T")
 
+UNIVERSAL_TAGS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())  # noqa: SIM905
 CASE_LABELS = ("lower", "title", "upper", "mixed")
 #: Where a mixed-case word that no list knows gets capitals: `jean-paul`, `o'brien`, `mcallister`.
 _PART_START = re.compile(r"(?:^|(?<=[-./&_])|(?<=^mc)|(?<=^.['’]))\w")
@@ -43,10 +45,15 @@ def apply_case(word: str, label: str, forms: Mapping[str, str]) -> str:
     return _PART_START.sub(lambda match: casing.upper(match[0]), casing.lower(word))
 
 
+def by_folded(words: Iterable[str]) -> dict[str, str]:
+    """Each word under its folded form; of several spellings, the last."""
+    return {casing.fold(word): word for word in words}
+
+
 def learn_forms(sentences: Iterable[Sentence]) -> dict[str, str]:
     """The words whose most frequent spelling with a capital is in mixed case, by their folded form."""
     counts = Counter(word for sentence in sentences for word in sentence.tokens if casing.has_capital(word))
-    commonest = {casing.fold(word): word for word, _ in reversed(counts.most_common())}
+    commonest = by_folded(word for word, _ in reversed(counts.most_common()))
     return {folded: word for folded, word in sorted(commonest.items()) if case_label(word) == "mixed"}
 
 
@@ -77,16 +84,16 @@ def to_example(sentence: Sentence, settings: Settings) -> Sentence:
     return Sentence(list(to_units(sentence.tokens, settings)), columns=columns)
 
 
-@dataclass(frozen=True)
-class Chain:
+class Chain(NamedTuple):
     """Scores for a sequence's first label (labels,), each pair of neighbours (from, to) and its last (labels,)."""
 
     start: NDArray[np.float32]
     transitions: NDArray[np.float32]
     end: NDArray[np.float32]
 
-    def __add__(self, other: "Chain") -> "Chain":
-        return Chain(self.start + other.start, self.transitions + other.transitions, self.end + other.end)
+    def within(self, constraints: "Chain | None") -> "Chain":
+        """These scores with the constraints' added."""
+        return Chain(*map(add, self, constraints)) if constraints else self
 
 
 #: A score that rules a step out, yet stays finite in sums.
@@ -115,6 +122,13 @@ class Output:
         if head.task == "ner":
             return cls(head, tuple(spans.all_tags({tag[2:] for tag in seen - {spans.OUTSIDE}}, scheme)), scheme)
         return cls(head, tuple(sorted(seen)), scheme)
+
+    @property
+    def column(self) -> str:
+        """What the answers are called in documents and files: `upos`, `xpos`, `ner`, `truecased` or the head's own."""
+        if self.head.task == "pos":
+            return self.head.column or ("upos" if UNIVERSAL_TAGS.issuperset(self.labels) else "xpos")
+        return self.head.column or {"ner": "ner", "truecase": "truecased"}[self.head.task]
 
     def constraints(self) -> Chain | None:
         """For spans, a chain that forbids every invalid sequence."""

@@ -48,13 +48,13 @@ class Predictor:
 
     def __init__(self, model: NeuralModel, backend: Backend) -> None:
         self.model, self._backend = model, backend
-        self._chains = {output.head: model.chain(output) for output in model.blueprint.outputs}
+        self._chains = {output.head: model.chain(output) for output in model.outputs}
 
     def predict(self, batch: Batch, outputs: Sequence[Output], *, confidence: bool = False) -> list[list[Prediction]]:
         """For each output, a prediction for each sentence."""
         predictions: list[list[Prediction]] = [[] for _ in outputs]
         for group in groups(batch, _GROUP_UNITS):
-            units = [to_units(tokens, self.model.blueprint.settings) for tokens in group]
+            units = [to_units(tokens, self.model.settings) for tokens in group]
             lengths = [len(sentence) for sentence in units]
             stretches = [one[at : at + _STRETCH_UNITS] for one in units for at in range(0, len(one), _STRETCH_UNITS)]
             all_scores = self._backend.scores(stretches, outputs) if stretches else [None] * len(outputs)
@@ -77,6 +77,6 @@ class Predictor:
         return labels, probabilities[np.arange(len(path)), path].tolist()
 
     def _by_token(self, tokens: Sequence[str], by_unit: list[float]) -> list[float]:
-        if self.model.blueprint.settings.features.unit == "word":
+        if self.model.settings.features.unit == "word":
             return by_unit
         return [min(part, default=1.0) for part in split_like(tokens, by_unit)]

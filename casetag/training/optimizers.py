@@ -6,6 +6,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from casetag.network.layers import read_rows
 from casetag.zoo.settings import TrainingSettings
 
 
@@ -56,8 +57,8 @@ class _Adam(_Optimizer, keras.optimizers.Adam):
         first_power, second_power = self.beta_1**step, self.beta_2**step
         if self._lazy and isinstance(gradient, tf.IndexedSlices):
             rows, values = gradient.indices, gradient.values
-            mean = self.beta_1 * tf.gather(means, rows) + (1 - self.beta_1) * values
-            square = self.beta_2 * tf.gather(squares, rows) + (1 - self.beta_2) * tf.square(values)
+            mean = self.beta_1 * read_rows(means, rows) + (1 - self.beta_1) * values
+            square = self.beta_2 * read_rows(squares, rows) + (1 - self.beta_2) * tf.square(values)
             rate *= tf.sqrt(1 - second_power) / (1 - first_power)
             means.scatter_update(tf.IndexedSlices(mean, rows))
             squares.scatter_update(tf.IndexedSlices(square, rows))

@@ -85,7 +85,9 @@ class Pipeline:
 
         def encode(rows: tf.Tensor, replica: tf.Tensor) -> dict[str, tf.Tensor]:
             tensors = tf.numpy_function(fetch, [rows, replica], [spec.dtype for spec in specs.values()])
-            return {name: tf.ensure_shape(tensor, specs[name].shape) for name, tensor in zip(specs, tensors, strict=True)}
+            return {
+                name: tf.ensure_shape(tensor, specs[name].shape) for name, tensor in zip(specs, tensors, strict=True)
+            }
 
         def share_out(rows: tf.Tensor) -> tf.data.Dataset:
             return tf.data.Dataset.from_tensor_slices((tf.stack([rows] * len(replicas)), list(replicas)))

@@ -29,7 +29,9 @@ def to_examples(sentences: Iterable[Sentence], settings: Settings) -> Sequence[S
         for example in (to_example(sentence, settings) for sentence in sentences):
             for start in range(0, len(example), _LONGEST_EXAMPLE):
                 part = slice(start, start + _LONGEST_EXAMPLE)
-                yield Sentence(example.tokens[part], columns={name: tags[part] for name, tags in example.columns.items()})
+                yield Sentence(
+                    example.tokens[part], columns={name: tags[part] for name, tags in example.columns.items()}
+                )
 
     examples = spool(pieces())
     if not examples:

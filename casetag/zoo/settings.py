@@ -113,7 +113,7 @@ class CrfsuiteSettings(Checked):
 
     crfsuite_l2: tuple[float, ...] = setting((0.01, 0.1))
     crfsuite_window: tuple[int, ...] = setting((0, 1))
-    crfsuite_iterations: int = setting(100, least=1)
+    crfsuite_iterations: int = setting(200, least=1)
 
 
 _GROUPS = {

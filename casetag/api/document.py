@@ -1,0 +1,147 @@
+"""What a model found in a piece of raw text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from html import escape
+from itertools import chain
+from typing import Any
+
+from casetag.runtime.predictor import Prediction
+from casetag.text.sentence import Sentence
+from casetag.text.spans import to_spans
+from casetag.text.tokenizer import Offsets
+
+_COLOURS = {"PER": "#cfe3ff", "LOC": "#cdeccf", "ORG": "#ffe0b3"}
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """`text` is `document.text[start:end]`. What the model does not predict is `None`.
+
+    `confidence` is the probability of the model's first answer, the tag for a model that has one; `confidences`
+    has one for each answer, by name.
+    """
+
+    text: str
+    start: int
+    end: int
+    upos: str | None
+    xpos: str | None
+    ner: str | None
+    truecased: str | None
+    confidence: float | None
+    confidences: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """`text` is `document.text[start:end]`, as typed. `confidence` is that of its least sure token."""
+
+    text: str
+    label: str
+    start: int
+    end: int
+    confidence: float | None
+
+
+@dataclass(frozen=True)
+class TaggedSentence:
+    """One sentence's token offsets, and the answers for them by column name."""
+
+    offsets: Sequence[Offsets]
+    columns: Mapping[str, Prediction]
+
+
+class Document:
+    """A text with its tokens, entities and capitals. Iterating over it gives the tokens."""
+
+    def __init__(self, text: str, tagged: Sequence[TaggedSentence]) -> None:
+        self.text, self._tagged = text, tagged
+
+    def _tokens(self, sentence: TaggedSentence) -> Iterator[Token]:
+        blank = [None] * len(sentence.offsets)
+        names = ("upos", "xpos", "ner", "truecased")
+        answers = [sentence.columns[name].labels if name in sentence.columns else blank for name in names]
+        known = {name: found.confidence for name, found in sentence.columns.items() if found.confidence is not None}
+        for at, ((start, end), upos, xpos, ner, truecased) in enumerate(zip(sentence.offsets, *answers, strict=True)):
+            confidences = {name: values[at] for name, values in known.items()}
+            first = next(iter(confidences.values()), None)
+            yield Token(self.text[start:end], start, end, upos, xpos, ner, truecased, first, confidences)
+
+    @cached_property
+    def sentences(self) -> list[list[Token]]:
+        """The tokens of each sentence."""
+        return [list(self._tokens(sentence)) for sentence in self._tagged]
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        """Every token, in order."""
+        return list(chain.from_iterable(self.sentences))
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        """Every entity, in order; none for a model that has no NER head."""
+        entities = []
+        for sentence in self._tagged:
+            if found := sentence.columns.get("ner"):
+                for label, first, after in to_spans(found.labels):
+                    start, end = sentence.offsets[first][0], sentence.offsets[after - 1][1]
+                    confidence = min(found.confidence[first:after]) if found.confidence else None
+                    entities.append(Entity(self.text[start:end], label, start, end, confidence))
+        return entities
+
+    @cached_property
+    def truecased(self) -> str:
+        """The same text with only letter case changed; unchanged by a model that has no truecasing head."""
+        parts, done = [], 0
+        for sentence in self._tagged:
+            if found := sentence.columns.get("truecased"):
+                for (start, end), word in zip(sentence.offsets, found.labels, strict=True):
+                    parts += self.text[done:start], word
+                    done = end
+        return "".join(parts) + self.text[done:]
+
+    def to_sentences(self) -> list[Sentence]:
+        """The sentences with a column for each answer, as the corpus writers take them."""
+        return [
+            Sentence(
+                (self.text[start:end] for start, end in sentence.offsets),
+                columns={name: found.labels for name, found in sentence.columns.items()},
+            )
+            for sentence in self._tagged
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        """Everything as plain lists and dictionaries."""
+        return {
+            "text": self.text,
+            "truecased": self.truecased,
+            "entities": [asdict(entity) for entity in self.entities],
+            "tokens": [asdict(token) for token in self.tokens],
+            "sentences": [[sentence.offsets[0][0], sentence.offsets[-1][1]] for sentence in self._tagged],
+        }
+
+    def __iter__(self) -> Iterator[Token]:
+        return iter(self.tokens)
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def __repr__(self) -> str:
+        return f"Document({self.truecased!r})"
+
+    def _repr_html_(self) -> str:
+        """What Jupyter draws: the text with its entities marked."""
+        parts, done = [], 0
+        for entity in self.entities:
+            style = (
+                f"background:{_COLOURS.get(entity.label, '#e4e0f3')};color:#111;padding:.15em .3em;border-radius:.3em"
+            )
+            words, label = escape(self.truecased[entity.start : entity.end]), escape(entity.label)
+            parts += (
+                escape(self.truecased[done : entity.start]),
+                f'<mark style="{style}">{words} <sub>{label}</sub></mark>',
+            )
+            done = entity.end
+        return f'<div style="line-height:2;white-space:pre-wrap">{"".join(parts)}{escape(self.truecased[done:])}</div>'

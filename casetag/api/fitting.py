@@ -1,0 +1,99 @@
+"""Training of any method, from sentences to a bundle that can be saved."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from casetag.api.engine import Engine, predict_baseline
+from casetag.corpora.flavors import get_flavor
+from casetag.corpora.spool import hold_out, spool
+from casetag.errors import InputError
+from casetag.metrics.scores import TASK_COUNTS, total, weighted_f1
+from casetag.runtime.labels import Output, gold_labels, learn_forms, to_example
+from casetag.runtime.model import BaselineModel, Bundle, NeuralModel
+from casetag.text import casing
+from casetag.text.learned_tokenizer import LearnedTokenizer
+from casetag.text.sentence import Sentence
+from casetag.zoo.settings import Settings
+
+#: A corpus's conventions show in this many sentences.
+_TOKENIZER_SENTENCES = 50_000
+
+
+def _checked(sentences: Iterable[Sentence], name: str) -> Sequence[Sentence]:
+    if isinstance(sentences, str | Path):
+        raise TypeError(f"{name} takes sentences, not a path; pass casetag.read({str(sentences)!r})")
+    sentences = spool(sentences)
+    if not sentences:
+        raise InputError(f"there are no {name} sentences")
+    if not isinstance(sentences[0], Sentence):
+        raise TypeError(f"{name} takes casetag.Sentence(tokens, tags) objects, not {type(sentences[0]).__name__}")
+    return sentences
+
+
+def _fit_baseline(settings: Settings, train: Sequence[Sentence], dev: Sequence[Sentence]) -> BaselineModel:
+    from casetag.baselines.registry import candidates
+
+    settings = settings.change(scheme="iob2")
+    (head,), flavor, seed = settings.heads, get_flavor(settings.training.casing), settings.training.seed
+    examples = list(flavor.apply([to_example(sentence, settings) for sentence in train], seed=seed))
+    output = Output.fit(head, settings, examples, learn_forms(train))
+    models = [BaselineModel(settings, (output,), tagger) for tagger in candidates(settings, examples)]
+    plan = flavor.plan(len(dev), seed=seed)
+
+    def dev_score(model: BaselineModel) -> float:
+        gold = [gold_labels(dev[at], head) or [] for at, _ in plan]
+        inputs = [flavor.recase(dev[at], kind).tokens for at, kind in plan]
+        found = [prediction.labels for prediction in predict_baseline(model, inputs)]
+        return weighted_f1(gold, found) if head.task == "pos" else total(TASK_COUNTS[head.task](gold, found)).f1
+
+    return max(models, key=dev_score) if len(models) > 1 else models[0]
+
+
+def untrained_bundle(settings: Settings) -> Bundle | None:
+    """The bundle of a method that needs no training, else `None`."""
+    if settings.method != "id-rules":
+        return None
+    from casetag.baselines.indonesian.tagger import IndonesianRules
+
+    rules = IndonesianRules()
+    return Bundle(BaselineModel(settings, (Output(settings.heads[0], rules.tags, "iob2"),), rules), rules.tokenizer)
+
+
+def fit_bundle(
+    settings: Settings,
+    train: Iterable[Sentence],
+    dev: Iterable[Sentence] | None,
+    *,
+    truecaser: Bundle | None = None,
+    start: Bundle | None = None,
+    **network_options: Any,
+) -> Bundle:
+    """Train a model. The split into train and dev comes first and the casing flavor after, so that none can leak."""
+    train = _checked(train, "training")
+    if dev is not None:
+        dev = _checked(dev, "dev")
+    elif settings.method in ("neural", "crfsuite"):
+        train, dev = hold_out(train, seed=settings.training.seed)
+    else:
+        dev = []
+    flavor = get_flavor(settings.training.casing)
+    if flavor.trains_on_truecased and truecaser:
+        train, dev = (spool(flavor.source_text(split, Engine(truecaser).truecase)) for split in (train, dev))
+    model: NeuralModel | BaselineModel
+    history: Sequence[dict[str, float]] = ()
+    if settings.method == "neural":
+        from casetag.training.fit import choose_precision, fit_network
+
+        first = start.model if start and isinstance(start.model, NeuralModel) else None
+        model, history = fit_network(settings, train, dev, start=first, **network_options)
+        model = choose_precision(model, dev)
+    else:
+        model = _fit_baseline(settings, train, dev)
+    words = {casing.fold(word) for word in {word for sentence in train for word in sentence.tokens}}
+    words.update(start.known_words.splitlines() if start else ())
+    tokenizer = LearnedTokenizer.fit(sentence.tokens for sentence in islice(train, _TOKENIZER_SENTENCES))
+    return Bundle(
+        model, tokenizer, truecaser, start.spellings if start else (), "\n".join(sorted(words)), tuple(history)
+    )

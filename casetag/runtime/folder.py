@@ -1,0 +1,184 @@
+"""Model folders: JSON and weights under a manifest of checksums. Opening one runs no code from it."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors import numpy as safetensors
+
+from casetag.errors import CasetagError, ModelError
+from casetag.features.contextual import Contextual
+from casetag.features.featurizer import Featurizer
+from casetag.features.settings import CONTEXTUAL, STATIC
+from casetag.features.vectors import VectorTable
+from casetag.features.vocabulary import Vocabulary
+from casetag.files import PathLike, atomic_folder, read_json, recover_folder, write_json
+from casetag.runtime.labels import Output, by_folded
+from casetag.runtime.model import BaselineModel, Blueprint, Bundle, NeuralModel, Weights
+from casetag.text.learned_tokenizer import LearnedTokenizer
+from casetag.zoo.settings import Settings
+
+FORMAT = 1
+MANIFEST = "casetag.json"
+_MODEL, _VOCABULARIES, _WEIGHTS, _KNOWN_WORDS = "model.json", "vocabularies.json", "weights.safetensors", "words.txt"
+_TRUECASER, _BASELINE = "truecaser", "baseline"
+
+RestoreContextual = Callable[[str, Path], Contextual]
+
+
+def _checksum(file: Path) -> str:
+    with file.open("rb") as handle:
+        return hashlib.file_digest(handle, "sha256").hexdigest()
+
+
+def _files(folder: Path) -> Iterator[str]:
+    return (file.relative_to(folder).as_posix() for file in sorted(folder.rglob("*")) if file.is_file())
+
+
+def check_destination(path: PathLike) -> None:
+    """Raise a `ModelError` unless a model can be saved at `path` with nothing lost but an earlier model."""
+    folder = Path(path)
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return
+    if not (folder / MANIFEST).is_file():
+        raise ModelError(f"{path} exists and is not a casetag model, so it is left alone; choose another folder")
+    own = {MANIFEST, *_manifest(folder)}
+    if others := [name for name in _files(folder) if name not in own and Path(name).name != ".DS_Store"]:
+        raise ModelError(f"{path} also holds {others[0]}, which saving would delete; move it or choose another folder")
+
+
+def _write_network(model: NeuralModel, folder: Path, dtype: str) -> None:
+    featurizer = model.blueprint.featurizer
+    keys = {kind: vocabulary.keys for kind, vocabulary in featurizer.vocabularies.items()}
+    (folder / _VOCABULARIES).write_text(json.dumps(keys, separators=(",", ":")))
+    arrays = {
+        f"{layer}/{at}": np.array(array, dtype, order="C")
+        for layer, values in model.weights.items()
+        for at, array in enumerate(values)
+    }
+    (folder / _WEIGHTS).write_bytes(safetensors.save(arrays))
+    for kind, table in featurizer.tables.items():
+        table.save(folder / kind)
+    for kind, contextual in featurizer.contextuals.items():
+        contextual.save(folder / kind)
+
+
+def _write(bundle: Bundle, folder: Path, dtype: str) -> None:
+    model = bundle.model
+    folder.mkdir(exist_ok=True)
+    described = {
+        "settings": model.settings.to_json(),
+        "labels": [output.labels for output in model.outputs],
+        "forms": [list(output.forms.values()) for output in model.outputs],
+        "precision": model.precision if isinstance(model, NeuralModel) else None,
+        "tokenizer": bundle.tokenizer.to_json() if bundle.tokenizer else None,
+        "has_truecaser": bundle.truecaser is not None,
+        "spellings": bundle.spellings,
+        "history": bundle.history,
+    }
+    write_json(folder / _MODEL, described)
+    (folder / _KNOWN_WORDS).write_bytes(bundle.known_words.encode(errors="surrogatepass"))
+    if isinstance(model, NeuralModel):
+        _write_network(model, folder, dtype)
+    else:
+        (folder / _BASELINE).mkdir()
+        model.tagger.save(folder / _BASELINE)
+    if bundle.truecaser:
+        _write(bundle.truecaser, folder / _TRUECASER, dtype)
+
+
+def save_bundle(bundle: Bundle, path: PathLike, *, dtype: str = "float32") -> None:
+    """Write a model folder, whole or not at all. `dtype="float16"` halves the weights, at some rounding."""
+    check_destination(path)
+    with atomic_folder(path) as folder:
+        _write(bundle, folder, dtype)
+        write_json(
+            folder / MANIFEST, {"format": FORMAT, "sha256": {name: _checksum(folder / name) for name in _files(folder)}}
+        )
+
+
+def _manifest(folder: Path) -> dict[str, str]:
+    """Each file's checksum."""
+    try:
+        manifest = read_json(folder / MANIFEST)
+        if manifest["format"] > FORMAT:
+            raise ModelError(
+                f"{folder} is a model of format {manifest['format']}, newer than this casetag's {FORMAT}; upgrade casetag"
+            )
+        return {_MODEL: "", **manifest["sha256"]}
+    except (ValueError, KeyError, TypeError) as error:
+        raise ModelError(f"the model {folder} is damaged: {MANIFEST} cannot be read ({error})") from None
+
+
+def _verify(folder: Path) -> None:
+    for name, checksum in _manifest(folder).items():
+        if Path(name).is_absolute() or ".." in Path(name).parts or not (folder / name).is_file():
+            raise ModelError(f"the model {folder} is damaged: {name} is missing")
+        if _checksum(folder / name) != checksum:
+            raise ModelError(f"the model {folder} is damaged: {name} is cut off or altered, and fails its checksum")
+
+
+def _read_weights(file: Path) -> Weights:
+    weights: dict[str, list[Any]] = {}
+    arrays = {tuple(name.rsplit("/", 1)): array for name, array in safetensors.load_file(file).items()}
+    for layer, at in sorted(arrays, key=lambda key: int(key[1])):
+        weights.setdefault(layer, []).append(arrays[layer, at].astype(np.float32, copy=False))
+    return weights
+
+
+def _read_featurizer(folder: Path, settings: Settings, restore: RestoreContextual) -> Featurizer:
+    kinds = settings.features.sources
+    return Featurizer(
+        settings.features,
+        {kind: Vocabulary(keys) for kind, keys in read_json(folder / _VOCABULARIES).items()},
+        {kind: VectorTable.load(folder / kind) for kind in kinds if kind in STATIC},
+        {kind: restore(kind, folder / kind) for kind in kinds if kind in CONTEXTUAL},
+    )
+
+
+def _read(folder: Path, restore: RestoreContextual) -> Bundle:
+    described = read_json(folder / _MODEL)
+    settings = Settings.from_json(described["settings"])
+    outputs = tuple(
+        Output(head, tuple(labels), settings.network.scheme, by_folded(forms))
+        for head, labels, forms in zip(settings.heads, described["labels"], described["forms"], strict=True)
+    )
+    model: NeuralModel | BaselineModel
+    if settings.method == "neural":
+        blueprint = Blueprint(settings, _read_featurizer(folder, settings, restore), outputs)
+        model = NeuralModel(blueprint, _read_weights(folder / _WEIGHTS), described["precision"])
+    else:
+        from casetag.baselines.registry import BASELINES
+
+        model = BaselineModel(settings, outputs, BASELINES[settings.method].load(folder / _BASELINE))
+    return Bundle(
+        model,
+        LearnedTokenizer.from_json(described["tokenizer"]) if described["tokenizer"] else None,
+        _read(folder / _TRUECASER, restore) if described["has_truecaser"] else None,
+        tuple(described["spellings"]),
+        (folder / _KNOWN_WORDS).read_bytes().decode(errors="surrogatepass"),
+        tuple(described["history"]),
+    )
+
+
+def is_model(path: PathLike) -> bool:
+    """Whether `path` is a model folder, whole or not."""
+    recover_folder(path)
+    return (Path(path) / MANIFEST).is_file()
+
+
+def load_bundle(path: PathLike, restore: RestoreContextual) -> Bundle:
+    """Open a model folder. `restore` opens a contextual embedding, which takes TensorFlow."""
+    folder = Path(path)
+    if not is_model(folder):
+        raise ModelError(f"{path} is not a casetag model: it has no {MANIFEST}")
+    _verify(folder)
+    try:
+        return _read(folder, restore)
+    except (ValueError, LookupError, TypeError, AttributeError, OSError, SafetensorError) as error:
+        cause = error if isinstance(error, CasetagError) else repr(error)
+        raise ModelError(f"the model {folder} is damaged: {cause}") from None

@@ -1,0 +1,34 @@
+"""The models that come with the package."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+WEIGHTS = Path(__file__).parent / "weights"
+
+
+@dataclass(frozen=True)
+class Shipped:
+    """A model folder in the package, or some of its heads. Its card is the Markdown file beside the folder."""
+
+    description: str
+    folder: str
+    heads: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> Path:
+        return WEIGHTS / self.folder
+
+    @property
+    def card(self) -> str:
+        return self.path.with_suffix(".md").read_text(encoding="utf-8")
+
+
+CHARACTER_TRUECASER = "en-truecase-char"
+
+SHIPPED = {
+    "en": Shipped("English tags, entities and capitals in one call", "en"),
+    "en-pos": Shipped("English Penn and Universal tags", "en", ("xpos", "upos")),
+    "en-ner": Shipped("English people, places and organisations", "en", ("ner",)),
+    "en-truecase": Shipped("English capitals", "en", ("truecase",)),
+    CHARACTER_TRUECASER: Shipped("the casing paper's character truecaser, trained on Wikipedia", CHARACTER_TRUECASER),
+}
