@@ -134,7 +134,7 @@ def _find_token_and_ids(
         return last, None, ()
     if named is not None:
         last = named
-    elif last and (most(columns[-1], looks_like_tag) or (source.labelled and len(lines) < 3)):
+    elif last and _ends_in_labels(source, columns[-1]):
         last -= 1
     token_id = None
     for index, values in enumerate(columns[:last]):
@@ -147,6 +147,13 @@ def _find_token_and_ids(
         elif named is None:
             return index, token_id, tuple(group_ids)
     return last, token_id, tuple(group_ids)
+
+
+def _ends_in_labels(source: Source, last_column: list[str]) -> bool:
+    """Tells numbers with their tags from ids with their tokens."""
+    if not source.labelled:
+        return most(last_column, looks_like_tag)
+    return len(last_column) < 3 or not most(last_column, lambda cell: cell.isalpha() and not looks_like_tag(cell))
 
 
 def _has_labels_first(columns: list[list[str]]) -> bool:

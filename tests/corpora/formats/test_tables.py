@@ -21,6 +21,7 @@ SHEET = ['NA/B-ORG ,/O "/O', "null/O 007/O"]
         ("The     DT\n  dog   NN", ["The/DT dog/NN"]),
         ("the det\ndog noun", ["the/det dog/noun"]),
         ("1\tCD\n2\tCD\n3\tCD", ["1/CD 2/CD 3/CD"]),
+        ("1\t,\n2\t,\n3\tCD", ["1/, 2/, 3/CD"]),
         ("1990\tCD\tO", ["1990/O"]),
         ("( ( O\nsic FW O\n) ) O", ["(/O sic/O )/O"]),
         ('"\tO\nHi\tO\n"\tO\n""""\tO', ['"/O Hi/O "/O """"/O']),
