@@ -22,7 +22,7 @@ Row = tuple[str, NDArray[np.float32]]
 
 _HEADER = re.compile(rb"\s*(\d{1,18})\s+(\d{1,18})\s*")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_NOT_TEXT = re.compile(rb"[^\t\n\r\x20-\x7e]")
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
 _SAMPLE_BYTES = 1 << 20
 # The original word2vec cuts a word near 100 bytes, even inside a character.
 _CUT_WORD_BYTES = 90
@@ -192,4 +192,6 @@ def _is_binary(stream: IO[bytes], width: int) -> bool:
     values = sample.lstrip().partition(b"\n")[0].split()[1:]
     if len(values) >= width and all(map(_is_value, values[-width:])):
         return False
-    return bool(_NOT_TEXT.search(sample.partition(b" ")[2][: max(4 * width, 64)]))
+    after_word = sample.partition(b" ")[2][: max(4 * width, 64)]
+    # An incremental decoder does not mind that the last character may be cut.
+    return bool(_NOT_TEXT.search(codecs.getincrementaldecoder("utf-8")("replace").decode(after_word)))

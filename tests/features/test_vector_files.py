@@ -1,6 +1,7 @@
 import gzip
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -83,6 +84,7 @@ def test_odd_words_are_kept_whole(read, word, header):
         (b"a 1 2\nb 3\nc 5 6\n", 2, "2 numbers, but found 1"),
         (b"a 1 2\n\nb 3 4 5\n", 3, "2 numbers, but found 3"),
         (b"2 3\na 1 2\nb 3 4\n", 2, "3 numbers, but found 2"),
+        ("2 2\nя 1\nяя 3 4\n".encode(), 2, "2 numbers, but found 1"),
         (b"a 1 2\nb 3 x\n", 2, "'x' is not a number"),
         (b"a 1 2\nb 3 nan\n", 2, "not finite"),
         (b"a 1 1e99\n", 1, "not finite"),
@@ -128,8 +130,6 @@ def test_an_endless_line_is_refused(read, monkeypatch):
 
 
 def test_files_that_gensim_ships_read_as_gensim_reads_them():
-    from pathlib import Path
-
     from gensim.models import KeyedVectors
     from gensim.test.utils import datapath
 
@@ -150,6 +150,9 @@ layouts, packings = st.sampled_from(list(FORMATS.values())), st.sampled_from(lis
 
 @given(rows=tables, layout=layouts, packing=packings)
 def test_any_table_is_read_back(read, rows, layout, packing):
+    # A few floats can spell text by chance, and are then refused as a faulty row; zeros cannot.
+    if layout in (FORMATS["binary"], FORMATS["binary without line ends"]):
+        rows = [*rows[:1], ("zeros", [0.0] * len(rows[0][1])), *rows[1:]]
     assert read(packing(layout(rows))) == rows
 
 
