@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import random
+import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -101,11 +102,9 @@ class Frozen:
         self._name = f"{encoder.kind}_vectors"
         self._bfloat16 = os.environ.get("CASETAG_BFLOAT16", "").lower() not in ("", "0", "false", "no")
         self.width, self.exportable = encoder.width, encoder.exportable
-        self._network = network = encoder.network(bfloat16=self._bfloat16)
+        self._network = encoder.network(bfloat16=self._bfloat16)
         signature = {name: tf.TensorSpec(*shape) for name, shape in encoder.input_shapes().items()}
-        self._encode = tf.function(
-            lambda inputs: tf.cast(network(inputs), tf.float16), input_signature=[signature], autograph=False
-        )
+        self._traced = tf.function(self._encode, input_signature=[signature], autograph=False)
 
     @property
     def graph_resources(self) -> list[Any]:
@@ -127,7 +126,7 @@ class Frozen:
 
     def graph_inputs(self, tokens: Any, mask: Any) -> dict[str, Any]:
         """As `inputs`, in TensorFlow ops."""
-        return {self._name: tf.cast(self._network(self._encoder.graph_inputs(tokens, mask)), tf.float16)}
+        return {self._name: self._encode(self._encoder.graph_inputs(tokens, mask))}
 
     def input_shapes(self) -> Shapes:
         """The one input's shape and dtype."""
@@ -135,9 +134,11 @@ class Frozen:
 
     def compute(self, sentences: Sentences) -> list[NDArray[np.float16]]:
         """Each sentence's vectors, of shape (tokens, depth, width), leaving the cache aside."""
+        # Inside a `tf.numpy_function`, a graph may wait for ever for the very thread that called it. Eager ops do not.
+        encode = self._traced if threading.current_thread() is threading.main_thread() else self._encode
         found = {}
         for rows in _like_sized([self._encoder.steps(sentence) for sentence in sentences], _BATCH_STEPS):
-            batch = self._encode(self._encoder.inputs([sentences[row] for row in rows])).numpy()
+            batch = encode(self._encoder.inputs([sentences[row] for row in rows])).numpy()
             found.update({row: vectors[: len(sentences[row])] for row, vectors in zip(rows, batch, strict=True)})
         return [found[row] for row in range(len(sentences))]
 
@@ -162,6 +163,9 @@ class Frozen:
     def save(self, folder: Path) -> None:
         """Write the encoder's settings and weights."""
         self._encoder.save(folder, fine_tune=False)
+
+    def _encode(self, inputs: dict[str, Any]) -> Any:
+        return tf.cast(self._network(inputs), tf.float16)
 
     def _missing(self, sentences: Sentences) -> Sentences:
         return [sentence for sentence in sentences if sentence and self._cache.get(sentence) is None]

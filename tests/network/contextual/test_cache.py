@@ -83,7 +83,7 @@ from casetag.network.contextual.registry import open_contextual
 elmo = open_contextual("elmo", {tiny_elmo!r})
 load = lambda _: tf.numpy_function(lambda: elmo.inputs([["a", "b"]])["elmo_vectors"], [], tf.float16)
 batches = iter(tf.data.Dataset.range(2).map(load, num_parallel_calls=2).prefetch(1))
-print(tuple(tf.function(next)(batches).shape), tuple(tf.function(load)(0).shape))
+print(tuple(tf.function(lambda: next(batches))().shape), tuple(tf.function(load)(0).shape))
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120, check=True)
     assert done.stdout == "(1, 2, 3, 6) (1, 2, 3, 6)\n"
