@@ -1,0 +1,1 @@
+"""The data and the recipe from which the shipped English models are made."""

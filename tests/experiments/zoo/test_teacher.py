@@ -1,0 +1,53 @@
+import pytest
+
+from casetag.experiments.zoo import teacher
+from casetag.text.sentence import Sentence
+
+TEXT = [Sentence(line.split()) for line in ("Ann ran", "we met Bo", "Oslo is cold", "it rained")]
+
+
+@pytest.fixture
+def asked(monkeypatch, tmp_path):
+    """The sentences given to a teacher that takes any capital for a name, and is unsure of `Bo`."""
+    asked = []
+
+    class Capitals:
+        def __init__(self, model):
+            pass
+
+        def label(self, pairs):
+            for source, sentence in pairs:
+                asked.append(sentence)
+                tags = ["B-PER" if token.istitle() else "O" for token in sentence.tokens]
+                confidence = [0.5 if token == "Bo" else 1.0 for token in sentence.tokens]
+                yield {"tokens": sentence.tokens, "tags": tags, "confidence": confidence, "source": source}
+
+    monkeypatch.setattr(teacher, "Teacher", Capitals)
+    monkeypatch.setattr(teacher, "free_text", lambda: {"web": TEXT})
+    monkeypatch.setenv("CASETAG_CACHE", str(tmp_path))
+    return asked
+
+
+def test_a_larger_budget_labels_only_what_is_new(asked):
+    some, every = teacher.model_labelled(6), teacher.model_labelled(100)
+    assert 4 <= sum(map(len, some)) <= 6
+    assert every[: len(some)] == some
+    assert Sentence(["Ann", "ran"], ["B-PER", "O"], column="ner") in every
+    assert len(asked) == len(every) == 4
+    assert teacher.model_labelled(100, min_confidence=0.9) == [one for one in every if "Bo" not in one.tokens]
+
+
+def test_a_killed_run_goes_on_from_its_last_whole_line(asked, tmp_path):
+    file, pairs = tmp_path / "labels.jsonl", [("web", sentence) for sentence in TEXT]
+    labels = teacher.label_once(pairs, file)
+    file.write_bytes(file.read_bytes()[:-20])
+    assert teacher.label_once(pairs, file) == teacher.label_once(pairs, file) == labels
+    assert asked == [*TEXT, TEXT[-1]]
+
+
+@pytest.mark.hub
+def test_the_real_teacher(monkeypatch):
+    monkeypatch.setenv("CASETAG_OFFLINE", "0")
+    (labelled,) = teacher.Teacher().label([("web", Sentence(["Ann", "Kowalczyk", "flew", "to", "Oslo", "."]))])
+    assert labelled["tags"] == ["B-PER", "I-PER", "O", "O", "B-LOC", "O"]
+    assert all(0.9 < confidence <= 1 for confidence in labelled["confidence"])
