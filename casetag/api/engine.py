@@ -76,6 +76,8 @@ class Engine:
     def predict(self, batch: Batch, outputs: Sequence[Output], *, confidence: bool = False) -> list[list[Prediction]]:
         """For each output, a prediction for each sentence."""
         batch = self._flavor.transform(batch, self._truecaser.truecase if self._truecaser else None)
+        if self.bundle.model.settings.features.fold_shouting:
+            batch = [list(map(casing.fold, tokens)) if casing.is_shouted(tokens) else tokens for tokens in batch]
         if isinstance(self.bundle.model, BaselineModel):
             return [predict_baseline(self.bundle.model, batch)]
         truecasing = [output for output in outputs if output.head.task == "truecase"]

@@ -65,6 +65,8 @@ class FeatureSettings(Checked):
     unit: str = setting("word", choices=("word", "character"))
     #: Whether words and affixes are lowercased, with each run of digits made `0`. Characters keep their case.
     fold_words: bool = setting(True)
+    #: Whether a sentence with no small letter is lowercased before it is tagged, since its case says nothing.
+    fold_shouting: bool = setting(False)
     min_word_count: int = setting(2, least=1)
     min_affix_count: int = setting(2, least=1)
     #: The rarest units that together make up this share of the text are unknown.

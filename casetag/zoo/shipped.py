@@ -29,6 +29,6 @@ SHIPPED = {
     "en": Shipped("English tags, entities and capitals in one call", "en"),
     "en-pos": Shipped("English Penn and Universal tags", "en", ("xpos", "upos")),
     "en-ner": Shipped("English people, places and organisations", "en", ("ner",)),
-    "en-truecase": Shipped("English capitals", "en", ("truecase",)),
+    "en-truecase": Shipped("English capitals", "en", ("truecased",)),
     CHARACTER_TRUECASER: Shipped("the casing paper's character truecaser, trained on Wikipedia", CHARACTER_TRUECASER),
 }

@@ -60,7 +60,7 @@ def clean(sources: Mapping[str, Iterable[Sentence]], *, held_out: Iterable[Sente
     for source, sentences in sources.items():
         for sentence in map(respell, sentences):
             key = fingerprint(sentence.tokens)
-            if key not in seen and _is_cased_prose(sentence.tokens):
+            if key not in seen and is_cased_prose(sentence.tokens):
                 seen.add(key)
                 kept[source].append(sentence)
     return kept
@@ -95,7 +95,7 @@ def respell(sentence: Sentence) -> Sentence:
     return Sentence(tokens, columns={"xpos": tags} if "xpos" in sentence.columns else None)
 
 
-def _is_cased_prose(tokens: Sequence[str]) -> bool:
+def is_cased_prose(tokens: Sequence[str]) -> bool:
     """Whether the writer used capitals with care. Where they did not, a cased teacher misses the names."""
     words = [token for token in tokens if token[:1].isalpha()]
     return (

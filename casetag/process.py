@@ -1,0 +1,21 @@
+"""Process-wide settings under which TensorFlow runs best. A variable that the user has set is left alone."""
+
+import ctypes
+import os
+import platform
+
+_TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD = -1, -2, -3
+_MEGABYTE = 1 << 20
+
+
+def prepare_for_tensorflow() -> None:
+    """Call before TensorFlow is imported."""
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # oneDNN announces itself whatever the log level, and is no quicker for these networks except in bfloat16.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1" if os.environ.get("CASETAG_BFLOAT16") == "1" else "0")
+    if platform.libc_ver()[0] == "glibc" and not any(name.startswith("MALLOC_") for name in os.environ):
+        # glibc hands each step's tensors back to the kernel, and faulting them in again takes a third of a step.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_MMAP_THRESHOLD, 32 * _MEGABYTE)
+        mallopt(_TRIM_THRESHOLD, 512 * _MEGABYTE)
+        mallopt(_TOP_PAD, 64 * _MEGABYTE)
