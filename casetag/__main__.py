@@ -1,0 +1,5 @@
+"""`python -m casetag`."""
+
+from casetag.cli.main import main
+
+main()
