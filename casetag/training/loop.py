@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
@@ -43,7 +44,8 @@ def _seeded(seed: int) -> Iterator[None]:
 
 
 def _read(variables: Sequence[Any]) -> Arrays:
-    return [variable.numpy() for variable in variables]
+    # A scalar variable gives a NumPy scalar, which safetensors cannot write.
+    return [np.asarray(variable.numpy()) for variable in variables]
 
 
 def _write(variables: Sequence[Any], values: Arrays) -> None:
