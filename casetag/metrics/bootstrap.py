@@ -25,6 +25,26 @@ def _mean_f1(counts: NDArray[np.float64], weights: NDArray[np.float64]) -> float
     return float(np.mean(200 * right / np.maximum(found + gold, 1)))
 
 
+def _resampled(random: np.random.Generator, sentences: int) -> NDArray[np.float64]:
+    """How often each sentence is drawn."""
+    return np.bincount(random.integers(sentences, size=sentences), minlength=sentences).astype(np.float64)
+
+
+def _difference(ours: NDArray[np.float64], theirs: NDArray[np.float64], draws: list[float]) -> Difference:
+    points = _mean_f1(ours, np.ones(ours.shape[1])) - _mean_f1(theirs, np.ones(theirs.shape[1]))
+    return Difference(points, *np.percentile(draws, [2.5, 97.5]).tolist())
+
+
+def unpaired_bootstrap(first: ArrayLike, second: ArrayLike, *, samples: int = 1000, seed: int = 0) -> Difference:
+    """As `paired_bootstrap`, for scores on two different texts."""
+    ours, theirs, random = np.asarray(first, np.float64), np.asarray(second, np.float64), np.random.default_rng(seed)
+
+    def draw(counts: NDArray[np.float64]) -> float:
+        return _mean_f1(counts, _resampled(random, counts.shape[1]))
+
+    return _difference(ours, theirs, [draw(ours) - draw(theirs) for _ in range(samples)])
+
+
 def paired_bootstrap(first: ArrayLike, second: ArrayLike, *, samples: int = 1000, seed: int = 0) -> Difference:
     """`first` minus `second`, with both scored on the same resampled sentences.
 
@@ -35,11 +55,6 @@ def paired_bootstrap(first: ArrayLike, second: ArrayLike, *, samples: int = 1000
     sentences = ours.shape[1]
     if theirs.shape[1] != sentences:
         raise InputError(f"a paired test needs the same sentences, not {sentences} and {theirs.shape[1]}")
-
-    def difference(weights: NDArray[np.float64]) -> float:
-        return _mean_f1(ours, weights) - _mean_f1(theirs, weights)
-
     random = np.random.default_rng(seed)
-    draws = (np.bincount(random.integers(sentences, size=sentences), minlength=sentences) for _ in range(samples))
-    low, high = np.percentile([difference(draw.astype(np.float64)) for draw in draws], [2.5, 97.5])
-    return Difference(difference(np.ones(sentences)), float(low), float(high))
+    draws = (_resampled(random, sentences) for _ in range(samples))
+    return _difference(ours, theirs, [_mean_f1(ours, weights) - _mean_f1(theirs, weights) for weights in draws])

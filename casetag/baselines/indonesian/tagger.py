@@ -19,6 +19,8 @@ _CACHED_WORDS = 50_000
 class IndonesianRules:
     """Tags Indonesian tokens with the tagset of the IDN Tagged Corpus. It needs no training."""
 
+    tags = tuple("CC CD DT FW IN JJ MD NEG NN NND NNP OD PR PRP RB RP SC SYM UH VB WH X Z".split())  # noqa: SIM905
+
     def __init__(self) -> None:
         self._analyser = Analyser()
         self._analyse = lru_cache(_CACHED_WORDS)(self._analyser.analyse)
