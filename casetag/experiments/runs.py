@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -61,14 +61,3 @@ class Runs:
             "cpu_seconds": round(cpu_seconds(tagger), 1),
         }
         return tagger
-
-
-def behind_truecaser(tagger: Tagger, flavor: str, truecaser: Tagger) -> Tagger:
-    """A model that was trained on text with capitals, set to read whatever the truecaser makes of its input."""
-    model = tagger.bundle.model
-    settings = model.settings.change(casing=flavor)
-    if hasattr(model, "blueprint"):
-        model = replace(model, blueprint=replace(model.blueprint, settings=settings))
-    else:
-        model = replace(model, settings=settings)
-    return Tagger.from_bundle(replace(tagger.bundle, model=model, truecaser=truecaser.bundle))

@@ -11,11 +11,19 @@ from casetag.text.sentence import Sentence
 from casetag.text.tokenizer import is_verbatim, plain_form
 
 CASE_COLUMN = "truecased"
-MODEL_LABELLED_TOKENS = 1_200_000
+MODEL_LABELLED_TOKENS = 800_000
 #: The gold treebank is the only source of POS tags, and small beside the rest.
 _TREEBANK_COPIES = 2
 _TRANSCRIPT_SHARE = 0.12
-_LABELS = {"PER": "PER", "LOC": "LOC", "ORG": "ORG", "person": "PER", "location": "LOC", "corporation": "ORG", "group": "ORG"}
+_LABELS = {
+    "PER": "PER",
+    "LOC": "LOC",
+    "ORG": "ORG",
+    "person": "PER",
+    "location": "LOC",
+    "corporation": "ORG",
+    "group": "ORG",
+}
 _UNSPOKEN = frozenset('.,;:!?"()')
 
 

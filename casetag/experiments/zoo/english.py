@@ -60,5 +60,7 @@ def train_english(spacy_model: Path, **fit_options: Any) -> Bundle:
     extra = {word: form for word, form in by_folded(mixed_case_forms(spacy_model)).items() if word not in known}
     *others, truecasing = model.outputs
     blueprint = replace(model.blueprint, settings=SETTINGS)
-    model = replace(model, blueprint=blueprint).with_outputs(*others, replace(truecasing, forms=extra | dict(truecasing.forms)))
+    model = replace(model, blueprint=blueprint).with_outputs(
+        *others, replace(truecasing, forms=extra | dict(truecasing.forms))
+    )
     return replace(bundle, model=model, spellings=_SPELLINGS)

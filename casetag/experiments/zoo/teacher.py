@@ -2,7 +2,8 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import TypedDict
@@ -11,12 +12,13 @@ import numpy as np
 
 from casetag.experiments.zoo.text import free_text, interleave
 from casetag.files import cache_folder, read_json
-from casetag.text import spans
+from casetag.text import casing, spans
 from casetag.text.sentence import Sentence
 
 logger = logging.getLogger(__name__)
 
-TEACHER = "dslim/bert-base-NER"
+#: Twice as quick as `dslim/bert-base-NER`, by the same author.
+TEACHER = "dslim/distilbert-NER"
 
 _ROUND_SENTENCES = 2000
 
@@ -56,19 +58,32 @@ class Teacher:
             yield Labelled(tokens=sentence.tokens, tags=tags, confidence=confidence, source=source)
 
 
-def model_labelled(max_tokens: int, *, min_confidence: float = 0.0) -> list[Sentence]:
-    """A fair mix of `free_text`, of at most `max_tokens`, with PER, LOC, ORG and MISC in the column `ner`.
-
-    Of those sentences, any with a tag whose probability is under `min_confidence` is then left out.
-    """
+def model_labelled(max_tokens: int) -> list[Sentence]:
+    """A fair mix of `free_text`, of at most `max_tokens`, with PER, LOC, ORG and MISC in the column `ner`."""
     mix = interleave(free_text())
     totals = accumulate(len(sentence) for _, sentence in mix)
     chosen = [pair for pair, total in zip(mix, totals, strict=True) if total <= max_tokens]
+    plain = plain_words(sentence for _, sentence in mix)
+    asked = [(source, sentence) for source, sentence in chosen if may_hold_names(sentence.tokens, plain)]
+    file = cache_folder("zoo") / f"{TEACHER.replace('/', '--')}.jsonl"
+    tags = {tuple(labelled["tokens"]): labelled["tags"] for labelled in label_once(asked, file)}
     return [
-        Sentence(labelled["tokens"], labelled["tags"], column="ner")
-        for labelled in label_once(chosen, cache_folder("zoo") / "model-labelled.jsonl")
-        if min(labelled["confidence"]) >= min_confidence
+        Sentence(sentence.tokens, tags.get(tuple(sentence.tokens), [spans.OUTSIDE] * len(sentence)), column="ner")
+        for _, sentence in chosen
     ]
+
+
+def plain_words(sentences: Iterable[Sentence]) -> set[str]:
+    """The words that, inside a sentence, nearly always have no capital."""
+    counts = Counter(word for sentence in sentences for word in sentence.tokens[1:])
+    return {word for word, count in counts.items() if count >= 5 * (1 + counts[casing.title(word)])}
+
+
+def may_hold_names(tokens: Sequence[str], plain: Collection[str]) -> bool:
+    """Whether careful prose has a capital that neither `I` nor its start explains. If not, it needs no teacher."""
+    capitalised = [word for word in tokens if casing.has_capital(word) and word != "I"]
+    first = next((word for word in tokens if word[:1].isalpha()), "")
+    return bool(capitalised) and not (capitalised == [first] and casing.fold(first) in plain)
 
 
 def label_once(sentences: Sequence[tuple[str, Sentence]], file: Path, *, model: str = TEACHER) -> list[Labelled]:

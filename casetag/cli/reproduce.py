@@ -1,0 +1,40 @@
+"""`casetag reproduce`: make one of the papers' tables."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def reproduce(
+    table: Annotated[
+        str,
+        typer.Argument(metavar="TABLE", help="table1, 4, 6, 8, 9, 10, 11; idn-table1, 2, 3; idn-casing, idn-tries."),
+    ],
+    profile: Annotated[str, typer.Option(help="quick (a subset), cpu, or paper (full size; wants a GPU).")] = "cpu",
+    corpus: Annotated[str | None, typer.Option(help="A name from `casetag data list`.")] = None,
+    embedding: Annotated[
+        list[str] | None, typer.Option(metavar="KIND[:SOURCE]", help="Another pretrained embedding.")
+    ] = None,
+    settings: Annotated[Path | None, typer.Option(help="A TOML file of settings, such as a search's best.")] = None,
+    truecaser: Annotated[str | None, typer.Option(metavar="MODEL", help="The truecaser of the TT and TA rows.")] = None,
+    only: Annotated[str, typer.Option(metavar="ROW,...", help="Run just these rows.")] = "",
+    out: Annotated[Path, typer.Option(help="The folder for the table, and for the models that a rerun keeps.")] = Path(
+        "out"
+    ),
+) -> None:
+    """Train and score the models of one of the papers' tables."""
+    from casetag import experiments
+    from casetag.zoo.settings import read_settings
+
+    result = experiments.reproduce(
+        table,
+        out=out,
+        profile=profile,
+        corpus=corpus,
+        embeddings=embedding or (),
+        settings=read_settings(settings) if settings else None,
+        truecaser=truecaser,
+        only=[row.strip() for row in only.split(",") if row.strip()],
+    )
+    print(result.to_text(), end="")

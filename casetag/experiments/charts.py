@@ -1,0 +1,58 @@
+"""A table as a chart: a panel for each measure, our figures as dots and published ones as open marks."""
+
+import math
+import textwrap
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from casetag.experiments.table import NOT_RUN, OURS, Column, Table
+
+_PANELS_ACROSS = 3
+_OUR_STYLE = {"marker": "o", "color": "#1f5fa8", "zorder": 3}
+_PUBLISHED_STYLES = (
+    {"marker": "D", "edgecolors": "#c8571b", "facecolors": "none"},
+    {"marker": "s", "edgecolors": "#5b5b5b", "facecolors": "none"},
+)
+
+
+def _draw_panel(axes: Axes, rows: list[str], columns: list[Column], papers: list[str]) -> None:
+    for column in columns:
+        points = [(value, at) for at, row in enumerate(rows) if (value := column.values.get(row)) is not None]
+        is_ours = column.source == OURS
+        if points:
+            style = _OUR_STYLE if is_ours else _PUBLISHED_STYLES[papers.index(column.source)]
+            label = column.source if is_ours else f"{column.source}, published"
+            axes.scatter(*zip(*points, strict=True), label=label, **style)  # type: ignore[arg-type]
+        elif is_ours:
+            axes.set_title(f"{axes.get_title()}: {NOT_RUN}", fontsize=10)
+        for point in points if is_ours else ():
+            axes.annotate(f"{point[0]:.2f}", point, (0, 6), textcoords="offset points", ha="center", fontsize=8)
+    axes.set_yticks(range(len(rows)), rows)
+    axes.set_ylim(len(rows) - 0.5, -0.8)
+    axes.margins(x=0.14)
+    axes.grid(color="#e8e8e8")
+    axes.set_axisbelow(True)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def chart(table: Table) -> Figure:
+    """The table's chart."""
+    panels = list(dict.fromkeys(column.panel for column in table.columns if column.panel))
+    papers = list(dict.fromkeys(column.source for column in table.columns if column.source != OURS))
+    across = 2 if len(panels) == 4 else min(len(panels), _PANELS_ACROSS)
+    down, width = math.ceil(len(panels) / across), max(7.5, 1.5 + 3.2 * across)
+    figure = Figure((width, 1.3 + down * (0.7 + 0.36 * len(table.rows))), layout="constrained")
+    marks = {}
+    for at, panel in enumerate(panels):
+        axes = figure.add_subplot(down, across, at + 1)
+        axes.set_title(panel, fontsize=10)
+        _draw_panel(axes, table.rows, [column for column in table.columns if column.panel == panel], papers)
+        axes.tick_params(labelleft=at % across == 0)
+        marks |= {label: mark for mark, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+    about = "; ".join(
+        f"{name}: {table.setup[name]}" for name in ("profile", "corpus", "comparable") if name in table.setup
+    )
+    figure.suptitle(f"{table.title}\n{textwrap.fill(about, int(12 * width))}", fontsize=10)
+    figure.legend(marks.values(), marks, loc="outside lower center", ncols=len(marks), frameon=False)
+    return figure

@@ -1,0 +1,1 @@
+"""Kurniawan and Aji 2018, on Indonesian POS tagging."""

@@ -1,0 +1,71 @@
+"""A preset on each of the authors' five folds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import mean, stdev
+from typing import Any
+
+from casetag.api.tagger import Tagger
+from casetag.corpora.registry import Splits
+from casetag.experiments.kurniawan import published as paper
+from casetag.experiments.lab import Lab
+from casetag.experiments.table import Column
+from casetag.metrics.scores import weighted_f1
+from casetag.text.casing import TEST_CASINGS
+from casetag.text.sentence import Sentence
+from casetag.zoo.settings import Settings
+
+
+def f1(tagger: Tagger, sentences: Sequence[Sentence], casing: str = "as_written") -> float:
+    """The paper's score: each tag's F1, weighted by its frequency."""
+    inputs = [list(map(TEST_CASINGS[casing], sentence.tokens)) for sentence in sentences]
+    return weighted_f1([sentence.tags for sentence in sentences], tagger.predict(inputs))
+
+
+def summary(scores: dict[str, list[float]], panel: str) -> list[Column]:
+    """Each row's mean over the folds, and its sample standard deviation."""
+    return [
+        Column("weighted F1", {row: mean(values) for row, values in scores.items()}, "f1", panel),
+        Column("standard deviation", {row: stdev(values) for row, values in scores.items() if len(values) > 1}, "std"),
+    ]
+
+
+@dataclass
+class Folds:
+    """The five folds at a lab's profile."""
+
+    lab: Lab
+
+    @cached_property
+    def corpora(self) -> list[Splits]:
+        return [self.lab.load(f"idn-{fold}", "pos") for fold in range(1, 6)]
+
+    def settings(self, preset: str, fold: int, **values: Any) -> Settings:
+        """A preset for a fold, from 0. The authors' tuned values apply to the models that they were tuned for."""
+        is_their_network = preset in paper.TABLE1 and self.lab.profile == "paper"
+        tuned = paper.TUNED_CRFSUITE if preset == "crfsuite" else paper.TUNED_NEURAL if is_their_network else {}
+        return self.lab.preset(preset, "pos", **{name: by_fold[fold] for name, by_fold in tuned.items()} | values)
+
+    def taggers(self, label: str, preset: str, **values: Any) -> list[Tagger]:
+        """A model for each fold."""
+        return [
+            self.lab.train(f"{label}, fold {fold + 1}", self.settings(preset, fold, **values), corpus)
+            for fold, corpus in enumerate(self.corpora)
+        ]
+
+    def scores(self, taggers: Sequence[Tagger], split: str, casing: str = "as_written") -> list[float]:
+        """Each model's score on a split of its own fold."""
+        return [
+            f1(tagger, getattr(corpus, split), casing) for tagger, corpus in zip(taggers, self.corpora, strict=True)
+        ]
+
+    def setup(self, split: str) -> dict[str, str]:
+        """The lines of a table's setup."""
+        is_same = self.lab.profile == "paper" and not self.lab.settings
+        networks = "the same folds, but smaller networks, trained for a few epochs"
+        return {
+            "corpus": f"IDN Tagged Corpus, the {split} sets of the authors' five folds",
+            "embedding": "learned from the corpus",
+            "comparable": "yes" if is_same else "no, a subset" if self.lab.profile == "quick" else networks,
+        }

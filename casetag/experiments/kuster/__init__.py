@@ -1,0 +1,1 @@
+"""Kuster, Filipek and Muppirala 2020, which reproduces Mayhew, Tsygankova and Roth 2019."""

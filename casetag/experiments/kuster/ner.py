@@ -1,0 +1,104 @@
+"""The NER tables: flavors (6), and the same models on Twitter (8)."""
+
+from collections.abc import Callable, Sequence
+from statistics import mean
+
+from casetag.api.evaluation import without_labels
+from casetag.corpora.flavors import PAPER_FLAVORS
+from casetag.corpora.registry import Splits, is_available
+from casetag.experiments.kuster import published as paper
+from casetag.experiments.kuster.sweep import (
+    Flavored,
+    averages,
+    casing_columns,
+    comparable,
+    mixing_verdicts,
+    model_setup,
+    train_flavors,
+)
+from casetag.experiments.lab import Lab, describe
+from casetag.experiments.table import Column, Table, published
+from casetag.features.vectors import SAMPLE, vectors_available
+from casetag.metrics.scores import Labels
+from casetag.text import casing, spans
+from casetag.text.sentence import Sentence
+
+
+def _models(lab: Lab) -> tuple[Splits, dict[str, Flavored], dict[str, str]]:
+    corpus = lab.load(lab.corpus or ("conll2003" if is_available("conll2003") else "wikineural-en"), "ner")
+    has_glove = lab.profile == "paper" or vectors_available("glove", None)
+    embeddings = lab.embeddings or ["glove" if has_glove else f"word2vec:{SAMPLE}"]
+    settings = lab.preset("paper-ner", "ner").with_embeddings(*embeddings)
+    same = comparable(lab, corpus=corpus.name == "conll2003", embedding="glove" in settings.features.sources)
+    setup = {"corpus": describe(corpus), **model_setup(lab, settings), "comparable": same}
+    return corpus, train_flavors(lab, corpus.name, settings, corpus, lab.rows(PAPER_FLAVORS)), setup
+
+
+def table6(lab: Lab) -> Table:
+    """NER F1 under each flavor."""
+    corpus, models, setup = _models(lab)
+    scores = {flavor: model.score(corpus.test, list(casing.TEST_CASINGS)) for flavor, model in models.items()}
+    return Table(
+        "Table 6: NER span F1 under each casing flavor",
+        "flavor",
+        list(models),
+        casing_columns(scores, paper.TABLE6, paper.TABLE7),
+        setup,
+        mixing_verdicts(scores),
+        ["The published figures are on CoNLL-2003, with GloVe. Mayhew's are the originals of Table 7."],
+    )
+
+
+def without_mentions(sentences: Sequence[Sentence], labels: Labels) -> list[list[str]]:
+    """The labels without the spans that touch an `@` or the user name after it."""
+    result = []
+    for sentence, tags in zip(sentences, labels, strict=True):
+        tokens = sentence.tokens
+        mentions = {at for at, token in enumerate(tokens) if token.startswith("@") or (at and tokens[at - 1] == "@")}
+        kept = (span for span in spans.to_spans(tags) if mentions.isdisjoint(range(span.start, span.end)))
+        result.append(spans.from_spans(kept, len(tags)))
+    return result
+
+
+def table8(lab: Lab) -> Table:
+    """Table 6's models on the Broad Twitter Corpus, and how much of their loss is a matter of conventions."""
+    _, models, setup = _models(lab)
+    tweets = lab.load("btc", "ner").test
+
+    def without_misc(labels: Labels) -> Labels:
+        return without_labels(labels, ["MISC"])
+
+    label_maps: dict[str, tuple[str, Callable[[Labels], Labels]]] = {
+        "as_is": ("labels as they are", lambda labels: labels),
+        "without_misc": ("MISC counted as O", without_misc),
+        "without_mentions": ("and @ mentions left out", lambda labels: without_mentions(tweets, without_misc(labels))),
+    }
+    scores = {
+        key: {flavor: model.score(tweets, relabel=relabel) for flavor, model in models.items()}
+        for key, (_, relabel) in label_maps.items()
+    }
+    first, second, third = (mean(averages(by_flavor).values()) for by_flavor in scores.values())
+    gold = [sentence.tags for sentence in tweets]
+    spans_before, spans_after = (
+        sum(len(spans.to_spans(tags)) for tags in side) for side in (gold, without_mentions(tweets, gold))
+    )
+    notes = [
+        f"The corpus has no MISC type, so every MISC that a model finds is an error. Counting those as O is worth "
+        f"{second - first:+.2f} points, on average over the flavors.",
+        "The corpus splits `@` from the user name and labels each as an entity; those are "
+        f"{1 - spans_after / spans_before:.0%} of its test spans. Leaving out every span that touches one, right or "
+        f"predicted, is worth {third - second:+.2f} more.",
+        "The verdicts are on the middle column. Neither paper says which label map it used.",
+    ]
+    return Table(
+        "Table 8: NER span F1 on Twitter, the mean of as written and lowercased",
+        "flavor",
+        list(models),
+        [
+            *(Column(title, averages(scores[key]), key, panel=title) for key, (title, _) in label_maps.items()),
+            *(published(source, source, values, label_maps["as_is"][0]) for source, values in paper.TABLE8.items()),
+        ],
+        setup | {"corpus": f"trained on {setup['corpus']}, tested on section F of btc ({len(tweets):,} tweets)"},
+        mixing_verdicts(scores["without_misc"]),
+        notes,
+    )

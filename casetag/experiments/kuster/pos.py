@@ -1,0 +1,214 @@
+"""The POS tables: flavors (4), embeddings (9), corpora (10) and the CRF (11)."""
+
+from importlib.util import find_spec
+from statistics import mean
+
+from casetag.corpora.flavors import FLAVORS, PAPER_FLAVORS
+from casetag.corpora.registry import Splits, is_available
+from casetag.errors import check_choice
+from casetag.experiments.kuster import published as paper
+from casetag.experiments.kuster.sweep import (
+    Flavored,
+    Scores,
+    averages,
+    casing_columns,
+    comparable,
+    lead_of_mixing,
+    mixing_verdicts,
+    model_setup,
+    sweep,
+    train_flavors,
+)
+from casetag.experiments.lab import Lab, describe
+from casetag.experiments.table import Column, Table, Verdict, published
+from casetag.features.settings import CONTEXTUAL, split_embedding
+from casetag.features.vectors import SAMPLE, vectors_available
+from casetag.files import is_offline
+from casetag.metrics.bootstrap import Difference
+from casetag.text import casing
+from casetag.zoo.settings import Settings
+
+#: Tables 10 and 11 train some thirty models, so on a CPU theirs is smaller than Table 4's.
+_SMALLER = {"hidden_units": 48, "batch_size": 64, "learning_rate": 0.01, "rate_decay": 0.3, "epochs": 4}
+_AVERAGE = "accuracy, the mean of as written and lowercased"
+
+
+def _corpus(lab: Lab, name: str | None = None) -> Splits:
+    name = name or lab.corpus or ("ptb" if is_available("ptb") else "conll2000")
+    return lab.load(name, "pos")
+
+
+def _settings(lab: Lab, *, smaller: bool = False) -> Settings:
+    """The paper's model in its own profile; otherwise ours, which needs no pretrained embedding."""
+    name = "paper-pos" if lab.profile == "paper" else "bilstm-crf"
+    settings = lab.preset(name, "pos", **(_SMALLER if smaller and lab.profile == "cpu" else {}))
+    return settings.with_embeddings(*lab.embeddings) if lab.embeddings else settings
+
+
+def _setup(lab: Lab, settings: Settings, corpus: Splits) -> dict[str, str]:
+    same = comparable(lab, corpus=corpus.name == "ptb", embedding=set(settings.features.sources) == {"elmo"})
+    return {"corpus": describe(corpus), **model_setup(lab, settings), "comparable": same}
+
+
+def table4(lab: Lab) -> Table:
+    """POS accuracy under each flavor, our `random` too."""
+    corpus, settings, rows = _corpus(lab), _settings(lab), lab.rows(list(FLAVORS))
+    models = train_flavors(lab, corpus.name, settings, corpus, rows)
+    scores = {flavor: model.score(corpus.test, list(casing.TEST_CASINGS)) for flavor, model in models.items()}
+    return Table(
+        "Table 4: POS accuracy under each casing flavor",
+        "flavor",
+        rows,
+        casing_columns(scores, paper.TABLE4, paper.TABLE5),
+        _setup(lab, settings, corpus),
+        mixing_verdicts(scores),
+        ["The published figures are on the Penn Treebank, with ELMo. Mayhew's are the originals of Table 5."],
+    )
+
+
+def _embedding_sources(lab: Lab) -> dict[str, tuple[str, bool]]:
+    """Each kind's source, and whether it is run. What the user names is run, and downloaded if need be."""
+    from casetag.network.contextual.registry import contextual_available
+
+    usual = {
+        "word2vec": "word2vec-google-news-300" if vectors_available("word2vec", None) else SAMPLE,
+        "glove": "glove-wiki-gigaword-300",
+        "elmo": "original",
+        "bert": "bert-base-cased",
+    }
+    asked = dict(map(split_embedding, lab.embeddings))
+    for kind in asked:
+        check_choice("embedding for table9", kind, usual)
+    is_here = {
+        kind: (contextual_available if kind in CONTEXTUAL else vectors_available)(kind, source)
+        for kind, source in usual.items()
+    }
+    is_here["word2vec"] |= not is_offline()
+    is_here["bert"] = lab.profile != "quick" and (
+        is_here["bert"] or (bool(find_spec("keras_hub")) and not is_offline())
+    )
+    return {kind: (asked.get(kind) or source, kind in asked or is_here[kind]) for kind, source in usual.items()}
+
+
+def table9(lab: Lab) -> Table:
+    """The paper's one-embedding model with each embedding."""
+    corpus, rows, sources = _corpus(lab), lab.rows(PAPER_FLAVORS), _embedding_sources(lab)
+    settings = lab.preset("paper-pos", "pos")
+    variants = {
+        "word2vec_zeros": ("word2vec, zeros if missing", "word2vec", {"missing_vectors": "zero"}),
+        "word2vec": ("word2vec, learned if missing", "word2vec", {}),
+        "bert": ("BERT", "bert", {}),
+        "scratch": ("from scratch", "words", {}),
+        "glove": ("GloVe", "glove", {}),
+        "elmo": ("ELMo", "elmo", {}),
+    }
+    columns, leads, notes = [], dict[str, Difference](), []
+    for key, (title, kind, values) in variants.items():
+        source, is_run = sources.get(kind, ("", True))
+        if is_run:
+            embedding = f"{kind}:{source}" if source else kind
+            scores = sweep(lab, key, settings.change(embeddings=(embedding,), **values), corpus)
+            columns.append(Column(title, averages(scores), key, panel=title))
+            leads |= lead_of_mixing(scores, label=title)
+        else:
+            columns.append(Column(title, dict.fromkeys(rows), key, panel=title))
+            notes.append(f"{title} was not run. `make table9 EMBEDDING={kind}` downloads it and fills its column in.")
+    titles = {key: title for key, (title, _, _) in variants.items()}
+    columns += [published(paper.KUSTER, titles[key], values, titles[key]) for key, values in paper.TABLE9.items()]
+    used = [f"{kind}:{source}" for kind, (source, is_run) in sources.items() if is_run]
+    if sources["bert"][1] and settings.features.bert_layers:
+        notes.append(f"BERT is frozen, and cut to its first {settings.features.bert_layers} layers.")
+    if sources["word2vec"][0] == SAMPLE:
+        notes.append("`word2vec-sample` is NLTK's 43,981 of the three million Google News vectors that the paper used.")
+    same = comparable(lab, corpus=corpus.name == "ptb", word2vec=sources["word2vec"][0] != SAMPLE)
+    return Table(
+        f"Table 9: each embedding's POS {_AVERAGE}",
+        "flavor",
+        rows,
+        columns,
+        _setup(lab, settings, corpus) | {"embedding": ", ".join(used), "comparable": same},
+        [Verdict.judge("Mixing is best, whatever the embedding.", leads)],
+        notes,
+    )
+
+
+def leaky_splits(corpus: Splits) -> Splits:
+    """The fault in the paper's loader: it adds the lowercased copy first, and then cuts off test, dev and train."""
+    written = [*corpus.train, *corpus.dev, *corpus.test]
+    doubled = [*written, *(sentence.with_tokens(map(casing.fold, sentence.tokens)) for sentence in written)]
+    tenth = len(doubled) // 10
+    return Splits(corpus.name, doubled[2 * tenth :], doubled[tenth : 2 * tenth], doubled[:tenth])
+
+
+def _leak(lab: Lab, settings: Settings, corpus: Splits) -> tuple[Scores, str]:
+    leaky = leaky_splits(corpus)
+    seen = {tuple(sentence.tokens) for sentence in leaky.train}
+    share = mean(tuple(map(casing.fold, sentence.tokens)) in seen for sentence in leaky.test)
+    tagger = lab.train(f"{corpus.name}, leaked", settings.change(casing="cased"), leaky)
+    note = (
+        f"The leak is an experiment and no score. The paper doubled {corpus.name} before it split it. Doing the same "
+        f"puts a lowercased copy of {share:.0%} of the test sentences in the training set. The published `both` "
+        "figures for Brown and CoNLL-2000 come from that cut."
+    )
+    return Flavored(tagger, "cased", lab).score(leaky.test), note
+
+
+def table10(lab: Lab) -> Table:
+    """One model on other corpora, and the paper's leak."""
+    treebank = "ptb-reduced" if is_available("ptb-reduced") else "treebank-sample"
+    names = [lab.corpus] if lab.corpus else ["brown", "conll2000", treebank, "ud-en-ewt"]
+    corpora, settings, rows = (
+        [_corpus(lab, name) for name in names],
+        _settings(lab, smaller=True),
+        lab.rows(PAPER_FLAVORS),
+    )
+    columns, leads, notes = [], dict[str, Difference](), []
+    for corpus in corpora:
+        scores = sweep(lab, corpus.name, settings, corpus)
+        columns.append(Column(corpus.name, averages(scores), corpus.name, panel=corpus.name))
+        leads |= lead_of_mixing(scores, label=corpus.name)
+        if corpus.name == "conll2000" and "both" in rows:
+            leaked, note = _leak(lab, settings, corpus)
+            columns.append(Column("conll2000 with the leak", {"both": leaked.average}))
+            notes.append(note)
+    for name, values in paper.TABLE10.items():
+        columns.append(published(paper.KUSTER, name, values, name if name in names else ""))
+    if "brown" in names:
+        notes.append("Brown's tags lose their marks for titles, headlines, cited words and foreign words here.")
+    setup = {"corpus": "; ".join(map(describe, corpora)), "comparable": comparable(lab, split=False)}
+    return Table(
+        f"Table 10: each corpus's POS {_AVERAGE}",
+        "flavor",
+        rows,
+        columns,
+        _setup(lab, settings, corpora[0]) | setup,
+        [Verdict.judge("Mixing is best, whatever the corpus.", leads)],
+        notes,
+    )
+
+
+def table11(lab: Lab) -> Table:
+    """With and without the CRF, and the time that each takes."""
+    corpus, settings, rows = _corpus(lab), _settings(lab, smaller=True), lab.rows(PAPER_FLAVORS)
+    titles = {"softmax": "no CRF", "crf": "CRF"}
+    scores, columns, times = {}, [], []
+    for decoder, title in titles.items():
+        models = train_flavors(lab, title, settings.change(decoder=decoder), corpus, rows)
+        scores[decoder] = {flavor: model.score(corpus.test) for flavor, model in models.items()}
+        seconds = {row: mean(epoch["cpu_seconds"] for epoch in model.tagger.history) for row, model in models.items()}
+        columns.append(Column(title, averages(scores[decoder]), decoder, panel=title))
+        times.append(Column(f"{title}, CPU seconds an epoch", seconds, f"{decoder}_seconds"))
+    gains = {f"{row}, CRF minus no CRF": scores["crf"][row] - scores["softmax"][row] for row in rows}
+    return Table(
+        f"Table 11: with and without the CRF, POS {_AVERAGE}",
+        "flavor",
+        rows,
+        [
+            *columns,
+            *times,
+            *(published(paper.KUSTER, title, paper.TABLE11[key], title) for key, title in titles.items()),
+        ],
+        _setup(lab, settings, corpus) | {"model": model_setup(lab, settings)["model"].replace(", crf", "")},
+        [Verdict.judge("The CRF is better under every flavor.", gains)],
+        ["The paper set out to show this, found no real difference, and advises leaving the CRF out."],
+    )

@@ -1,0 +1,98 @@
+"""What every table is made with: the user's choices, corpora cut to the profile's size, and the kept trainings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from casetag.api.tagger import Tagger, load
+from casetag.corpora.registry import Splits, load_corpus
+from casetag.errors import SettingsError, check_choice
+from casetag.experiments.runs import Runs
+from casetag.text.sentence import Sentence
+from casetag.zoo.presets import PROFILES, preset_settings
+from casetag.zoo.settings import Settings
+from casetag.zoo.shipped import CHARACTER_TRUECASER
+
+#: The most tokens of train, dev and test. Only `quick` cuts a test set.
+_CAPS = {"quick": (12_000, 2_000, 4_000), "cpu": (250_000, 32_000, None), "paper": (None, None, None)}
+
+
+def sample(sentences: list[Sentence], tokens: int | None) -> list[Sentence]:
+    """A fixed random choice of sentences, in their order, with at most that many tokens."""
+    if tokens is None:
+        return sentences
+    order = np.random.default_rng(0).permutation(len(sentences)).tolist()
+    totals = accumulate(len(sentences[at]) for at in order)
+    return [sentences[at] for at in sorted(at for at, total in zip(order, totals, strict=True) if total <= tokens)]
+
+
+def describe(corpus: Splits) -> str:
+    """A corpus's name and sizes."""
+    sizes = " / ".join(f"{sum(map(len, part)):,}" for part in (corpus.train, corpus.dev, corpus.test))
+    return f"{corpus.name} ({sizes} train / dev / test tokens)"
+
+
+@dataclass
+class Lab:
+    """The fields are `reproduce`'s arguments."""
+
+    out: Path
+    profile: str = "cpu"
+    corpus: str | None = None
+    embeddings: Sequence[str] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    truecaser: str | None = None
+    only: Sequence[str] = ()
+    _truecased: dict[tuple[str, ...], list[str]] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        check_choice("profile", self.profile, PROFILES)
+        Settings().change(**self.settings)
+
+    @cached_property
+    def runs(self) -> Runs:
+        return Runs(self.out / "runs")
+
+    def rows(self, names: Sequence[str]) -> list[str]:
+        """Those of a table's rows that were asked for."""
+        for name in self.only:
+            check_choice("row", name, names)
+        return [name for name in names if name in self.only or not self.only]
+
+    def load(self, name: str, task: str, column: str | None = None) -> Splits:
+        """A corpus at the profile's size."""
+        corpus = load_corpus(name, task=task, column=column)
+        parts = corpus.train, corpus.dev, corpus.test
+        return Splits(name, *(sample(part, cap) for part, cap in zip(parts, _CAPS[self.profile], strict=True)))
+
+    def preset(self, name: str, task: str, **values: Any) -> Settings:
+        """A preset at the profile's size, with these values, and then the user's."""
+        return preset_settings(name, task, self.profile).change(**{**values, **self.settings})
+
+    def train(self, label: str, settings: Settings, corpus: Splits) -> Tagger:
+        """The model for these settings and this corpus. It is trained only if no earlier run did."""
+        if not (corpus.train and corpus.dev and corpus.test):
+            raise SettingsError(f"a table needs a corpus with train, dev and test splits, and {corpus.name} lacks one")
+        return self.runs.trained(label, settings, corpus.train, corpus.dev)
+
+    @property
+    def truecaser_name(self) -> str:
+        return self.truecaser or CHARACTER_TRUECASER
+
+    @cached_property
+    def _truecaser(self) -> Tagger:
+        truecaser = load(self.truecaser_name)
+        if not truecaser.engine.output_for("truecase"):
+            raise SettingsError(f"{self.truecaser_name} does not truecase")
+        return truecaser
+
+    def truecase(self, batch: Sequence[Sequence[str]]) -> list[list[str]]:
+        """The truecaser of the TT and TA rows. It remembers, since every column of a table asks for the same text."""
+        new = [tokens for tokens in dict.fromkeys(map(tuple, batch)) if tokens not in self._truecased]
+        self._truecased.update(zip(new, self._truecaser.engine.truecase(new), strict=True))
+        return [self._truecased[tuple(tokens)] for tokens in batch]

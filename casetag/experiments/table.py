@@ -1,0 +1,147 @@
+"""A table of results: our figures beside published ones, with what it takes to judge and repeat them."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+from casetag.errors import InputError
+from casetag.files import PathLike, read_json, write_json, write_text
+from casetag.metrics.bootstrap import Difference
+
+FORMAT = 1
+OURS = "casetag"
+NOT_RUN = "not run"
+
+
+@dataclass(frozen=True)
+class Column:
+    """A figure for each row. `None` stands for one that could not be run; a row that has none is left out.
+
+    Columns of one `panel` are charted together, and one with no panel is not charted.
+    `source` is who measured it. Only a column with a `key` goes into the CSV file.
+    """
+
+    title: str
+    values: Mapping[str, float | None]
+    key: str = ""
+    panel: str = ""
+    source: str = OURS
+
+    def cell(self, row: str) -> str:
+        if row not in self.values:
+            return ""
+        return NOT_RUN if self.values[row] is None else f"{self.values[row]:.2f}"
+
+
+def published(source: str, title: str, values: Mapping[str, float], panel: str = "") -> Column:
+    """A column of figures from a paper."""
+    return Column(f"{title} (published)", values, panel=panel, source=source)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the differences in `evidence`, each in points with its 95% interval, say of a claim."""
+
+    claim: str
+    outcome: str
+    evidence: list[str]
+
+    @classmethod
+    def judge(cls, claim: str, differences: Mapping[str, Difference]) -> Self:
+        """The claim is that every difference is above zero."""
+        if any(difference.high < 0 for difference in differences.values()):
+            outcome = "contradicted"
+        elif differences and all(difference.low > 0 for difference in differences.values()):
+            outcome = "supported"
+        else:
+            outcome = "undecided"
+        return cls(claim, outcome, [f"{name}: {difference}" for name, difference in differences.items()])
+
+
+def _grid(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Markdown rows that line up as plain text too."""
+    widths = [max(3, *map(len, cells)) for cells in zip(*rows, strict=True)]
+    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
+    padded = (
+        [first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])] for first, *rest in (rows[0], rule, *rows[1:])
+    )
+    return [f"| {' | '.join(cells)} |" for cells in padded]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`index` says what the rows are. `setup` names the profile, corpus and embedding, and `record` each training."""
+
+    title: str
+    index: str
+    rows: list[str]
+    columns: list[Column]
+    setup: dict[str, str]
+    verdicts: list[Verdict] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    record: dict[str, Any] = field(default_factory=dict)
+
+    def __getitem__(self, key: str) -> Mapping[str, float | None]:
+        """The figures of the CSV column of that name, by row."""
+        return {column.key: column.values for column in self.columns if column.key}[key]
+
+    def to_csv(self) -> str:
+        """Our main figures. One that was not run is an empty cell."""
+        columns, text = [column for column in self.columns if column.key], io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow([self.index, *(column.key for column in columns)])
+        writer.writerows([row, *(column.cell(row).replace(NOT_RUN, "") for column in columns)] for row in self.rows)
+        return text.getvalue()
+
+    def _grid_of(self, columns: Sequence[Column]) -> list[str]:
+        body = ([row, *(column.cell(row) for column in columns)] for row in self.rows)
+        return _grid([[self.index, *(column.title for column in columns)], *body])
+
+    def to_markdown(self) -> str:
+        """Everything but the record."""
+        return self._markdown([self._grid_of(self.columns)])
+
+    def to_text(self) -> str:
+        """The same, with the published columns under ours, to fit a terminal."""
+        parts = ([column for column in self.columns if (column.source == OURS) == ours] for ours in (True, False))
+        return self._markdown([self._grid_of(columns) for columns in parts if columns])
+
+    def _markdown(self, grids: list[list[str]]) -> str:
+        blocks = [
+            [f"## {self.title}"],
+            [f"- **{name}:** {value}" for name, value in self.setup.items()],
+            *grids,
+            *(
+                [
+                    f"**{verdict.outcome.capitalize()}:** {verdict.claim}",
+                    "",
+                    *(f"- {line}" for line in verdict.evidence),
+                ]
+                for verdict in self.verdicts
+            ),
+            *([note] for note in self.notes),
+        ]
+        return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()
+
+    def save(self, stem: PathLike) -> None:
+        """Write `stem` with each of the endings .csv, .md and .json."""
+        write_text(f"{stem}.csv", self.to_csv())
+        write_text(f"{stem}.md", self.to_markdown())
+        write_json(f"{stem}.json", {"format": FORMAT, **asdict(self)})
+
+    @classmethod
+    def load(cls, file: PathLike) -> Self:
+        """Read the JSON file that `save` wrote."""
+        saved = read_json(file)
+        try:
+            if saved.pop("format") > FORMAT:
+                raise InputError("this table is of a newer format; upgrade casetag", file)
+            columns = [Column(**column) for column in saved["columns"]]
+            return cls(**saved | {"columns": columns, "verdicts": [Verdict(**one) for one in saved["verdicts"]]})
+        except (KeyError, TypeError, AttributeError):
+            raise InputError("not a table that casetag saved", file) from None
