@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from casetag.corpora.registry import load_corpus
 from casetag.experiments.zoo.teacher import model_labelled
-from casetag.experiments.zoo.text import HELD_OUT, fingerprint, is_cased_prose, respell
+from casetag.experiments.zoo.text import HELD_OUT, fingerprint, is_cased_prose
 from casetag.text import spans
 from casetag.text.sentence import Sentence
 from casetag.text.tokenizer import is_verbatim, plain_form
@@ -81,19 +81,20 @@ def _as_transcripts(sentences: Iterable[Sentence], seed: int) -> Iterator[Senten
 def training_sentences(seed: int = 0) -> list[Sentence]:
     """Sentences with some of the columns `upos`, `xpos`, `ner` and `truecased`, none of them in a dev or test set."""
     corpora = {name: load_corpus(name) for name in HELD_OUT}
-    labelled = (
+    labelled = [
         _sentence(sentence.tokens, {"ner": three_types(sentence.tags)}, teaches_case=True)
         for sentence in model_labelled(MODEL_LABELLED_TOKENS)
-    )
+    ]
+    is_labelled = {fingerprint(sentence.tokens) for sentence in labelled}
     sentences = [
         *list(_treebank("train")) * _TREEBANK_COPIES,
         *(_tweet(sentence) for name in ("btc", "wnut17") for sentence in corpora[name].train),
         *_as_transcripts(labelled, seed),
-        # Other people's tokenizers keep hyphenated words whole.
+        # The rest of Wikipedia teaches only capitals. It keeps hyphenated words whole, as other tokenizers do.
         *(
             _sentence(sentence.tokens, {}, teaches_case=True)
             for sentence in corpora["wiki"].train
-            if len(respell(sentence)) > len(sentence) and len(sentence) < 32
+            if fingerprint(sentence.tokens) not in is_labelled
         ),
     ]
     held_out = {fingerprint(sentence.tokens) for corpus in corpora.values() for sentence in (*corpus.dev, *corpus.test)}

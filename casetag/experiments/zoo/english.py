@@ -39,8 +39,8 @@ SETTINGS = Settings(
     casing_shares=(0.3, 0.62, 0.03, 0.05),
     batch_size=64,
     learning_rate=0.004,
-    rate_decay=0.25,
-    epochs=8,
+    rate_decay=0.35,
+    epochs=7,
 )
 
 #: English spellings that need no context, and that the training text lacks or has both ways.

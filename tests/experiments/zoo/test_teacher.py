@@ -8,7 +8,7 @@ TEXT = [Sentence(line.split()) for line in ("Ann ran", "we met Bo", "Oslo is col
 
 @pytest.fixture
 def asked(monkeypatch, tmp_path):
-    """The sentences given to a teacher that takes any capital for a name, and is unsure of `Bo`."""
+    """The sentences given to a teacher that takes any capital for a name."""
     asked = []
 
     class Capitals:
@@ -19,7 +19,7 @@ def asked(monkeypatch, tmp_path):
             for source, sentence in pairs:
                 asked.append(sentence)
                 tags = ["B-PER" if token.istitle() else "O" for token in sentence.tokens]
-                confidence = [0.5 if token == "Bo" else 1.0 for token in sentence.tokens]
+                confidence = [1.0] * len(tags)
                 yield {"tokens": sentence.tokens, "tags": tags, "confidence": confidence, "source": source}
 
     monkeypatch.setattr(teacher, "Teacher", Capitals)
@@ -33,8 +33,18 @@ def test_a_larger_budget_labels_only_what_is_new(asked):
     assert 4 <= sum(map(len, some)) <= 6
     assert every[: len(some)] == some
     assert Sentence(["Ann", "ran"], ["B-PER", "O"], column="ner") in every
-    assert len(asked) == len(every) == 4
-    assert teacher.model_labelled(100, min_confidence=0.9) == [one for one in every if "Bo" not in one.tokens]
+    assert (len(asked), len(every)) == (3, 4)
+    assert Sentence(["it", "rained"], ["O", "O"], column="ner") in every
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("The dog ran", False), ('" The dog and I', False), ("Ann ran", True), ("The dog met Bo", True), ("I ran", False)],
+)
+def test_only_a_sentence_with_an_unexplained_capital_needs_the_teacher(text, expected):
+    plain = teacher.plain_words([Sentence(["in", "the", "Ann", "ann"])] * 5)
+    assert plain == {"the"}
+    assert teacher.may_hold_names(text.split(), plain) == expected
 
 
 def test_a_killed_run_goes_on_from_its_last_whole_line(asked, tmp_path):

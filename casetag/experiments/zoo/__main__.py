@@ -1,0 +1,31 @@
+"""Train the shipped models: `python -m casetag.experiments.zoo`, which `make zoo` calls. A killed run goes on."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from casetag.corpora.registry import load_corpus
+from casetag.experiments.runs import Runs
+from casetag.experiments.zoo.english import train_english
+from casetag.runtime.folder import save_bundle
+from casetag.zoo.presets import preset_settings
+from casetag.zoo.shipped import CHARACTER_TRUECASER, WEIGHTS
+
+
+def main(
+    spacy_model: Annotated[Path, typer.Argument(help="The data folder of spaCy's en_core_web_lg.")],
+    weights: Annotated[Path, typer.Option(help="Where the finished models go.")] = WEIGHTS,
+    work: Annotated[Path, typer.Option(help="Where unfinished work is kept.")] = Path("out"),
+) -> None:
+    """Train `en-truecase-char` and `en`."""
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("casetag").setLevel(logging.INFO)
+    wiki, settings = load_corpus("wiki"), preset_settings("paper-truecase", "truecase", "cpu")
+    characters = Runs(work / "runs").trained(CHARACTER_TRUECASER, settings, wiki.train, wiki.dev)
+    save_bundle(characters.bundle, weights / CHARACTER_TRUECASER, dtype="float16")
+    save_bundle(train_english(spacy_model, checkpoint=work / "en.checkpoint"), weights / "en", dtype="float16")
+
+
+typer.run(main)
