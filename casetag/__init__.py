@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from casetag.api.document import Document, Entity, Token
     from casetag.api.tagger import Tagger, load
+    from casetag.api.validation import cross_validate
     from casetag.corpora.reading import iter_read, read
     from casetag.corpora.registry import load_corpus
     from casetag.corpora.writing import write
@@ -20,6 +21,7 @@ __all__ = [
     "Sentence",
     "Tagger",
     "Token",
+    "cross_validate",
     "iter_read",
     "load",
     "load_corpus",
@@ -30,6 +32,7 @@ __all__ = [
 _MODULES = {
     "api.document": ("Document", "Entity", "Token"),
     "api.tagger": ("Tagger", "load"),
+    "api.validation": ("cross_validate",),
     "corpora.reading": ("iter_read", "read"),
     "corpora.registry": ("load_corpus",),
     "corpora.writing": ("write",),

@@ -1,4 +1,4 @@
-"""From raw text to documents."""
+"""From raw text to documents, and from tokens to their labels."""
 
 import re
 from bisect import bisect_right
@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from casetag import limits
+from casetag.api import inputs
 from casetag.api.document import Document, TaggedSentence
 from casetag.api.engine import Engine
-from casetag.api.recasing import Recaser, is_caseless
-from casetag.errors import LimitError
+from casetag.api.recasing import is_caseless
 from casetag.runtime.labels import Output
 from casetag.text import casing
 from casetag.text.tokenizer import Offsets
@@ -20,20 +20,11 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 def _split(engine: Engine, text: str) -> list[list[Offsets]]:
-    if not isinstance(text, str):
-        raise TypeError(f"raw text is a string, not a {type(text).__name__}; for lists of tokens, call predict")
-    if len(text) > limits.LINE_CHARACTERS:
-        raise LimitError(f"the text is over {limits.LINE_CHARACTERS:,} characters; pass it in parts")
+    inputs.check_text(text)
     sentences = engine.tokenizer.sentences(text)
+    if len(text) > limits.TOKEN_CHARACTERS:
+        inputs.check_token_lengths(end - start for sentence in sentences for start, end in sentence)
     return [one[at : at + _LONGEST_SENTENCE] for one in sentences for at in range(0, len(one), _LONGEST_SENTENCE)]
-
-
-def _forms(engine: Engine, text: str, offsets: Sequence[Offsets], *, same_length: bool) -> list[str]:
-    typed = [text[start:end] for start, end in offsets]
-    forms = list(map(engine.tokenizer.form, typed))
-    if same_length and forms != typed:
-        return [form if len(form) == len(word) else word for form, word in zip(forms, typed, strict=True)]
-    return forms
 
 
 def _in_mixed_case(text: str, sentences: Sequence[Sequence[Offsets]]) -> list[bool]:
@@ -49,35 +40,43 @@ def _in_mixed_case(text: str, sentences: Sequence[Sequence[Offsets]]) -> list[bo
     return [is_mixed[line] for line in lines]
 
 
+def label_tokens(
+    engine: Engine, batch: Sequence[Sequence[str]], outputs: Sequence[Output], *, keep_capitals: bool
+) -> list[list[list[str]]]:
+    """For each output, each sentence's labels."""
+    answers = []
+    for output, predictions in zip(outputs, engine.predict(batch, outputs), strict=True):
+        found = [prediction.labels for prediction in predictions]
+        if output.head.task == "truecase":
+            found = [
+                engine.recaser.tokens(tokens, guesses, keep_capitals=keep_capitals and not is_caseless(tokens))
+                for tokens, guesses in zip(batch, found, strict=True)
+            ]
+        answers.append(found)
+    return answers
+
+
 def annotate(
-    engine: Engine,
-    texts: Sequence[str],
-    outputs: Sequence[Output],
-    recaser: Recaser,
-    *,
-    keep_capitals: bool = True,
-    confidence: bool = True,
+    engine: Engine, texts: Sequence[str], outputs: Sequence[Output], *, keep_capitals: bool, confidence: bool = True
 ) -> list[Document]:
     """Tokenise and tag some texts in one batch."""
-    truecases = any(output.head.task == "truecase" for output in outputs)
-    splits = [_split(engine, text) for text in texts]
+    splits, form = [_split(engine, text) for text in texts], engine.tokenizer.form
     batch = [
-        _forms(engine, text, offsets, same_length=truecases)
+        [form(text[start:end]) for start, end in offsets]
         for text, sentences in zip(texts, splits, strict=True)
         for offsets in sentences
     ]
-    names, answers = (
-        [output.column for output in outputs],
-        zip(*engine.predict(batch, outputs, confidence=confidence), strict=True),
-    )
+    names = [output.column for output in outputs]
+    answers = zip(*engine.predict(batch, outputs, confidence=confidence), strict=True)
+    keep_capitals = keep_capitals and "truecased" in names
     documents = []
     for text, sentences in zip(texts, splits, strict=True):
-        keeps = _in_mixed_case(text, sentences) if truecases and keep_capitals else [False] * len(sentences)
+        keeps = _in_mixed_case(text, sentences) if keep_capitals else [False] * len(sentences)
         tagged = []
         for offsets, keep in zip(sentences, keeps, strict=True):
             columns = dict(zip(names, next(answers), strict=True))
             if guess := columns.get("truecased"):
-                words = recaser.sentence(text, offsets, guess.labels, keep_capitals=keep)
+                words = engine.recaser.sentence(text, offsets, guess.labels, keep_capitals=keep)
                 columns["truecased"] = replace(guess, labels=words)
             tagged.append(TaggedSentence(offsets, columns))
         documents.append(Document(text, tagged))

@@ -52,12 +52,22 @@ class TaggedSentence:
     offsets: Sequence[Offsets]
     columns: Mapping[str, Prediction]
 
+    def entities(self, text: str) -> list[Entity]:
+        """Its entities, given the document's text."""
+        entities = []
+        if found := self.columns.get("ner"):
+            for label, first, after in to_spans(found.labels):
+                start, end = self.offsets[first][0], self.offsets[after - 1][1]
+                confidence = min(found.confidence[first:after]) if found.confidence else None
+                entities.append(Entity(text[start:end], label, start, end, confidence))
+        return entities
+
 
 class Document:
     """A text with its tokens, entities and capitals. Iterating over it gives the tokens."""
 
     def __init__(self, text: str, tagged: Sequence[TaggedSentence]) -> None:
-        self.text, self._tagged = text, tagged
+        self.text, self.tagged = text, tagged
 
     def _tokens(self, sentence: TaggedSentence) -> Iterator[Token]:
         blank = [None] * len(sentence.offsets)
@@ -72,7 +82,7 @@ class Document:
     @cached_property
     def sentences(self) -> list[list[Token]]:
         """The tokens of each sentence."""
-        return [list(self._tokens(sentence)) for sentence in self._tagged]
+        return [list(self._tokens(sentence)) for sentence in self.tagged]
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -82,20 +92,13 @@ class Document:
     @cached_property
     def entities(self) -> list[Entity]:
         """Every entity, in order; none for a model that has no NER head."""
-        entities = []
-        for sentence in self._tagged:
-            if found := sentence.columns.get("ner"):
-                for label, first, after in to_spans(found.labels):
-                    start, end = sentence.offsets[first][0], sentence.offsets[after - 1][1]
-                    confidence = min(found.confidence[first:after]) if found.confidence else None
-                    entities.append(Entity(self.text[start:end], label, start, end, confidence))
-        return entities
+        return [entity for sentence in self.tagged for entity in sentence.entities(self.text)]
 
     @cached_property
     def truecased(self) -> str:
         """The same text with only letter case changed; unchanged by a model that has no truecasing head."""
         parts, done = [], 0
-        for sentence in self._tagged:
+        for sentence in self.tagged:
             if found := sentence.columns.get("truecased"):
                 for (start, end), word in zip(sentence.offsets, found.labels, strict=True):
                     parts += self.text[done:start], word
@@ -109,7 +112,7 @@ class Document:
                 (self.text[start:end] for start, end in sentence.offsets),
                 columns={name: found.labels for name, found in sentence.columns.items()},
             )
-            for sentence in self._tagged
+            for sentence in self.tagged
         ]
 
     def to_json(self) -> dict[str, Any]:
@@ -119,7 +122,7 @@ class Document:
             "truecased": self.truecased,
             "entities": [asdict(entity) for entity in self.entities],
             "tokens": [asdict(token) for token in self.tokens],
-            "sentences": [[sentence.offsets[0][0], sentence.offsets[-1][1]] for sentence in self._tagged],
+            "sentences": [[sentence.offsets[0][0], sentence.offsets[-1][1]] for sentence in self.tagged],
         }
 
     def __iter__(self) -> Iterator[Token]:

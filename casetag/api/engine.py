@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from casetag.api.recasing import Recaser
 from casetag.corpora.flavors import get_flavor
 from casetag.runtime.labels import Output, to_units
 from casetag.runtime.model import BaselineModel, Bundle, NeuralModel
@@ -32,6 +33,7 @@ class Engine:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle, self.outputs = bundle, bundle.model.outputs
         self.tokenizer: Tokenizer = bundle.tokenizer or EnglishTokenizer()
+        self.recaser = Recaser(bundle.spellings, self.tokenizer)
         self._flavor = get_flavor(bundle.model.settings.training.casing)
         self._truecaser = Engine(bundle.truecaser) if bundle.truecaser else None
 
@@ -59,8 +61,10 @@ class Engine:
 
     def with_spellings(self, spellings: tuple[str, ...]) -> "Engine":
         """An engine that shares this one's back end and cache, for the bundle with other fixed spellings."""
+        if isinstance(self.bundle.model, NeuralModel):
+            _ = self._predictor  # Built now, or each copy would build its own.
         engine = copy(self)
-        engine.bundle = replace(self.bundle, spellings=spellings)
+        engine.bundle, engine.recaser = replace(self.bundle, spellings=spellings), Recaser(spellings, self.tokenizer)
         return engine
 
     def output_for(self, task: str) -> Output | None:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
+from casetag.api import inputs
 from casetag.api.engine import Engine, predict_baseline
+from casetag.api.loading import untrained_bundle
 from casetag.corpora.flavors import get_flavor
 from casetag.corpora.spool import hold_out, spool
-from casetag.errors import InputError
 from casetag.metrics.scores import TASK_COUNTS, total, weighted_f1
 from casetag.runtime.labels import Output, gold_labels, learn_forms, to_example
 from casetag.runtime.model import BaselineModel, Bundle, NeuralModel
@@ -19,17 +19,6 @@ from casetag.zoo.settings import Settings
 
 #: A corpus's conventions show in this many sentences.
 _TOKENIZER_SENTENCES = 50_000
-
-
-def _checked(sentences: Iterable[Sentence], name: str) -> Sequence[Sentence]:
-    if isinstance(sentences, str | Path):
-        raise TypeError(f"{name} takes sentences, not a path; pass casetag.read({str(sentences)!r})")
-    sentences = spool(sentences)
-    if not sentences:
-        raise InputError(f"there are no {name} sentences")
-    if not isinstance(sentences[0], Sentence):
-        raise TypeError(f"{name} takes casetag.Sentence(tokens, tags) objects, not {type(sentences[0]).__name__}")
-    return sentences
 
 
 def _fit_baseline(settings: Settings, train: Sequence[Sentence], dev: Sequence[Sentence]) -> BaselineModel:
@@ -44,21 +33,11 @@ def _fit_baseline(settings: Settings, train: Sequence[Sentence], dev: Sequence[S
 
     def dev_score(model: BaselineModel) -> float:
         gold = [gold_labels(dev[at], head) or [] for at, _ in plan]
-        inputs = [flavor.recase(dev[at], kind).tokens for at, kind in plan]
-        found = [prediction.labels for prediction in predict_baseline(model, inputs)]
+        batch = [flavor.recase(dev[at], kind).tokens for at, kind in plan]
+        found = [prediction.labels for prediction in predict_baseline(model, batch)]
         return weighted_f1(gold, found) if head.task == "pos" else total(TASK_COUNTS[head.task](gold, found)).f1
 
     return max(models, key=dev_score) if len(models) > 1 else models[0]
-
-
-def untrained_bundle(settings: Settings) -> Bundle | None:
-    """The bundle of a method that needs no training, else `None`."""
-    if settings.method != "id-rules":
-        return None
-    from casetag.baselines.indonesian.tagger import IndonesianRules
-
-    rules = IndonesianRules()
-    return Bundle(BaselineModel(settings, (Output(settings.heads[0], rules.tags, "iob2"),), rules), rules.tokenizer)
 
 
 def fit_bundle(
@@ -71,9 +50,9 @@ def fit_bundle(
     **network_options: Any,
 ) -> Bundle:
     """Train a model. The split into train and dev comes first and the casing flavor after, so that none can leak."""
-    train = _checked(train, "training")
+    train = inputs.corpus(train, "training")
     if dev is not None:
-        dev = _checked(dev, "dev")
+        dev = inputs.corpus(dev, "dev")
     elif settings.method in ("neural", "crfsuite"):
         train, dev = hold_out(train, seed=settings.training.seed)
     else:
@@ -89,11 +68,15 @@ def fit_bundle(
         first = start.model if start and isinstance(start.model, NeuralModel) else None
         model, history = fit_network(settings, train, dev, start=first, **network_options)
         model = choose_precision(model, dev)
+    elif settings.method == "id-rules":
+        start = untrained_bundle(settings, truecaser)
+        model = start.model
     else:
         model = _fit_baseline(settings, train, dev)
     words = {casing.fold(word) for word in {word for sentence in train for word in sentence.tokens}}
-    words.update(start.known_words.splitlines() if start else ())
-    tokenizer = LearnedTokenizer.fit(sentence.tokens for sentence in islice(train, _TOKENIZER_SENTENCES))
-    return Bundle(
-        model, tokenizer, truecaser, start.spellings if start else (), "\n".join(sorted(words)), tuple(history)
-    )
+    learned = LearnedTokenizer.fit(sentence.tokens for sentence in islice(train, _TOKENIZER_SENTENCES))
+    start = start or Bundle(model)
+    words.update(filter(None, start.known_words.split("\n")))
+    # The text that a model is trained further on is too little to relearn its conventions from.
+    tokenizer = (start.tokenizer or learned) if settings.method == "neural" else (learned or start.tokenizer)
+    return Bundle(model, tokenizer, truecaser, start.spellings, "\n".join(sorted(words)), tuple(history))

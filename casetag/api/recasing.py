@@ -5,17 +5,44 @@ from collections.abc import Iterable, Sequence
 
 from casetag.errors import SettingsError
 from casetag.text import casing
+from casetag.text.sentence import Sentence
 from casetag.text.tokenizer import Offsets, Tokenizer, is_verbatim
 
 _NUMBER_ENDING = re.compile(r"[\d.,:]*\d(st|nd|rd|th|'?s|am|pm)", re.IGNORECASE)
+#: The CoNLL-U lines that spell words again: the whole text, and a token of several words.
+_RESPELLING = re.compile(r"(# ?text ?=|(\d+)-(\d+)\t)([^\t]*)(.*)")
+
+
+def _has_case(character: str) -> bool:
+    return character.isupper() or character.islower()
 
 
 def copy_case(pattern: str, word: str) -> str:
-    """The word with capitals where `pattern`, of the same length, has them."""
+    """The word with capitals on the letters that have them in `pattern`.
+
+    Only letters are paired, since the two may differ in how they write accents, quotes and invisible characters.
+    """
     if pattern.isascii() and word.isascii() and pattern.lower() == word.lower():
         return pattern
-    pairs = zip(pattern, casing.lower(word), strict=True)
-    return "".join(casing.upper(letter) if casing.has_capital(model) else letter for model, letter in pairs)
+    capitals = (letter.isupper() for letter in pattern if _has_case(letter))
+    return "".join(casing.upper(c) if _has_case(c) and next(capitals, False) else c for c in casing.lower(word))
+
+
+def with_case(sentence: Sentence, tokens: list[str]) -> Sentence:
+    """The sentence with its tokens recased, in its CoNLL-U lines too."""
+
+    def letters(text: str) -> list[str]:
+        return list(filter(_has_case, casing.fold(text)))
+
+    def recased(line: str) -> str:
+        if not (match := _RESPELLING.fullmatch(line)):
+            return line
+        opening, first, last, text, rest = match.groups()
+        pattern = "".join(tokens[int(first) - 1 : int(last)] if first else tokens)
+        return opening + copy_case(pattern, text) + rest if letters(pattern) == letters(text) else line
+
+    lines = tuple(map(recased, sentence.source_lines))
+    return Sentence(tokens, columns=sentence.columns, column=sentence.column, source_lines=lines)
 
 
 def is_caseless(tokens: Iterable[str]) -> bool:
@@ -27,13 +54,19 @@ class Recaser:
     """Merges a model's guesses with what the writer typed, and with fixed `spellings` of words and phrases."""
 
     def __init__(self, spellings: Iterable[str], tokenizer: Tokenizer) -> None:
+        self._form = tokenizer.form
         self._phrases: dict[str, list[list[str]]] = {}
         for spelling in spellings:
             if not isinstance(spelling, str):
                 raise SettingsError(f"a word list holds words and phrases, not {spelling!r}")
-            tokens = [spelling[start:end] for sentence in tokenizer.sentences(spelling) for start, end in sentence]
+            tokens = [self._form(spelling[start:end]) for one in tokenizer.sentences(spelling) for start, end in one]
             for phrase in (tokens, spelling.split()) if tokens else ():
                 self._phrases.setdefault(casing.fold(phrase[0]), []).insert(0, phrase)
+
+    @property
+    def phrases(self) -> list[list[str]]:
+        """The tokens of each spelling. Of two that differ only in case, the first counts."""
+        return [phrase for phrases in self._phrases.values() for phrase in phrases]
 
     def _spelled(self, tokens: Sequence[str]) -> dict[int, str]:
         """The tokens that a spelling covers, by position. The longest phrase wins, then the last one given."""
@@ -46,7 +79,7 @@ class Recaser:
         return found
 
     def tokens(self, typed: Sequence[str], guesses: Sequence[str], *, keep_capitals: bool) -> list[str]:
-        """One sentence's tokens, recased. A guess has its token's length."""
+        """One sentence's tokens, recased. `casetag.serving` repeats these rules in TensorFlow operations."""
         spelled, result = self._spelled(typed), []
         for at, (word, guess) in enumerate(zip(typed, guesses, strict=True)):
             guess = spelled.get(at, guess)
@@ -61,16 +94,25 @@ class Recaser:
     def sentence(
         self, text: str, offsets: Sequence[Offsets], guesses: Sequence[str], *, keep_capitals: bool
     ) -> list[str]:
-        """As `tokens`, for running text: the sentence starts with a capital, and no word gains one in its middle."""
+        """As `tokens`, for running text: the sentence starts with a capital, and no word gains one in its middle.
+
+        The guesses are for the tokens' forms, which may be longer or shorter than what was typed.
+        """
         typed = [text[start:end] for start, end in offsets]
-        guesses = list(guesses)
-        for at in range(1, len(typed)):
-            if offsets[at][0] == offsets[at - 1][1] and guesses[at] != casing.fold(typed[at]):
-                joined = typed[at - 1] + typed[at]
-                is_clitic = typed[at - 1][-1].isalpha() and (typed[at][0].isalpha() or typed[at][0] in "'’")
-                if is_clitic or _NUMBER_ENDING.fullmatch(joined):
-                    guesses[at] = casing.lower(guesses[at])
-        first = next((at for at, word in enumerate(typed) if any(map(str.isalnum, word))), None)
+        forms, guesses = list(map(self._form, typed)), list(guesses)
+        for at, guess in enumerate(guesses):
+            if guess.islower():
+                continue
+            before = forms[at - 1] if at and offsets[at][0] == offsets[at - 1][1] else ""
+            is_clitic = before[-1:].isalpha() and (typed[at][0].isalpha() or guess[0] == "'")
+            if is_clitic or _NUMBER_ENDING.fullmatch(before + guess) or _NUMBER_ENDING.fullmatch(guess):
+                guesses[at] = casing.lower(guess)
+        first = next((at for at, word in enumerate(forms) if any(map(str.isalnum, word))), None)
         if first is not None and not casing.has_capital(guesses[first]):
             guesses[first] = casing.title(guesses[first])
-        return self.tokens(typed, guesses, keep_capitals=keep_capitals)
+        recased = self.tokens(forms, guesses, keep_capitals=keep_capitals)
+        if forms == typed:
+            return recased
+        return [
+            word if new == old else copy_case(new, word) for word, old, new in zip(typed, forms, recased, strict=True)
+        ]

@@ -1,109 +1,91 @@
 """`Tagger`: one object to train, tag, score and save with, whatever the model."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property
+from copy import copy
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from casetag import limits
-from casetag.api import evaluation
-from casetag.api.annotation import annotate
+from casetag.api import inputs
+from casetag.api.annotation import annotate, label_tokens
+from casetag.api.configuring import choose_settings
 from casetag.api.document import Document
 from casetag.api.engine import Engine
-from casetag.api.fitting import fit_bundle, untrained_bundle
-from casetag.api.loading import Source, open_bundle
-from casetag.api.recasing import Recaser, is_caseless
+from casetag.api.loading import Source, open_bundle, untrained_bundle
 from casetag.corpora.flavors import get_flavor
-from casetag.errors import LimitError, ModelError, SettingsError, check_choice
+from casetag.errors import ModelError, SettingsError, check_choice
 from casetag.files import PathLike
 from casetag.runtime.folder import save_bundle
 from casetag.runtime.labels import Output
-from casetag.runtime.model import Bundle, NeuralModel
+from casetag.runtime.model import Bundle
 from casetag.text.sentence import Sentence
-from casetag.zoo.presets import preset_settings
 from casetag.zoo.settings import Settings
 from casetag.zoo.shipped import CHARACTER_TRUECASER
 
 if TYPE_CHECKING:
     import keras
 
-Tokens = Sequence[str] | Sentence
-
-
-def _token_lists(sentences: Iterable[Tokens]) -> list[list[str]]:
-    batch = []
-    for sentence in [sentences] if isinstance(sentences, str) else sentences:
-        if isinstance(sentence, str | bytes):
-            raise TypeError('predict takes lists of tokens, as in [["a", "dog"]]; for raw text, call tagger(text)')
-        tokens = sentence.tokens if isinstance(sentence, Sentence) else list(sentence)
-        if len(tokens) > limits.SENTENCE_TOKENS:
-            raise LimitError(f"sentence {len(batch) + 1} has over {limits.SENTENCE_TOKENS:,} tokens")
-        try:
-            "".join(tokens)
-        except TypeError:
-            raise TypeError(f"sentence {len(batch) + 1} has a token that is not a string") from None
-        batch.append(tokens)
-    return batch
+    from casetag.api.evaluation import Report
 
 
 def _bundle_of(model: "Tagger | Source") -> Bundle:
     return model.bundle if isinstance(model, Tagger) else open_bundle(model)
 
 
+def _names(names: Collection[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
 class Tagger:
     """A POS tagger, entity recogniser or truecaser.
 
     Args:
-        task: "pos", "ner" or "truecase".
+        task: "pos", "ner" or "truecase"; by default that of `init`, else "pos".
         preset: One of `casetag.zoo.presets.PRESETS`, or whole `Settings`; by default the task's usual one.
-        casing: The casing flavor; by default the preset's.
+        casing: The casing flavor; by default that of `init`, else the preset's.
         embeddings: Each `KIND` or `KIND:SOURCE`, in place of the preset's pretrained ones.
         profile: "paper" for the preset at full size, "cpu" or "quick" for less.
-        truecaser: For the two truecasing flavors: a tagger, zoo name or folder.
+        truecaser: For the two truecasing flavors: a tagger, zoo name or folder; by default `en-truecase-char`.
         init: A tagger, zoo name or folder to train further. Its features and network are kept.
+        values: Settings by name, as `casetag.zoo.settings.read_settings` gives them. The other arguments win.
         **settings: Any setting by name, such as `hidden_units=200` or `epochs=5`.
     """
 
     def __init__(
         self,
-        task: str = "pos",
+        task: str | None = None,
         preset: str | Settings | None = None,
         casing: str | None = None,
         *,
         embeddings: Sequence[str] | str = (),
         profile: str = "paper",
-        truecaser: "Tagger | Source" = CHARACTER_TRUECASER,
+        truecaser: "Tagger | Source | None" = None,
         init: "Tagger | Source | None" = None,
+        values: Mapping[str, Any] | None = None,
         **settings: Any,
     ) -> None:
-        chosen = preset if isinstance(preset, Settings) else preset_settings(preset, task, profile)
         self._start = None if init is None else _bundle_of(init)
-        if self._start:
-            chosen = _settings_to_continue(chosen, self._start)
-        if embeddings:
-            chosen = chosen.with_embeddings(*([embeddings] if isinstance(embeddings, str) else embeddings))
-        self.settings = chosen.change(**settings, **({"casing": casing} if casing else {}))
-        self.settings.check()
-        if self._start:
-            _check_same_network(self.settings, chosen if not embeddings else self._start.model.settings)
-        self._truecaser = truecaser
-        untrained = untrained_bundle(self.settings)
-        self._engine = Engine(untrained) if untrained else None
+        values = {**(values or {}), **settings, **({"casing": casing} if casing else {})}
+        self.settings = choose_settings(task, preset, profile, values, _names(embeddings), self._start)
+        self._truecaser = None if truecaser is None else _bundle_of(truecaser)
+        if self._truecaser and not Engine(self._truecaser).output_for("truecase"):
+            raise SettingsError("the model given as the truecaser does not truecase")
+        self._engine: Engine | None = None
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
         """The tagger for a trained model."""
         tagger = cls(preset=bundle.model.settings)
-        tagger._engine = Engine(bundle)
+        tagger._engine, tagger._truecaser = Engine(bundle), bundle.truecaser
         return tagger
 
     @property
     def engine(self) -> Engine:
         """What runs the trained model."""
         if self._engine is None:
-            raise ModelError("this tagger is not trained yet; call fit, or casetag.load a model")
+            if self.settings.method != "id-rules":
+                raise ModelError("this tagger is not trained yet; call fit, or casetag.load a model")
+            self._engine = Engine(untrained_bundle(self.settings, self._needed_truecaser()))
         return self._engine
 
     @property
@@ -127,6 +109,12 @@ class Tagger:
         return [output.column for output in self.engine.outputs]
 
     @property
+    def start_columns(self) -> list[str]:
+        """The columns that the model given as `init` has for this task."""
+        outputs = self._start.model.outputs if self._start else ()
+        return [output.column for output in outputs if output.head.task == self.task]
+
+    @property
     def history(self) -> list[Mapping[str, float]]:
         """Each training epoch's loss, dev score and time."""
         return list(self.bundle.history)
@@ -137,6 +125,15 @@ class Tagger:
         if self.engine.network is None:
             raise ModelError(f"a {self.settings.method} tagger has no network")
         return self.engine.network
+
+    def __repr__(self) -> str:
+        heads = ", ".join(head.name for head in self.settings.heads)
+        return f"<Tagger of {heads}: {self.settings.method}, casing {self.settings.training.casing}>"
+
+    def _needed_truecaser(self) -> Bundle | None:
+        if get_flavor(self.settings.training.casing).input != "truecased":
+            return None
+        return self._truecaser or (self._start and self._start.truecaser) or open_bundle(CHARACTER_TRUECASER)
 
     def fit(
         self,
@@ -152,58 +149,84 @@ class Tagger:
         A large `train` that is an iterator streams from disk. `strategy` is "mirrored", "multi-worker", "single" or
         a `tf.distribute.Strategy`. With `checkpoint`, a file, a killed run goes on from its last finished epoch.
         """
-        truecaser = (
-            _bundle_of(self._truecaser) if get_flavor(self.settings.training.casing).input == "truecased" else None
-        )
-        if truecaser and not Engine(truecaser).output_for("truecase"):
-            raise SettingsError("the model given as the truecaser does not truecase")
-        options = {"strategy": strategy, "checkpoint": checkpoint and Path(checkpoint), "callbacks": callbacks}
-        self._engine = Engine(fit_bundle(self.settings, train, dev, truecaser=truecaser, start=self._start, **options))
-        self.settings = self.bundle.model.settings
-        self.__dict__.pop("_recaser", None)
-        return self
+        from casetag.api.fitting import fit_bundle
 
-    @cached_property
-    def _recaser(self) -> Recaser:
-        return Recaser(self.bundle.spellings, self.engine.tokenizer)
+        options = {"strategy": strategy, "checkpoint": checkpoint and Path(checkpoint), "callbacks": callbacks}
+        bundle = fit_bundle(self.settings, train, dev, truecaser=self._needed_truecaser(), start=self._start, **options)
+        self._engine, self.settings = Engine(bundle), bundle.model.settings
+        return self
 
     def with_words(self, words: Iterable[str]) -> Self:
         """A truecaser that always spells these words and phrases as given. Saving it keeps them."""
         if isinstance(words, str):
             raise TypeError(f"words is a list, as in [{words!r}]")
-        tagger = self.from_bundle(self.bundle)
+        self.truecasing_output()
+        tagger = copy(self)
         tagger._engine = self.engine.with_spellings((*self.bundle.spellings, *words))
         return tagger
 
-    def _output(self, column: str | None) -> Output:
-        if column is not None:
+    def outputs(self, columns: Collection[str] = ()) -> Sequence[Output]:
+        """The heads that give these of the model's `columns`; by default all."""
+        chosen = dict.fromkeys(_names(columns))
+        for column in chosen:
             check_choice("column", column, self.columns)
-        return self.engine.outputs[self.columns.index(column) if column else 0]
+        return [self.engine.outputs[self.columns.index(column)] for column in chosen] or self.engine.outputs
+
+    def truecasing_output(self) -> Output:
+        """The head that restores capitals. Raises a `ModelError` if there is none."""
+        output = self.engine.output_for("truecase")
+        if output is None:
+            raise ModelError(f"this model gives {', '.join(self.columns)} and does not truecase; try en-truecase")
+        return output
 
     def predict(
-        self, sentences: Iterable[Tokens], *, column: str | None = None, keep_capitals: bool = True
+        self, sentences: Iterable[inputs.Tokens], *, column: str | None = None, keep_capitals: bool = True
     ) -> list[list[str]]:
         """For each sentence of tokens: its tags, its IOB2 tags, or its tokens recased. `column` picks another head."""
-        batch, output = _token_lists(sentences), self._output(column)
-        found = [prediction.labels for prediction in self.engine.predict(batch, [output])[0]]
-        if output.head.task != "truecase":
-            return found
+        outputs = self.outputs(column or ())[:1]
+        return label_tokens(self.engine, inputs.token_lists(sentences), outputs, keep_capitals=keep_capitals)[0]
+
+    def tag(
+        self, sentences: Iterable[inputs.Tokens], *, columns: Collection[str] = (), keep_capitals: bool = True
+    ) -> list[Sentence]:
+        """The sentences with the model's answers as their label columns. CoNLL-U keeps the rest of its lines."""
+        given = sentences if isinstance(sentences, str) else list(sentences)
+        batch, outputs = inputs.token_lists(given), self.outputs(columns)
+        names = [output.column for output in outputs]
+        answers = label_tokens(self.engine, batch, outputs, keep_capitals=keep_capitals)
         return [
-            self._recaser.tokens(tokens, guesses, keep_capitals=keep_capitals and not is_caseless(tokens))
-            for tokens, guesses in zip(batch, found, strict=True)
+            Sentence(
+                tokens,
+                columns=dict(zip(names, labels, strict=True)),
+                source_lines=sentence.source_lines if isinstance(sentence, Sentence) else (),
+            )
+            for sentence, tokens, *labels in zip(given, batch, *answers, strict=True)
         ]
 
     def __call__(self, text: str, *, keep_capitals: bool = True) -> Document:
         """Tokenise and tag raw text."""
-        return annotate(self.engine, [text], self.engine.outputs, self._recaser, keep_capitals=keep_capitals)[0]
+        return annotate(self.engine, [text], self.engine.outputs, keep_capitals=keep_capitals)[0]
 
-    def pipe(self, texts: Iterable[str], *, keep_capitals: bool = True, batch_size: int = 256) -> Iterator[Document]:
-        """Call the tagger on many texts, which is quicker than one at a time and gives the same answers."""
+    def pipe(
+        self,
+        texts: Iterable[str],
+        *,
+        columns: Collection[str] = (),
+        keep_capitals: bool = True,
+        confidence: bool = True,
+        batch_size: int = 256,
+    ) -> Iterator[Document]:
+        """Call the tagger on many texts, which is quicker than one at a time and gives the same answers.
+
+        Asking for only some `columns`, or for no `confidence`, is quicker again.
+        """
         if isinstance(texts, str):
             raise TypeError("pipe takes a list of texts; for one text, call tagger(text)")
-        remaining = iter(texts)
+        if batch_size < 1:
+            raise SettingsError(f"batch_size must be at least 1, not {batch_size}")
+        remaining, outputs = iter(texts), self.outputs(columns)
         while batch := list(islice(remaining, batch_size)):
-            yield from annotate(self.engine, batch, self.engine.outputs, self._recaser, keep_capitals=keep_capitals)
+            yield from annotate(self.engine, batch, outputs, keep_capitals=keep_capitals, confidence=confidence)
 
     def restore(self, text: str, *, keep_capitals: bool = True, words: Iterable[str] = ()) -> str:
         """The text with its capitals restored, and nothing else changed.
@@ -212,12 +235,10 @@ class Tagger:
         """
         return (self.with_words(words) if words else self).restore_all([text], keep_capitals=keep_capitals)[0]
 
-    def restore_all(self, texts: Sequence[str], *, keep_capitals: bool = True) -> list[str]:
-        """`restore` for many texts in one batch."""
-        output = self.engine.output_for("truecase")
-        if output is None:
-            raise ModelError(f"this model gives {', '.join(self.columns)} and does not truecase; try en-truecase")
-        documents = annotate(self.engine, texts, [output], self._recaser, keep_capitals=keep_capitals, confidence=False)
+    def restore_all(self, texts: Iterable[str], *, keep_capitals: bool = True) -> list[str]:
+        """`restore` for many texts, which is quicker than one at a time."""
+        column = self.truecasing_output().column
+        documents = self.pipe(texts, columns=[column], keep_capitals=keep_capitals, confidence=False)
         return [document.truecased for document in documents]
 
     def evaluate(
@@ -226,40 +247,23 @@ class Tagger:
         *,
         column: str | None = None,
         ignore: Collection[str] = (),
-        strict: str | None = None,
-    ) -> evaluation.Report:
+        strict: str | bool | None = None,
+    ) -> "Report":
         """Scores in percent under `as_written`, `lowercased` and `uppercased`.
 
         Of several heads, it scores `column`, or the one whose labels the text has. Entities of the `ignore` labels
-        count as `O`; with `strict` naming the text's span scheme, so do malformed ones. A truecaser is not shown
-        the text's own capitals.
+        count as `O`. With `strict`, which may name the text's span scheme, so do malformed ones. A truecaser is not
+        shown the text's own capitals.
         """
-        sentences = list(test)
-        output = self._output(column) if column else evaluation.closest_output(sentences, self.engine.outputs)
+        from casetag.api import evaluation
 
-        def predict(batch: list[list[str]]) -> list[list[str]]:
-            return self.predict(batch, column=output.column, keep_capitals=False)
-
-        known = set(self.bundle.known_words.split("\n"))
-        return evaluation.evaluate(predict, sentences, output, known, ignore=ignore, strict=strict)
+        sentences = inputs.corpus(test, "test")
+        output = evaluation.closest_output(sentences, self.outputs(column or ()))
+        return evaluation.evaluate(self.engine, sentences, output, ignore=_names(ignore), strict=strict)
 
     def save(self, folder: PathLike) -> None:
         """Write a model folder, atomically. It replaces an earlier model there, and never anything else."""
         save_bundle(self.bundle, folder)
-
-
-def _settings_to_continue(settings: Settings, start: Bundle) -> Settings:
-    if settings.method != "neural" or not isinstance(start.model, NeuralModel):
-        raise SettingsError("only a neural model can be trained further")
-    inherited = replace(settings, features=start.model.settings.features, network=start.model.settings.network)
-    return inherited.change(learning_rate=min(settings.training.learning_rate, 0.002))
-
-
-def _check_same_network(settings: Settings, original: Settings) -> None:
-    dropouts = {name: original.flat()[name] for name in ("dropout", "recurrent_dropout")}
-    compared = settings.change(**dropouts)
-    if (compared.features, compared.network) != (original.features, original.network):
-        raise SettingsError("a model that is trained further keeps its features and sizes; only training can change")
 
 
 def load(model: Source, *, precision: str | None = None) -> Tagger:

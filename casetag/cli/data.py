@@ -10,15 +10,14 @@ app = typer.Typer(help="List and download the named corpora.", no_args_is_help=T
 @app.command("list")
 def list_corpora() -> None:
     """Show each corpus, its licence, and whether it is on this machine."""
+    from casetag.cli.tables import print_table
     from casetag.corpora.registry import CORPORA, is_available
 
     rows = [("name", "task", "status", "licence", "description")]
     for name, corpus in CORPORA.items():
         status = "here" if is_available(name) else "licensed" if corpus.find_own_copy else "download"
         rows.append((name, corpus.task, status, corpus.licence, corpus.description))
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print_table(rows)
 
 
 @app.command()

@@ -1,23 +1,43 @@
 """The `casetag` command. Each subcommand is the function or typer app of its name in the module of its name."""
 
+import io
 import logging
 import os
 import sys
 from importlib import import_module
+from typing import Annotated, NoReturn
 
 import typer
 
+from casetag import __version__
 from casetag.errors import CasetagError
 
 COMMANDS = ("tag", "truecase", "train", "evaluate", "tune", "reproduce", "export", "serve", "convert", "models", "data")
+_INTERRUPTED = 130
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"casetag {__version__}")
+        raise typer.Exit
 
 
 def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     """The app with these subcommands."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    )
 
     @app.callback()
-    def casetag() -> None:
+    def casetag(
+        version: Annotated[
+            bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+        ] = False,
+    ) -> None:
         """POS tags, entities and capitals for text whose capitals cannot be trusted."""
 
     for name in names:
@@ -29,13 +49,59 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     return app
 
 
+class _Messages(logging.Handler):
+    """Writes to whatever `sys.stderr` is at the time, so that messages appear above a progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage(), file=sys.stderr)
+
+
+def _prepare_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    logger = logging.getLogger("casetag")
+    logger.handlers, logger.propagate = [_Messages()], False
+    logger.setLevel(logging.INFO)
+    for noisy in ("tensorflow", "absl", "matplotlib"):
+        logging.getLogger(noisy).addFilter(lambda record: record.levelno >= logging.ERROR)
+
+
+def _exit(status: int | str) -> NoReturn:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try again on its way out, and print a second complaint.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
+
+
+def _run(arguments: list[str]) -> None:
+    # Only the command that runs is imported.
+    names = () if arguments == ["--version"] else tuple(name for name in arguments[:1] if name in COMMANDS) or COMMANDS
+    try:
+        build_app(names)(arguments, prog_name="casetag")
+    except SystemExit as ending:
+        # typer makes a closed pipe a failure, though `casetag tag | head` has done what was asked.
+        if isinstance(ending.__context__, BrokenPipeError):
+            raise ending.__context__ from None
+        if ending.code:
+            raise
+    sys.stdout.flush()
+
+
 def main() -> None:
     """Run a command. A user's mistake gets one line on standard error."""
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("casetag").setLevel(logging.INFO)
+    _prepare_streams()
     try:
-        build_app(tuple(name for name in sys.argv[1:2] if name in COMMANDS) or COMMANDS)()
+        _run(sys.argv[1:])
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (CasetagError, OSError) as error:
-        sys.exit(f"casetag: {error}")
+        _exit(0)
+    except KeyboardInterrupt:
+        _exit(_INTERRUPTED)
+    except CasetagError as error:
+        _exit(f"casetag: {error}")
+    except OSError as error:
+        _exit(f"casetag: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+    except MemoryError:
+        _exit("casetag: out of memory")

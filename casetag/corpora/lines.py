@@ -5,9 +5,8 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -47,25 +46,36 @@ def source_name(source: PathLike) -> str:
     return "standard input" if source == STANDARD_INPUT else os.fspath(source)
 
 
-def iter_lines(source: PathLike, *, encoding: str | None = None, keep_ends: bool = False) -> Iterator[Line]:
+def iter_lines(
+    source: PathLike,
+    *,
+    encoding: str | None = None,
+    keep_ends: bool = False,
+    before_read: Callable[[], None] = lambda: None,
+) -> Iterator[Line]:
     """Yield `(number, line)` for a path, or for standard input if `source` is "-". Numbers start at 1.
 
     Gzip is unpacked. A byte-order mark decides the encoding and is dropped; without one the text must be in
-    `encoding`, by default UTF-8. A line of a pipe is yielded as soon as it has ended. With `keep_ends` the lines
-    join up to the exact text.
+    `encoding`, by default UTF-8. With `keep_ends` the lines join up to the exact text, that mark included.
+    A line of a pipe is yielded as soon as it has ended, and `before_read` is called before each wait for more.
     """
     try:
         "a".encode(encoding or "utf-8")
     except (LookupError, ValueError):
         raise SettingsError(f"unknown encoding {encoding!r}; try utf-8, cp1252, latin-1 or utf-16-le") from None
-    texts = _decode(_read_bytes(source), encoding or "utf-8")
+    texts = _decode(_read_bytes(source, before_read), encoding or "utf-8")
     return enumerate(chain.from_iterable(_split(texts, source_name(source), keep_ends)), start=1)
 
 
-def _read_bytes(source: PathLike) -> Iterator[bytes]:
+def _read_bytes(source: PathLike, before_read: Callable[[], None]) -> Iterator[bytes]:
     with nullcontext(sys.stdin.buffer) if source == STANDARD_INPUT else Path(source).open("rb") as stream:
-        # `read1` returns what a pipe holds, where `read` would wait for a full chunk.
-        chunks = iter(partial(stream.read1, _CHUNK_BYTES), b"")  # type: ignore[union-attr]
+
+        def read() -> bytes:
+            before_read()
+            # `read1` returns what a pipe holds, where `read` would wait for a full chunk.
+            return stream.read1(_CHUNK_BYTES)  # type: ignore[union-attr, no-any-return]
+
+        chunks = iter(read, b"")
         start = _first_bytes(chunks)
         yield from (_gunzip if start.startswith(_GZIP) else iter)(chain([start], chunks))
 
@@ -103,7 +113,7 @@ def _decode(chunks: Iterator[bytes], encoding: str) -> Iterator[str]:
     decoder = codecs.getincrementaldecoder(encoding)()
     chunk = b""
     try:
-        for chunk in chain([start.removeprefix(mark)], chunks):
+        for chunk in chain([start], chunks):
             state = decoder.getstate()
             try:
                 pieces = iter([decoder.decode(chunk)])

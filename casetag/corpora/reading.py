@@ -8,7 +8,7 @@ from pathlib import Path
 from casetag.corpora.formats import conllu, jsonl, tables, tokens, treebank
 from casetag.corpora.formats.detection import detect_format
 from casetag.corpora.formats.source import Source
-from casetag.corpora.lines import STANDARD_INPUT, iter_lines, source_name
+from casetag.corpora.lines import STANDARD_INPUT, Line, iter_lines, source_name
 from casetag.errors import InputError, SettingsError, check_choice
 from casetag.files import PathLike
 from casetag.text.sentence import Sentence
@@ -78,6 +78,11 @@ def iter_read(
         for file in _files(source)
     )
     return _read_files(source_name(source), files, format)
+
+
+def read_open_lines(name: str, lines: Iterator[Line], format: str | None) -> Iterator[Sentence]:
+    """The sentences, labelled or not, in lines that the caller has begun to read."""
+    return _read_files(name, iter([Source(name, lines, None, None, labelled=False)]), format)
 
 
 def _files(source: PathLike) -> list[PathLike]:

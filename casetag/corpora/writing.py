@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable
-from typing import TextIO
+from typing import Any, TextIO
 
 from casetag.corpora.formats.conllu import EMPTY, ENTITY_KEYS, FIELDS
 from casetag.corpora.formats.layout import DOCUMENT_START
@@ -87,12 +87,18 @@ def _with_attribute(misc: str, keys: tuple[str, ...], value: str) -> str:
     return "|".join([*others, f"{keys[0]}={value}"])
 
 
-def _render_jsonl(sentence: Sentence) -> str:
+def json_record(sentence: Sentence) -> dict[str, Any]:
+    """A sentence as JSON Lines holds it."""
     record = {"tokens": sentence.tokens}
     if sentence.columns:
         record["tags"] = sentence.tags
     if len(sentence.columns) > 1:
         record |= {name: labels for name, labels in sentence.columns.items() if name not in record}
+    return record
+
+
+def json_line(record: dict[str, Any]) -> str:
+    """One line of JSON Lines."""
     # Unicode's own line separators are escaped, or `str.splitlines` would cut a record in two.
     return json.dumps(record, ensure_ascii=False).translate(_ESCAPED_SEPARATORS) + "\n"
 
@@ -102,5 +108,5 @@ _ESCAPED_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)
 WRITERS: dict[str, Callable[[Sentence], str]] = {
     "conll": _render_conll,
     "conllu": _render_conllu,
-    "jsonl": _render_jsonl,
+    "jsonl": lambda sentence: json_line(json_record(sentence)),
 }

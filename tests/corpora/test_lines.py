@@ -48,8 +48,9 @@ def test_unicode_separators_do_not_end_a_line(saved):
 def test_kept_ends_join_up_to_the_text_however_it_arrives(text, size, encoding, packed):
     content = gzip.compress(text.encode(encoding)) if packed else text.encode(encoding)
     lines = from_pipe(content, size, keep_ends=True)
-    assert "".join(lines) == text
-    assert from_pipe(content, size) == [line.rstrip("\r\n") for line in lines] == from_pipe(content, 4096)
+    assert "".join(lines) == (text if encoding == "utf-8" else "\ufeff" + text)
+    bare = [line.rstrip("\r\n").removeprefix("\ufeff") for line in lines]
+    assert from_pipe(content, size) == bare == from_pipe(content, 4096)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
