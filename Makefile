@@ -1,0 +1,111 @@
+# Every target installs what it needs. `make help` lists them.
+
+PYTHON ?= python3
+VENV ?= .venv
+OUT ?= out
+PROFILE ?= cpu
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+# An environment from conda-forge with spaCy, its models and NLTK's data, for benchmarks and the zoo's vectors.
+PEERS ?= .venv-peers
+CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
+
+# $(call option,--flag,VALUE) is the flag with its value, or nothing if there is no value.
+option = $(if $2,$1 '$2')
+# Makes sure of some corpora, by way of conda-forge if they are NLTK's and its server is out of reach.
+DATA := scripts/nltk_data.sh $(BIN)/python
+
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+TABLES := table1 table4 table6 table8 table9 table10 table11 idn-table1 idn-table2 idn-table3 idn-casing idn-tries
+.PHONY: help install demo lint test test-addons fuzz notebooks tune export bench bench-scale accuracy zoo $(TABLES)
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z].*## / { printf "make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@echo
+	@echo 'Tables and tune take PROFILE=quick|cpu|paper, CORPUS=, EMBEDDING= and OUT=.'
+	@echo 'Tables also take SETTINGS=, TRUECASER= and ONLY=; tune takes SPACE= and WORKERS=.'
+
+install: $(INSTALLED) ## build .venv, with the pinned versions
+
+$(INSTALLED): setup.cfg constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt \
+		--editable '.[bert,hub,notebooks,dev]'
+	@touch $@
+
+$(PEERS)/bin/python:
+	$(if $(CONDA),,$(error this target needs micromamba, mamba or conda on the PATH))
+	$(CONDA) create --yes --quiet --prefix $(abspath $(PEERS)) --override-channels --channel conda-forge python=3.11 \
+		pip spacy spacy-model-en_core_web_sm spacy-model-en_core_web_lg nltk nltk_data
+	$@ -m pip install --quiet truecase
+
+demo: install ## show the English model on a lowercase sample
+	@echo 'met sarah at goldman sachs in austin' | $(BIN)/casetag tag --format table
+
+# Checks
+
+lint: install ## ruff, strict mypy and import-linter
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: install ## the tests; they need no corpus and no network
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+
+fuzz: install ## feed the parsers bad bytes for some minutes
+	$(BIN)/pytest -q --hypothesis-profile fuzz -k fuzz
+
+notebooks: install ## execute every notebook, in place
+	$(BIN)/python scripts/notebooks.py notebooks/*.ipynb
+
+# The papers
+
+table1: ## the character truecaser, on Wikipedia and on other text
+table4: ## POS tagging under each casing flavor
+table6: ## NER under each casing flavor
+table8: ## those NER models on Twitter
+table9: ## POS tagging with each embedding
+table10: ## POS tagging on other corpora
+table11: ## POS tagging with and without the CRF
+idn-table1: ## Indonesian: the four architectures
+idn-table2: ## Indonesian: every method, and the confusion matrix
+idn-table3: ## Indonesian: features
+idn-casing: ## Indonesian: lowercased text
+idn-tries: ## Indonesian: ways to pass the paper's score
+
+table4 table11: NEEDS = $(or $(CORPUS),conll2000)
+table9: NEEDS = $(or $(CORPUS),conll2000) word2vec-sample
+table10: NEEDS = $(or $(CORPUS),conll2000 brown treebank-sample)
+table6 table8: NEEDS = $(CORPUS) word2vec-sample
+table1: NEEDS = conll2000 treebank-sample
+
+$(TABLES): install
+	@$(if $(NEEDS),$(DATA) $(NEEDS))
+	$(BIN)/casetag reproduce $@ --profile $(PROFILE) --out '$(OUT)' $(strip $(call option,--corpus,$(CORPUS)) \
+		$(call option,--embedding,$(EMBEDDING)) $(call option,--settings,$(SETTINGS)) \
+		$(call option,--truecaser,$(TRUECASER)) $(call option,--only,$(ONLY)))
+
+tune: install ## grid-search a POS tagger
+	@$(DATA) '$(or $(CORPUS),conll2000)'
+	$(BIN)/casetag tune '$(or $(CORPUS),conll2000)' --task pos --profile $(PROFILE) --out '$(OUT)/tune-$(PROFILE)' $(strip \
+		$(call option,--space,$(SPACE)) $(call option,--embedding,$(EMBEDDING)) $(call option,--workers,$(WORKERS)))
+
+# Models
+
+export: install ## write MODEL (en-pos by default) as a SavedModel
+	$(BIN)/casetag export '$(or $(MODEL),en-pos)' '$(OUT)/savedmodel'
+
+zoo: install $(PEERS)/bin/python ## train the shipped English models again
+	@# NLTK reads only a folder that nobody else can write.
+	mkdir -p '$(OUT)/nltk_data/corpora'
+	cp -RL $(addprefix $(PEERS)/lib/nltk_data/corpora/,masc_tagged state_union) '$(OUT)/nltk_data/corpora'
+	chmod -R go-w '$(OUT)/nltk_data'
+	NLTK_DATA='$(abspath $(OUT))/nltk_data' $(BIN)/python -m casetag.experiments.zoo --work '$(OUT)' \
+		$(PEERS)/lib/python3.11/site-packages/en_core_web_lg/en_core_web_lg-*
+
+accuracy: install $(PEERS)/bin/python ## score the shipped models beside spaCy; BERT=FOLDER adds a truecaser
+	@$(DATA) conll2000 treebank-sample
+	$(BIN)/python benchmarks/accuracy.py --peer-python $(PEERS)/bin/python $(call option,--bert,$(BERT))

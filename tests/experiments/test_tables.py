@@ -1,0 +1,119 @@
+import csv
+
+import pytest
+
+from casetag import Sentence, Tagger, load_corpus
+from casetag.corpora.flavors import FLAVORS, PAPER_FLAVORS
+from casetag.corpora.registry import Splits
+from casetag.errors import SettingsError
+from casetag.experiments import TABLES, Table, reproduce
+from casetag.experiments.kurniawan.tables import BLIND_TO_FLAVOR
+from casetag.experiments.kuster import ner, pos
+from casetag.experiments.lab import sample
+
+TINY = {"hidden_units": 4, "epochs": 1, "embeddings": ("words",), "decoder": "softmax"}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_table_is_written_whole(name, trainings, tmp_path):
+    table = reproduce(name, out=tmp_path)
+    _, *rows = csv.reader((tmp_path / f"{name}.csv").read_text().splitlines())
+    assert [row[0] for row in rows] == table.rows
+    assert {"profile", "corpus", "embedding", "comparable"} <= set(table.setup)
+    assert Table.load(tmp_path / f"{name}.json").to_markdown() == (tmp_path / f"{name}.md").read_text()
+    assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_table4_trains_each_flavor_on_its_own_text(trainings, tmp_path):
+    table = reproduce("table4", out=tmp_path)
+    assert (tmp_path / "table4.csv").read_text().startswith("flavor,test_cased,test_uncased,average\n")
+    assert table.rows == list(FLAVORS)
+    assert table.setup["corpus"].startswith("conll2000")
+    casings = {label.split(", ")[1]: settings.training.casing for label, (settings, _) in trainings.items()}
+    assert casings == {name: name for name in FLAVORS if "truecase" not in name} | {"truecase-all": "cased"}
+    assert trainings["conll2000, truecase-all"][1][0].tokens == ["We", "Met", "Bill"]
+    assert table["test_cased"]["uncased"] == table["test_uncased"]["uncased"] == table["average"]["uncased"] == 90
+
+
+def test_the_paper_profile_takes_the_papers_model_and_the_treebank(trainings, tmp_path, monkeypatch):
+    monkeypatch.setattr(pos, "is_available", lambda name: True)
+    assert reproduce("table4", out=tmp_path, profile="paper", only=["cased"]).setup["comparable"] == "yes"
+    settings, _ = trainings["ptb, cased"]
+    assert (settings.features.embeddings, settings.network.hidden_units) == (("elmo",), 512)
+    other = reproduce("table4", out=tmp_path, profile="paper", only=["cased"], embeddings=["glove"])
+    assert "not the paper's embedding" in other.setup["comparable"]
+    assert trainings["ptb, cased"][0].features.embeddings == ("glove",)
+
+
+def test_an_embedding_that_is_not_here_is_not_run_until_asked_for(trainings, tmp_path):
+    table = reproduce("table9", out=tmp_path, only=["cased"])
+    assert table["glove"] == {"cased": None}
+    assert any("make table9 EMBEDDING=glove" in note for note in table.notes)
+    assert reproduce("table9", out=tmp_path, only=["cased"], embeddings=["glove:mine.txt"])["glove"]["cased"] > 0
+    assert trainings["glove, cased"][0].features.embeddings == ("glove:mine.txt",)
+
+
+def test_licensed_text_is_not_run_and_has_stand_ins(trainings, tmp_path):
+    scores = reproduce("table1", out=tmp_path)["word_f1_rare"]
+    assert scores["ptb:test"] is None
+    assert scores["conll2000:test"] is not None
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("table5", {}, "choose from table1"),
+        ("table4", {"only": ["mixed"]}, f"choose from {PAPER_FLAVORS[0]}"),
+        ("table4", {"settings": {"units": 3}}, "unknown setting"),
+        ("idn-table2", {"corpus": "brown"}, "no choice of corpus"),
+    ],
+)
+def test_a_wrong_choice_is_refused_before_any_training(name, options, message, trainings, tmp_path):
+    with pytest.raises(SettingsError, match=message):
+        reproduce(name, out=tmp_path, **options)
+    assert not trainings
+
+
+def test_a_second_run_keeps_its_rows_and_other_settings_do_not(small_corpora, tmp_path, monkeypatch):
+    first = reproduce("table4", out=tmp_path, settings=TINY, only=["cased", "truecase-test"])
+    monkeypatch.setattr(Tagger, "fit", lambda *args, **options: pytest.fail("trained again"))
+    assert reproduce("table4", out=tmp_path, settings=TINY, only=["cased", "truecase-test"]) == first
+    with pytest.raises(pytest.fail.Exception, match="trained again"):
+        reproduce("table4", out=tmp_path, settings=TINY | {"seed": 1}, only=["cased"])
+    assert Table.load(tmp_path / "table4.json")["average"] == first["average"]
+
+
+def test_the_leak_puts_every_test_sentence_in_training():
+    sentences = [Sentence([f"Word{number}"], ["NN"]) for number in range(100)]
+    leaky = pos.leaky_splits(Splits("sound", sentences[:80], sentences[80:90], sentences[90:]))
+    assert len(leaky.test) == 20
+    assert {one.tokens[0].lower() for one in leaky.test} <= {one.tokens[0] for one in leaky.train}
+
+
+def test_leaving_out_mentions_keeps_the_other_spans():
+    tweet = Sentence(["@", "ann", "in", "Oslo", "@bo"])
+    tags = ["B-PER", "B-PER", "O", "B-LOC", "B-PER"]
+    assert ner.without_mentions([tweet], [tags]) == [["O", "O", "O", "B-LOC", "O"]]
+
+
+def test_a_sample_is_fixed_and_within_its_cap():
+    sentences = [Sentence([str(number)] * 3) for number in range(50)]
+    assert sample(sentences, 31) == sample(sentences, 30) != sentences[:10]
+    assert len(sample(sentences, 31)) == 10
+    assert sample(sentences, 150) == sample(sentences, None) == sentences
+
+
+@pytest.mark.parametrize("preset", BLIND_TO_FLAVOR)
+def test_no_flavor_changes_what_these_learn(preset):
+    train = [Sentence(["Bill", "paid"], ["NNP", "VB"]), Sentence(["the", "bill", "came"], ["DT", "NN", "VB"])] * 3
+    test = [["Bill", "came"], ["THE", "BILL"], ["Unseen", "bill"]]
+    cased, drawn = (Tagger(preset=preset, casing=name).fit(train, train).predict(test) for name in ("cased", "random"))
+    assert cased == drawn
+
+
+@pytest.mark.real_data
+def test_the_indonesian_baselines_are_exactly_the_papers(tmp_path):
+    reproduce("idn-table2", out=tmp_path, only=["majority", "memo", "memo-frequent"])
+    expected = "method,f1,std\nmajority,9.39,0.21\nmemo,90.62,0.82\nmemo-frequent,94.39,0.15\n"
+    assert (tmp_path / "idn-table2.csv").read_text() == expected
+    assert sum(map(len, load_corpus("idn-1").test)) == 51_618
