@@ -16,12 +16,12 @@ from typing import Any
 Offsets = tuple[int, int]
 
 _LETTER, _EMOJI, _GAP = "é", "☺", " "
-_LOOK_ALIKES = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "`": "'", "‐": "-", "‑": "-", "“": '"', "”": '"', "„": '"'}
+LOOK_ALIKES = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "`": "'", "‐": "-", "‑": "-", "“": '"', "”": '"', "„": '"'}
 _CACHED_CHUNKS, _CACHED_LENGTH = 50_000, 64
 _OTHER_SPACE = re.compile(r"[^\S ]")
 
-_DOMAINS = "com|org|net|edu|gov|mil|info|biz|io|ai|dev|app|tv|ly|fm|gg|co|uk|ca|au|nz|de|fr|nl|eu|ru|cn|jp|id|be(?=/)"
-_EXTENSIONS = (
+DOMAINS = "com|org|net|edu|gov|mil|info|biz|io|ai|dev|app|tv|ly|fm|gg|co|uk|ca|au|nz|de|fr|nl|eu|ru|cn|jp|id|be(?=/)"
+EXTENSIONS = (
     "docx?|xlsx?|pptx?|pdf|rtf|txt|csv|tsv|jsonl?|xml|html?|ya?ml|toml|ini|cfg|log|md|py|js|ts|sh|cpp|java|rs|css|php|"
     "exe|zip|tar|gz|jpe?g|png|gif|svg|mp[34]|wav"
 )
@@ -32,9 +32,9 @@ _FILE = r"\.?[\w~%+-]++(?:\.[\w~%+-]++)*+"
 _ADDRESS = rf"""
     (?:[a-z][a-z+]{{1,9}}://|www\.|mailto:){_URL_REST}
   | \w[\w.+%'-]{{0,63}}+@\w[\w-]*+(?:\.\w[\w-]*+)*+
-  | \w[\w-]{{0,62}}+(?:[./\\]\w[\w-]{{0,62}}+){{0,8}}\.(?:{_DOMAINS}|{_EXTENSIONS})\b
+  | \w[\w-]{{0,62}}+(?:[./\\]\w[\w-]{{0,62}}+){{0,8}}\.(?:{DOMAINS}|{EXTENSIONS})\b
         (?::\d{{2,5}}\b)?(?:(?=/|\?\w+=){_URL_REST})?
-  | (?<![\w.])\.(?:{_DOMAINS}|{_EXTENSIONS})\b
+  | (?<![\w.])\.(?:{DOMAINS}|{EXTENSIONS})\b
   | (?<!\w)(?:@\d*+[^\W\d]\w*+(?:[.@]\w++)*+ | \#\d*+[^\W\d]\w*+)
   | (?<!\w)(?:~|\.\.?|[a-z]:|\\|/[\w.-]{{1,64}}+)(?:[/\\]{_FILE})++[/\\]?
 """
@@ -64,7 +64,7 @@ def _stand_in(character: str) -> str:
     if not character.isascii() and _unicode_patterns()[1].search(character):
         return _EMOJI
     visible = "".join(filter(str.isprintable, character)) or "\ufffd"
-    base = _LOOK_ALIKES.get(visible[0], visible[0])
+    base = LOOK_ALIKES.get(visible[0], visible[0])
     if visible.isascii() or not base.isalnum():
         return base.lower()
     return "0" if base.isnumeric() and not base.isalpha() else _LETTER
