@@ -5,13 +5,16 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from casetag.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+#: What a draft's hidden folder holds. The first is made only once the second is locked.
+_DRAFT, _LOCK = "casetag-draft", "lock"
 
 
 def cache_folder(*parts: str) -> Path:
@@ -27,10 +30,21 @@ def is_offline() -> bool:
 
 @contextmanager
 def _draft_of(target: Path) -> Iterator[Path]:
-    # Beside the target, because a rename is atomic only within one file system.
+    """A place beside the target, because a rename is atomic only within one file system."""
+    from filelock import FileLock  # Slow to import, and tagging writes nothing.
+
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{target.name}.", suffix=".part", dir=target.parent) as folder:
-        yield Path(folder) / target.name
+    for other in target.parent.glob(f".*.part/{_DRAFT}"):
+        # A lock ends with its process, so a draft that can be locked was left by one that was killed.
+        with suppress(OSError), FileLock(other.with_name(_LOCK), blocking=False):
+            shutil.rmtree(other.parent)
+    folder = Path(tempfile.mkdtemp(prefix=f".{target.name[:48]}.", suffix=".part", dir=target.parent))
+    try:
+        with FileLock(folder / _LOCK):
+            (folder / _DRAFT).mkdir()
+            yield folder / _DRAFT / target.name
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _sync(file: Path) -> None:
@@ -41,10 +55,16 @@ def _sync(file: Path) -> None:
 @contextmanager
 def atomic_file(path: PathLike) -> Iterator[Path]:
     """Yield a path to write; it becomes `path` only if the block ends without an error."""
+    if Path(path).exists() and not Path(path).is_file():
+        # A pipe or a device, such as /dev/stdout, is written to and never replaced.
+        yield Path(path)
+        return
     target = Path(path).resolve()
     with _draft_of(target) as draft:
         yield draft
         _sync(draft)
+        with suppress(OSError):
+            shutil.copymode(target, draft)
         draft.replace(target)
 
 
@@ -75,7 +95,9 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
         if target.exists():
             target.rename(previous)
         draft.rename(target)
-        shutil.rmtree(previous, ignore_errors=True)
+        # Deleted along with the draft, so that a half-deleted folder is never put back.
+        with suppress(FileNotFoundError):
+            previous.rename(draft)
 
 
 def write_text(path: PathLike, text: str) -> None:
