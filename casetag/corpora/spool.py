@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import tempfile
+import weakref
 from array import array
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -25,6 +26,7 @@ class DiskCorpus(Sequence[Sentence]):
 
     def __init__(self, sentences: Iterable[Sentence]) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as this object)
+        weakref.finalize(self, self._file.close)
         self._offsets = array("q", [0])
         for sentence in sentences:
             self._offsets.append(self._offsets[-1] + self._file.write(_encode(sentence)))

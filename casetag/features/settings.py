@@ -23,7 +23,7 @@ def _checked(name: str, value: Any, default: Any, choices: tuple[str, ...], leas
         values = value if isinstance(value, list | tuple) else [value]
         return tuple(_checked(name, item, default[0], choices, least, below) for item in values)
     kind = type(default)
-    value = value.item() if hasattr(value, "item") else value
+    value = value.item() if getattr(value, "shape", None) == () else value
     value = float(value) if kind is float and type(value) is int else value
     if type(value) is not kind:
         wanted = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}[kind]

@@ -70,7 +70,7 @@ def convert(tags: Sequence[str], scheme: str = "iob2") -> list[str]:
 
 def all_tags(labels: Iterable[str], scheme: str) -> list[str]:
     """Every tag that the scheme has for these span labels, `O` first."""
-    prefixes = dict.fromkeys(_PREFIXES[scheme])
+    prefixes = dict.fromkeys("BI" if scheme == "iob1" else _PREFIXES[scheme])
     return [OUTSIDE, *(f"{prefix}-{label}" for label in sorted(labels) for prefix in prefixes)]
 
 

@@ -115,6 +115,11 @@ class CrfsuiteSettings(Checked):
     crfsuite_window: tuple[int, ...] = setting((0, 1))
     crfsuite_iterations: int = setting(200, least=1)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.crfsuite_l2 and self.crfsuite_window):
+            raise SettingsError("crfsuite_l2 and crfsuite_window each need at least one value")
+
 
 _GROUPS = {
     "features": FeatureSettings,
@@ -146,6 +151,8 @@ class Settings:
     def check(self) -> None:
         """Refuse settings that are each valid but do not go together."""
         tasks = {head.task for head in self.heads}
+        if self.method != "neural" and len(self.heads) > 1:
+            raise SettingsError(f"only a network can have several heads, and {self.method} is not one")
         if self.features.unit == "character" and tasks != {"truecase"}:
             raise SettingsError("only a truecaser can read characters; this preset needs the task truecase")
         if tasks == {"truecase"} and self.training.casing != "uncased":

@@ -1,0 +1,44 @@
+import pytest
+
+from casetag.corpora.spool import DiskCorpus, fingerprint, hold_out, spool
+from casetag.text.sentence import Sentence
+
+TEXT = [
+    Sentence([str(number), "é\n\ud800"], columns={"upos": ["NUM", "X"], "ner": ["O", "O"]}, column="ner")
+    for number in range(30)
+]
+
+
+def test_only_a_large_stream_goes_to_disk():
+    assert spool(TEXT, tokens_in_memory=1) is TEXT
+    assert spool(iter(TEXT)) == TEXT
+    corpus = spool(iter(TEXT), tokens_in_memory=9)
+    assert isinstance(corpus, DiskCorpus)
+    assert list(corpus) == TEXT
+
+
+def test_a_disk_corpus_indexes_as_a_list_does():
+    corpus = DiskCorpus(TEXT)
+    assert (len(corpus), corpus[-1], corpus[25::2]) == (30, TEXT[-1], TEXT[25::2])
+    with pytest.raises(IndexError):
+        corpus[30]
+
+
+@pytest.mark.parametrize(("count", "held_out"), [(2, 1), (30, 3)])
+def test_a_seeded_tenth_is_held_out(count, held_out):
+    train, dev = hold_out(TEXT[:count], seed=0)
+    assert len(dev) == held_out
+    assert sorted([*train, *dev], key=TEXT.index) == TEXT[:count]
+    assert hold_out(DiskCorpus(TEXT[:count]), seed=0) == (train, dev)
+
+
+def test_the_fingerprint_sees_tokens_labels_and_the_split():
+    others = [
+        (TEXT[:2], TEXT[2:3]),
+        (TEXT[:1], TEXT[1:3]),
+        (TEXT[:2], TEXT[3:4]),
+        (TEXT[:2], [TEXT[2].choose("upos")]),
+        (TEXT[:2], [TEXT[2].with_tags(["O", "B-X"])]),
+    ]
+    assert len({fingerprint(*parts) for parts in others}) == len(others)
+    assert fingerprint(DiskCorpus(TEXT)) == fingerprint(TEXT)
