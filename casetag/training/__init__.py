@@ -1,4 +1,4 @@
-"""The input pipeline, the training loop, distribution strategies and the search."""
+"""The input pipeline, the training loop and distribution strategies."""
 
 from casetag.process import prepare_for_tensorflow
 

@@ -1,5 +1,6 @@
 """From settings and sentences to a trained model."""
 
+import hashlib
 import json
 import logging
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from casetag.corpora.flavors import get_flavor
 from casetag.corpora.spool import fingerprint
 from casetag.network.backend import KerasBackend
 from casetag.network.build import get_weights, set_weights
-from casetag.runtime.model import Blueprint, NeuralModel
+from casetag.runtime.model import Blueprint, NeuralModel, Weights
 from casetag.runtime.predictor import Predictor
 from casetag.text.sentence import Sentence
 from casetag.training.checkpoint import Checkpoint
@@ -41,6 +42,13 @@ def _cache_contextual_vectors(blueprint: Blueprint, examples: Sequence[Sentence]
         for output in blueprint.outputs:
             for inputs, _ in dev_chunks(dev, output, settings):
                 contextual.prepare(inputs)
+
+
+def _digest(weights: Weights) -> str:
+    digest = hashlib.sha256()
+    for array in (array for layer in sorted(weights) for array in weights[layer]):
+        digest.update(array.tobytes())
+    return digest.hexdigest()
 
 
 def choose_precision(model: NeuralModel, dev: Sequence[Sentence]) -> NeuralModel:
@@ -93,6 +101,7 @@ def fit_network(
 
     store = None
     if checkpoint:
-        store = Checkpoint(checkpoint, json.dumps([settings.to_json(), fingerprint(train, dev), start is not None]))
+        origin = start is not None and _digest(first_weights)
+        store = Checkpoint(checkpoint, json.dumps([settings.to_json(), fingerprint(train, dev), origin]))
     history = trainer.train(Pipeline(examples, blueprint), validate, checkpoint=store, callbacks=callbacks)
     return current_model(), history

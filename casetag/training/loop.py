@@ -24,7 +24,7 @@ from casetag.training.checkpoint import Checkpoint, Progress
 from casetag.training.optimizers import build_optimizer
 from casetag.training.pipeline import NO_LABEL, Pipeline, labels_of
 from casetag.training.schedule import Epoch, schedule_after
-from casetag.training.strategies import all_agree, is_chief
+from casetag.training.strategies import from_all_workers, is_chief
 
 logger = logging.getLogger(__name__)
 
@@ -53,6 +53,15 @@ def _write(variables: Sequence[Any], values: Arrays) -> None:
         variable.assign(value)
 
 
+def _traced(function: Callable[[Any], tf.Tensor], batches: Any) -> Any:
+    # Calling a `tf.function` itself would warn of retracing once a process has trained a few networks.
+    return tf.function(function, autograph=False).get_concrete_function(batches.element_spec)
+
+
+def _diverged(what: str, epoch: int, rate: float) -> DivergedError:
+    return DivergedError(f"{what} in epoch {epoch + 1}; try a learning rate under {rate}")
+
+
 class Trainer:
     """A network and its optimizer under a strategy."""
 
@@ -64,7 +73,7 @@ class Trainer:
         self._traced_step: Callable[[Any], tf.Tensor] | None = None
         self._traced_loss: Callable[[Any], tf.Tensor] | None = None
 
-    def _summed_loss(self, batch: dict[str, tf.Tensor], training: bool = False) -> tf.Tensor:
+    def _summed_loss(self, batch: dict[str, tf.Tensor], training: bool) -> tf.Tensor:
         scores = self.network({name: batch[name] for name in self.network.input}, training=training)
         losses = []
         for output in self._blueprint.outputs:
@@ -87,7 +96,7 @@ class Trainer:
     def steps(self, pipeline: Pipeline, epoch: int, rate: float) -> Iterator[float]:
         """Train through an epoch, yielding each batch's summed loss."""
         batches = pipeline.distributed(self._strategy, epoch)
-        self._traced_step = self._traced_step or tf.function(self._step, [batches.element_spec], autograph=False)
+        self._traced_step = self._traced_step or _traced(self._step, batches)
         warmup, remaining = self._settings.warmup_steps, iter(batches)
         for step in range(pipeline.steps):
             done = epoch * pipeline.steps + step
@@ -95,13 +104,13 @@ class Trainer:
                 self.optimizer.learning_rate.assign(rate * min(1, (done + 1) / max(warmup, 1)))
             loss = float(self._traced_step(next(remaining)))
             if not math.isfinite(loss):
-                raise DivergedError(f"the loss became {loss} in epoch {epoch + 1}; try a learning rate under {rate}")
+                raise _diverged(f"the loss became {loss}", epoch, rate)
             yield loss
 
     def mean_loss(self, pipeline: Pipeline) -> float:
         """The loss for each token, with no dropout."""
         batches = pipeline.dataset(0, training=False)
-        self._traced_loss = self._traced_loss or tf.function(self._summed_loss, [batches.element_spec], autograph=False)
+        self._traced_loss = self._traced_loss or _traced(lambda batch: self._summed_loss(batch, False), batches)
         return sum(float(self._traced_loss(batch)) for batch in batches) / pipeline.tokens
 
     def _epoch(self, pipeline: Pipeline, epoch: int, rate: float, hooks: Any) -> tuple[float, Arrays]:
@@ -110,14 +119,19 @@ class Trainer:
         interval = max(1, pipeline.steps // _SNAPSHOTS_PER_EPOCH) if self._settings.average_weights else pipeline.steps
         mean: Arrays = []
         snapshots = 0
-        for step, loss in enumerate(self.steps(pipeline, epoch, rate)):
-            total_loss += loss
+        losses = self.steps(pipeline, epoch, rate)
+        for step in range(pipeline.steps):
+            hooks.on_train_batch_begin(step)
+            total_loss += next(losses)
             hooks.on_train_batch_end(step)
             if (pipeline.steps - 1 - step) % interval == 0:
                 # The nth snapshot counts n times, which all but forgets an untrained start.
                 snapshots += 1
                 latest, share = _read(weights), 2 / (snapshots + 1)
                 mean = [old + share * (new - old) for old, new in zip(mean, latest, strict=True)] if mean else latest
+        # No loss has yet been computed from the last step's weights.
+        if not all(np.isfinite(weight).all() for weight in mean):
+            raise _diverged("the weights overflowed", epoch, rate)
         return total_loss / pipeline.tokens, mean
 
     def train(
@@ -131,7 +145,7 @@ class Trainer:
         """Train until the schedule ends, leave the best epoch's weights in the network, and return the history."""
         weights, variables = self.network.trainable_weights, [*self.network.variables, *self.optimizer.variables]
         progress = checkpoint.read() if checkpoint else Progress()
-        if not all_agree(self._strategy, len(progress.history)):
+        if len(set(from_all_workers(self._strategy, [len(progress.history)]))) > 1:
             raise SettingsError("the workers see different checkpoints; give them one shared folder, or delete them")
         if progress.history:
             logger.info("resuming after epoch %d", len(progress.history))
@@ -139,7 +153,8 @@ class Trainer:
         hooks = keras.callbacks.CallbackList(
             list(callbacks), model=self.network, epochs=self._settings.epochs, steps=pipeline.steps
         )
-        self.network.stop_training = False
+        # What Keras's callbacks expect of a model that is being fitted.
+        self.network.stop_training, self.network.optimizer = False, self.optimizer
         hooks.on_train_begin()
         history = progress.history
         while not ((schedule := schedule_after(history, self._settings)).is_finished or self.network.stop_training):
@@ -149,6 +164,8 @@ class Trainer:
             progress.variables, latest = _read(variables), _read(weights)
             _write(weights, judged)
             figures = {"loss": loss, "learning_rate": schedule.learning_rate, "tokens": pipeline.tokens, **validate()}
+            # Unlike machines round differently, and a worker that stopped alone would leave the others waiting.
+            figures = dict(zip(figures, from_all_workers(self._strategy, figures.values())[0], strict=True))
             history.append(figures | {"seconds": time.perf_counter() - start})
             history[-1]["cpu_seconds"] = time.process_time() - cpu_start
             _write(weights, latest)

@@ -58,7 +58,8 @@ class Pipeline:
         random = np.random.default_rng([self._settings.seed, epoch, *rows[:1, 0]])
         hidden = random.random(sum(map(len, sentences))) < self._settings.unknown_rate if training else None
         batch = self._blueprint.featurizer.inputs([sentence.tokens for sentence in sentences], hidden)
-        if not self._settings.buckets:
+        # ELMo and BERT give vectors up to the batch's longest sentence, and no further.
+        if not (self._settings.buckets or self._blueprint.featurizer.contextuals):
             extra = self._lengths.max() - batch["mask"].shape[1]
             batch |= {name: np.pad(batch[name], [(0, 0), (0, extra)]) for name in ("mask", "positions")}
         for output, ids in zip(self._blueprint.outputs, self._label_ids, strict=True):

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterable
 
 import tensorflow as tf
 
@@ -39,9 +40,10 @@ def is_chief(strategy: tf.distribute.Strategy) -> bool:
     return bool(strategy.extended.should_checkpoint)
 
 
-def all_agree(strategy: tf.distribute.Strategy, number: int) -> bool:
-    """Whether every worker holds the same number."""
+def from_all_workers(strategy: tf.distribute.Strategy, numbers: Iterable[float]) -> list[tuple[float, ...]]:
+    """The numbers that each worker passes in, the chief's first."""
+    own = tuple(numbers)
     if strategy.cluster_resolver is None:
-        return True
-    numbers = strategy.experimental_distribute_values_from_function(lambda _: tf.constant([float(number)]))
-    return set(strategy.gather(numbers, axis=0).numpy()) == {number}
+        return [own]
+    rows = strategy.experimental_distribute_values_from_function(lambda _: tf.constant([own], tf.float64))
+    return list(map(tuple, strategy.gather(rows, axis=0).numpy().tolist()))

@@ -1,0 +1,52 @@
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from casetag.training.optimizers import build_optimizer
+from casetag.zoo.settings import TrainingSettings
+
+
+def table_after(optimizer_for, rows_by_step):
+    """A table of ones, after steps whose gradients are sparse."""
+    layer = keras.layers.Embedding(3, 2, embeddings_initializer="ones")
+    model = keras.Sequential([keras.Input((1,), dtype="int32"), layer])
+    optimizer = optimizer_for(model)
+    for step, rows in enumerate(rows_by_step):
+        values = tf.random.stateless_normal((len(rows), 2), (step, 0))
+        gradient = tf.IndexedSlices(values, tf.constant(rows), tf.constant([3, 2]))
+        is_keras_s = type(optimizer).__module__.startswith("keras")
+        optimizer.apply([tf.convert_to_tensor(gradient) if is_keras_s else gradient], model.trainable_weights)
+    return layer.get_weights()[0]
+
+
+def ours(name, clip_norm=0.0):
+    settings = TrainingSettings(optimizer=name, learning_rate=0.1, clip_norm=clip_norm)
+    return lambda model: build_optimizer(settings, model)
+
+
+@pytest.mark.parametrize("clip_norm", [0.0, 0.5])
+@pytest.mark.parametrize("name", ["lazy-adam", "adam", "sgd"])
+def test_the_update_is_keras_s_when_rows_repeat(name, clip_norm):
+    def stock(_):
+        options = {"learning_rate": 0.1, "global_clipnorm": clip_norm or None}
+        return keras.optimizers.SGD(momentum=0.9, **options) if name == "sgd" else keras.optimizers.Adam(**options)
+
+    steps = [[0, 1, 1, 2], [2, 1, 0, 0], [1, 2, 0]]
+    np.testing.assert_allclose(table_after(ours(name, clip_norm), steps), table_after(stock, steps), atol=1e-5)
+
+
+@pytest.mark.parametrize(("name", "moves_on"), [("lazy-adam", False), ("adam", True), ("sgd", True)])
+def test_only_lazy_adam_leaves_unused_rows_alone(name, moves_on):
+    before, after = table_after(ours(name), [[0]]), table_after(ours(name), [[0], [1]])
+    assert (before[0] != after[0]).any() == moves_on
+
+
+@pytest.mark.parametrize("name", ["adam", "sgd"])
+def test_pretrained_weights_move_at_their_share_of_the_rate(name):
+    def as_pretrained(model):
+        model.layers[0].pretrained_weights = tuple(model.weights)
+        return ours(name)(model)
+
+    slow, quick = table_after(as_pretrained, [[0]]) - 1, table_after(ours(name), [[0]]) - 1
+    np.testing.assert_allclose(slow, TrainingSettings().pretrained_rate * quick, atol=1e-6)

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from casetag.errors import SettingsError
+from casetag.training.pipeline import Pipeline
+from casetag.training.strategies import get_strategy
+from tests.training import programs
+from tests.training.support import corpus, prepared
+
+
+@pytest.fixture(scope="module")
+def on_two_replicas(tmp_path_factory):
+    # Logical devices can be made only before TensorFlow starts.
+    file = tmp_path_factory.mktemp("replicas") / "updates.npz"
+    result = programs.run("two_replicas", file)
+    assert result.returncode == 0, result.stderr
+    return dict(np.load(file))
+
+
+@pytest.mark.parametrize("name", programs.REPLICA_CASES)
+def test_two_replicas_give_the_update_of_one(on_two_replicas, name):
+    # Keras's own loop would weigh uneven and empty parts wrongly, and clip each replica apart.
+    settings = programs.REPLICA_CASES[name]
+    pipeline = Pipeline(*prepared(settings, corpus(programs.REPLICA_SENTENCES)))
+    assert sorted(int(batch["sentences"]) for batch in pipeline.dataset(0)) == [1, 3, 3, 3]
+    expected = programs.one_epoch(settings, get_strategy("single"))
+    assert np.abs(expected).max() > 5e-3
+    np.testing.assert_allclose(on_two_replicas[name], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "config", [None, "{", "[]", '{"cluster": {"worker": []}, "task": {"type": "worker", "index": 0}}']
+)
+def test_workers_need_a_cluster(config, monkeypatch):
+    monkeypatch.delenv("TF_CONFIG", raising=False)
+    if config:
+        monkeypatch.setenv("TF_CONFIG", config)
+    with pytest.raises(SettingsError, match="needs TF_CONFIG"):
+        get_strategy("multi-worker")
+
+
+def test_an_unknown_strategy_lists_the_known_ones():
+    with pytest.raises(SettingsError, match="mirrored, multi-worker, single"):
+        get_strategy("tpu")
