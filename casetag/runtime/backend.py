@@ -7,12 +7,12 @@ from itertools import accumulate, chain, pairwise
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from onnx import ModelProto
 
 from casetag.runtime.decoding import Scores
-from casetag.runtime.graphs import VECTORS, Graph, embed_words, score_sentence
+from casetag.runtime.graphs import VECTORS, embed_words, score_sentence
 from casetag.runtime.labels import Output
 from casetag.runtime.model import NeuralModel
+from casetag.runtime.onnx_writer import Graph
 from casetag.runtime.predictor import Batch
 
 #: The cache starts afresh when it would pass either of these.
@@ -21,13 +21,13 @@ _CACHED_CHARACTERS = 2_000_000
 _WORDS_AT_ONCE = 256
 
 
-def _session(graph: ModelProto) -> onnxruntime.InferenceSession:
+def _session(graph: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # One sentence is too little work to share out; callers' own threads run side by side.
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(graph.SerializeToString(), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 class _WordVectors:

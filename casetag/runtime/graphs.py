@@ -7,60 +7,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from casetag.features.featurizer import own_rows
 from casetag.features.vocabulary import PADDING
 from casetag.runtime.labels import Output
 from casetag.runtime.model import NeuralModel, layer_name
+from casetag.runtime.onnx_writer import TYPES, Array, Graph
 
-Array = NDArray[Any]
-#: The name of a tensor in the graph, or a constant.
-Value = str | Array | list[int]
-
-VECTORS = "vectors"
-_OPSETS = {"": 17, "com.microsoft": 1}
-_IR_VERSION = 8
+#: Not `vectors`, which is the name of an input.
+VECTORS = "word_vectors"
 #: Seven bits, because processors without VNNI overflow on the full range, and tags would then differ by machine.
 _INT8_LIMIT = 63
-
-
-class Graph:
-    """Collects nodes and constants."""
-
-    def __init__(self) -> None:
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
-        self._inputs: list[ValueInfoProto] = []
-
-    def input(self, name: str, shape: Sequence[int | str], dtype: str) -> str:
-        self._inputs.append(
-            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape)
-        )
-        return name
-
-    def _name(self, value: Value) -> str:
-        if isinstance(value, str):
-            return value
-        self._constants.append(numpy_helper.from_array(np.asarray(value), f"constant_{len(self._constants)}"))
-        return self._constants[-1].name
-
-    def add(self, operator: str, *inputs: Value, output: int = 0, **attributes: Any) -> str:
-        """Add a node and return the name of one of its outputs."""
-        name = f"{operator}_{len(self._nodes)}"
-        self._nodes.append(
-            helper.make_node(operator, list(map(self._name, inputs)), [""] * output + [name], **attributes)
-        )
-        return name
-
-    def finish(self, outputs: dict[str, str]) -> ModelProto:
-        """The model whose outputs, each a float matrix, are the given tensors under new names."""
-        nodes = self._nodes + [helper.make_node("Identity", [tensor], [name]) for name, tensor in outputs.items()]
-        described = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None]) for name in outputs]
-        graph = helper.make_graph(nodes, "casetag", self._inputs, described, self._constants)
-        opsets = [helper.make_opsetid(domain, _OPSETS[domain]) for domain in sorted({node.domain for node in nodes})]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
 
 
 def _lstm_weights(weights: Sequence[Array]) -> tuple[Array, Array, Array]:
@@ -118,7 +75,7 @@ def _embed_word(graph: Graph, model: NeuralModel, kind: str) -> str:
         return graph.add("Flatten", vectors)
     weights, is_real = model.weights[f"{kind}_encoder"], graph.add("Greater", kind, np.array(PADDING, np.int32))
     if kind == "char-lstm":
-        lengths = graph.add("ReduceSum", graph.add("Cast", is_real, to=TensorProto.INT32), [1], keepdims=0)
+        lengths = graph.add("ReduceSum", graph.add("Cast", is_real, to=TYPES["int32"]), [1], keepdims=0)
         last = _bilstm(graph, graph.add("Transpose", vectors, perm=[1, 0, 2]), weights, lengths=lengths)
         return graph.add("Flatten", graph.add("Transpose", last, perm=[1, 0, 2]))
     responses = _dense(graph, _windows(graph, vectors, model.settings.network.filter_width, axis=1), *weights)

@@ -14,7 +14,7 @@ from casetag.runtime.model import NeuralModel
 Batch = Sequence[Sequence[str]]
 
 #: These two bound memory: a longer sentence is encoded in stretches, and a larger batch in groups.
-_STRETCH_UNITS = 4096
+STRETCH_UNITS = 4096
 _GROUP_UNITS = 4096
 
 
@@ -56,7 +56,7 @@ class Predictor:
         for group in groups(batch, _GROUP_UNITS):
             units = [to_units(tokens, self.model.settings) for tokens in group]
             lengths = [len(sentence) for sentence in units]
-            stretches = [one[at : at + _STRETCH_UNITS] for one in units for at in range(0, len(one), _STRETCH_UNITS)]
+            stretches = [one[at : at + STRETCH_UNITS] for one in units for at in range(0, len(one), STRETCH_UNITS)]
             all_scores = self._backend.scores(stretches, outputs) if stretches else [None] * len(outputs)
             for found, output, scores in zip(predictions, outputs, all_scores, strict=True):
                 labels, sureness = self._decode(scores, lengths, output, confidence) if scores is not None else ([], [])

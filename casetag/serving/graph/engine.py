@@ -1,0 +1,105 @@
+"""`Engine.predict` and `Predictor`: a model's input transform, its network and its decoders."""
+
+import tensorflow as tf
+
+from casetag.corpora.flavors import get_flavor
+from casetag.network.build import build_network, decoder_of
+from casetag.network.recurrent import BiLstm
+from casetag.runtime.model import Bundle, NeuralModel
+from casetag.runtime.predictor import STRETCH_UNITS
+from casetag.serving.graph import casing
+from casetag.serving.graph.answers import GraphOutput
+from casetag.serving.graph.features import GraphFeaturizer
+from casetag.serving.graph.strings import columns, cut, join, keep, length
+
+#: An answer and its probability for each token, with the sentences laid end to end.
+Answers = tuple[tf.Tensor, tf.Tensor]
+
+
+def _stretches(units: tf.RaggedTensor) -> tf.RaggedTensor:
+    starts = tf.where(columns(units) % STRETCH_UNITS == 0)[:, 0]
+    return tf.RaggedTensor.from_row_starts(units.values, starts, validate=False)
+
+
+def _by_token(sentences: tf.RaggedTensor, labels: tf.Tensor, probabilities: tf.Tensor) -> Answers:
+    """From the characters of each joined sentence: the labels less the spaces', and each token's least probability."""
+    lengths, has_space = length(sentences.values), tf.cast(columns(sentences) > 0, tf.int32)
+    runs = tf.repeat(tf.range(2 * tf.size(lengths)), tf.reshape(tf.stack([has_space, lengths], axis=1), [-1]))
+    least = tf.math.unsorted_segment_min(probabilities, runs, 2 * tf.size(lengths))[1::2]
+    return tf.boolean_mask(labels, runs % 2 == 1), tf.minimum(least, 1.0)
+
+
+class GraphEngine(tf.Module):
+    """A neural model from tokens to answers. The first sentence of a batch must have a character."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        super().__init__()
+        assert isinstance(bundle.model, NeuralModel)
+        blueprint, self._settings = bundle.model.blueprint, bundle.model.settings
+        network = build_network(blueprint, bundle.model.weights)
+        for layer in network.layers:
+            # On a GPU the stock layer would put in cuDNN, which a server without one cannot run.
+            if isinstance(bilstm := getattr(layer, "bilstm", layer), BiLstm):
+                bilstm.stock = False
+        # The SavedModel tracks the variables alone, so that it holds nothing of Keras.
+        self._variables, self._network = [weight.value for weight in network.weights], lambda: network
+        self._featurizer = GraphFeaturizer(blueprint.featurizer)
+        self._truecaser = GraphEngine(bundle.truecaser) if bundle.truecaser else None
+        self.outputs = [GraphOutput(output) for output in blueprint.outputs]
+        self._truecases = [output.head.task == "truecase" for output in blueprint.outputs]
+
+    def _transform(self, sentences: tf.RaggedTensor) -> tf.RaggedTensor:
+        """The text as a model of this flavor reads it."""
+        reads = get_flavor(self._settings.training.casing).input
+        if reads != "unchanged":
+            sentences = sentences.with_values(casing.fold(sentences.values))
+        if reads == "truecased":
+            assert self._truecaser is not None
+            sentences = sentences.with_values(self._truecaser(sentences)[self._truecaser._truecases.index(True)][0])
+        if self._settings.features.fold_shouting:
+            tokens, is_shouted = sentences.values, tf.gather(casing.is_shouted(sentences), sentences.value_rowids())
+            sentences = sentences.with_values(tf.where(is_shouted, casing.fold(tokens), tokens))
+        return sentences
+
+    def _units(self, sentences: tf.RaggedTensor) -> tf.RaggedTensor:
+        if self._settings.features.unit == "word":
+            return sentences
+        # TensorFlow's own join leaves out the separator after an empty first token.
+        return cut(join(sentences.with_values(tf.where(columns(sentences) > 0, " ", "") + sentences.values)), ".")
+
+    def _scores(self, units: tf.RaggedTensor) -> list[tf.Tensor]:
+        """Each head's scores, (units, labels)."""
+        inputs = self._featurizer.inputs(_stretches(units))
+        scores, steps = self._network()(inputs, training=False), tf.where(inputs["mask"])
+        return [tf.gather_nd(scores[head.name], steps) for head in self._settings.heads]
+
+    def _scores_in_two_cases(self, sentences: tf.RaggedTensor, folded: tf.RaggedTensor) -> list[tf.Tensor]:
+        """A truecasing head reads lowercased text, so the sentences that have capitals go into the batch twice."""
+        sentence_of = sentences.value_rowids()
+        differs = tf.cast(sentences.values != folded.values, tf.int32)
+        is_repeated = tf.gather(tf.math.unsorted_segment_max(differs, sentence_of, sentences.nrows()), sentence_of)
+        count = tf.size(is_repeated)
+        rows = tf.where(is_repeated > 0, count + tf.cumsum(is_repeated, exclusive=True), tf.range(count))
+        scores = self._scores(tf.concat([sentences, keep(folded, is_repeated > 0)], axis=0))
+        return [
+            tf.gather(part, rows) if truecases else part[:count]
+            for part, truecases in zip(scores, self._truecases, strict=True)
+        ]
+
+    def __call__(self, sentences: tf.RaggedTensor) -> list[Answers]:
+        """Each head's answers."""
+        sentences = self._transform(sentences)
+        folded = sentences.with_values(casing.fold(sentences.values))
+        units = self._units(folded if all(self._truecases) else sentences)
+        is_mixed = any(self._truecases) and not all(self._truecases)
+        all_scores = self._scores_in_two_cases(sentences, folded) if is_mixed else self._scores(units)
+        mask = tf.sequence_mask(units.row_lengths())
+        answers, steps = [], tf.where(mask)
+        for head, scores in zip(self.outputs, all_scores, strict=True):
+            padded = tf.scatter_nd(steps, scores, [*tf.unstack(tf.shape(mask, tf.int64)), scores.shape[1]])
+            decoded = decoder_of(self._network(), head.output).decode(padded, mask, head.output.constraints())
+            labels, probabilities = (tf.gather_nd(part, steps) for part in decoded)
+            if self._settings.features.unit == "character":
+                labels, probabilities = _by_token(sentences, labels, probabilities)
+            answers.append((head.answer(folded.values, labels), probabilities))
+        return answers

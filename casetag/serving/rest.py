@@ -1,0 +1,95 @@
+"""The predict call of TensorFlow Serving's REST API, answered as the exported SavedModel would answer it."""
+
+import base64
+from collections.abc import Sequence
+from typing import Any
+
+from casetag import limits
+from casetag.api import inputs
+from casetag.api.recasing import is_caseless
+from casetag.api.tagger import Tagger
+from casetag.errors import InputError, LimitError
+from casetag.serving.signatures import DEFAULT, INPUTS, SPLITTING, name_outputs
+
+Rows = list[list[Any]]
+
+
+def _string(value: object, name: str) -> str:
+    if isinstance(value, dict) and value.keys() == {"b64"}:
+        try:
+            return base64.b64decode(value["b64"], validate=True).decode(errors="replace")
+        except (ValueError, TypeError):
+            raise InputError("b64 must be a string in Base64") from None
+    if not isinstance(value, str):
+        hint = "a list of strings for each sentence" if name == INPUTS[DEFAULT] else "one string for each sentence"
+        raise InputError(f"{name} must be {hint}")
+    return value
+
+
+def _unnamed(value: object, name: str) -> object:
+    """The one input may be given with its name or without."""
+    if not isinstance(value, dict) or value.keys() == {"b64"}:
+        return value
+    if value.keys() != {name}:
+        raise InputError(f"this signature has one input, {name}")
+    return value[name]
+
+
+def _input_rows(request: dict[str, Any], name: str) -> list[Any]:
+    if ("instances" in request) == ("inputs" in request):
+        raise InputError("a request has either instances or inputs")
+    rows = request["instances"] if "instances" in request else _unnamed(request["inputs"], name)
+    if not isinstance(rows, list):
+        raise InputError("the input must be a list with one item for each sentence")
+    return [_unnamed(row, name) for row in rows] if "instances" in request else rows
+
+
+def _tokens(row: object) -> list[str]:
+    if not isinstance(row, list):
+        raise InputError(f"tokens must be a list for each sentence; for strings, set signature_name to {SPLITTING}")
+    return [_string(token, INPUTS[DEFAULT]) for token in row]
+
+
+def _without_padding(tokens: list[str]) -> list[str]:
+    return tokens[: next((at for at in range(len(tokens), 0, -1) if tokens[at - 1]), 0)]
+
+
+def _padded(rows: Sequence[Sequence[Any]], widths: Sequence[int], padding: object) -> Rows:
+    return [[*row, *[padding] * (width - len(row))] for row, width in zip(rows, widths, strict=True)]
+
+
+def _outputs(tagger: Tagger, batch: list[list[str]], widths: Sequence[int]) -> dict[str, Rows]:
+    engine, answers = tagger.engine, []
+    for output, found in zip(engine.outputs, engine.predict(batch, engine.outputs, confidence=True), strict=True):
+        tags = [prediction.labels for prediction in found]
+        if output.head.task == "truecase":
+            pairs = zip(batch, tags, strict=True)
+            tags = [engine.recaser.tokens(typed, guess, keep_capitals=not is_caseless(typed)) for typed, guess in pairs]
+        # A baseline has no probabilities.
+        confidence = [prediction.confidence or [None] * len(prediction.labels) for prediction in found]
+        answers.append((_padded(tags, widths, ""), _padded(confidence, widths, 0.0)))
+    return name_outputs(tagger.columns, answers)
+
+
+def predict(tagger: Tagger, request: dict[str, Any]) -> dict[str, Any]:
+    """The response to a request in row form (`instances`) or in column form (`inputs`)."""
+    signature = request.get("signature_name", "")
+    if signature not in ("", *INPUTS):
+        raise InputError(f"signature_name must be {' or '.join(INPUTS)}")
+    name = INPUTS[signature or DEFAULT]
+    rows = _input_rows(request, name)
+    if signature == SPLITTING:
+        batch = [_string(row, name).split() for row in rows]
+        widths = [max(map(len, batch), default=0)] * len(batch)
+    else:
+        given = list(map(_tokens, rows))
+        batch, widths = list(map(_without_padding, given)), list(map(len, given))
+    # One long sentence among many short ones would make a small request's answer huge.
+    if sum(widths) > limits.REQUEST_BYTES // 2:
+        raise LimitError(f"the padded batch has over {limits.REQUEST_BYTES // 2:,} tokens; send it in parts")
+    outputs = _outputs(tagger, inputs.token_lists(batch), widths)
+    if signature == SPLITTING:
+        outputs["tokens"] = _padded(batch, widths, "")
+    if "inputs" in request:
+        return {"outputs": outputs}
+    return {"predictions": [dict(zip(outputs, row, strict=True)) for row in zip(*outputs.values(), strict=True)]}

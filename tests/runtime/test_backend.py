@@ -1,0 +1,131 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import onnx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from casetag.runtime import backend, predictor
+from casetag.runtime.backend import OnnxBackend
+from casetag.runtime.graphs import embed_words, score_sentence
+from casetag.runtime.labels import to_units
+from casetag.runtime.onnx_writer import Graph
+from casetag.runtime.predictor import Predictor
+from casetag.text import spans
+from tests.runtime.support import ARCHITECTURES, BATCH, WORDS, tiny_model
+
+batches = st.lists(st.lists(st.sampled_from(WORDS) | st.text(max_size=40), max_size=60), min_size=1, max_size=6)
+
+
+def new_predictor(architecture, precision="float32"):
+    model = replace(tiny_model(architecture), precision=precision)
+    return Predictor(model, OnnxBackend(model))
+
+
+shared_predictor = cache(new_predictor)
+
+
+def predict(predictor, batch):
+    """For each sentence, each head's labels."""
+    found = predictor.predict(batch, predictor.model.outputs)
+    return [[prediction.labels for prediction in sentence] for sentence in zip(*found, strict=True)]
+
+
+def scores(model, batch, backend=None):
+    units = [to_units(tokens, model.settings) for tokens in batch if tokens]
+    return np.hstack((backend or OnnxBackend(model)).scores(units, model.outputs))
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_float32_gives_the_scores_and_tags_of_keras(architecture):
+    from casetag.network.backend import KerasBackend
+    from casetag.network.build import build_network
+
+    model = tiny_model(architecture)
+    keras = KerasBackend(build_network(model.blueprint, model.weights), model.blueprint.featurizer)
+    np.testing.assert_allclose(scores(model, BATCH), scores(model, BATCH, keras), atol=1e-4)
+    assert predict(shared_predictor(architecture), BATCH) == predict(Predictor(model, keras), BATCH)
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_the_written_graph_is_valid_onnx(architecture):
+    model, graph = tiny_model(architecture), Graph()
+    written = graph.finish(score_sentence(graph, model, embed_words(graph, model), model.outputs))
+    onnx.checker.check_model(onnx.load_from_string(written), full_check=True)
+
+
+def test_int8_scores_are_near_the_exact_ones():
+    model = tiny_model("heads")
+    exact, quick = scores(model, BATCH), scores(replace(model, precision="int8"), BATCH)
+    assert 0 < np.abs(exact - quick).mean() < 0.05 * exact.std()
+
+
+@pytest.mark.parametrize("precision", ["float32", "int8"])
+@pytest.mark.parametrize("architecture", ["heads", "paper-ner", "window", "characters"])
+@given(batch=batches)
+def test_tags_do_not_depend_on_the_batch(architecture, precision, batch):
+    tagger = shared_predictor(architecture, precision)
+    assert predict(tagger, batch) == [predict(tagger, [tokens])[0] for tokens in batch]
+
+
+def test_int8_scores_do_not_depend_on_the_batch_or_the_cache_at_all():
+    model = replace(tiny_model("heads"), precision="int8")
+    alone = [scores(model, [tokens]) for tokens in BATCH if tokens]
+    np.testing.assert_allclose(scores(model, BATCH), np.vstack(alone), atol=1e-5)
+
+
+@pytest.mark.parametrize("architecture", ["heads", "characters"])
+@pytest.mark.parametrize("batch", [[], [[]], [[""]], [[], ["", "hi"], []], [["x" * 10_000]], [["word"] * 9000]])
+def test_every_token_gets_a_tag_and_a_probability(architecture, batch):
+    tagger = shared_predictor(architecture)
+    for found in tagger.predict(batch, tagger.model.outputs, confidence=True):
+        assert [len(one.labels) for one in found] == [len(one.confidence) for one in found] == list(map(len, batch))
+        assert all(0 < value <= 1 + 1e-6 for one in found for value in one.confidence)
+
+
+@pytest.mark.parametrize("architecture", ["paper-ner", "window"])
+@given(batch=batches)
+def test_entities_are_valid_iob2(architecture, batch):
+    for (tags,) in predict(shared_predictor(architecture), batch):
+        assert tags == spans.convert(tags, "iob2")
+
+
+def test_groups_do_not_change_the_answers(monkeypatch):
+    expected = predict(shared_predictor("heads"), BATCH)
+    monkeypatch.setattr(predictor, "_GROUP_UNITS", 3)
+    assert predict(shared_predictor("heads"), BATCH) == expected
+
+
+def test_a_word_is_computed_once_until_the_cache_is_full(monkeypatch):
+    monkeypatch.setattr(backend, "_CACHED_WORDS", 4)
+    tagger, computed = new_predictor("crf"), []
+    featurizer = tagger.model.blueprint.featurizer
+    inputs = featurizer.word_inputs
+    monkeypatch.setattr(featurizer, "word_inputs", lambda words: computed.extend(words) or inputs(words))
+    predict(tagger, [["a", "b", "a"]])
+    predict(tagger, [["b", "c"]])
+    assert sorted(computed) == ["a", "b", "c"]
+    predict(tagger, [["d", "e"]])
+    predict(tagger, [["a"]])
+    assert computed.count("a") == 2
+
+
+def test_the_cache_is_bounded_in_characters_too(monkeypatch):
+    monkeypatch.setattr(backend, "_CACHED_CHARACTERS", 1000)
+    tagger = new_predictor("crf")
+    for letter in "abcdefgh":
+        predict(tagger, [[letter * 400]])
+        assert sum(map(len, tagger._backend._vectors._rows)) <= 1400
+
+
+@pytest.mark.parametrize("precision", ["float32", "int8"])
+def test_threads_that_share_a_small_cache_get_the_answers_of_one(monkeypatch, precision):
+    expected = predict(shared_predictor("heads", precision), BATCH)
+    monkeypatch.setattr(backend, "_CACHED_WORDS", 7)
+    tagger = new_predictor("heads", precision)
+    with ThreadPoolExecutor(8) as threads:
+        found = list(threads.map(lambda tokens: predict(tagger, [tokens])[0], BATCH * 20))
+    assert found == expected * 20

@@ -1,0 +1,108 @@
+"""The operations in the graph, each against the Python that it follows."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from casetag.api.recasing import Recaser, is_caseless
+from casetag.runtime.labels import CASE_LABELS
+from casetag.serving.graph import casing as graph_casing
+from casetag.serving.graph.answers import GraphOutput
+from casetag.serving.graph.features import GraphFeaturizer
+from casetag.serving.graph.recasing import GraphRecaser
+from casetag.serving.graph.strings import every_character
+from casetag.serving.graph.verbatim import is_verbatim as graph_is_verbatim
+from casetag.text import casing
+from casetag.text.tokenizer import EnglishTokenizer, is_verbatim
+from tests.runtime.support import VECTOR_WORDS, tiny_model
+from tests.serving.support import PIECES, SPELLINGS, VERBATIM, sentences, tokens
+
+words = st.lists(tokens, min_size=1, max_size=50)
+STRINGS = tf.TensorSpec([None], tf.string)
+
+
+def traced(function, *signature):
+    """Outside a graph, each call would compile the patterns again."""
+    return tf.function(function, input_signature=signature or [STRINGS], autograph=False)
+
+
+def decoded(strings):
+    return [string.decode() for string in strings.numpy()]
+
+
+@pytest.mark.parametrize("name", ["fold", "lower", "upper"])
+def test_case_changes_agree_on_every_character_of_the_scripts_with_case(name):
+    text = ["".join(filter(str.isprintable, every_character()[:0x20000])), "ΣΑΣ ΣΣ Σ ΑΣ1 1Σ ²Σ ΑΣ_ ας", ""]
+    assert decoded(getattr(graph_casing, name)(tf.constant(text))) == list(map(getattr(casing, name), text))
+
+
+@pytest.mark.parametrize("architecture", ["heads", "paper-ner", "window", "relu"])
+def test_features_agree(architecture):
+    featurizer = tiny_model(architecture).blueprint.featurizer
+    word_inputs = traced(GraphFeaturizer(featurizer).word_inputs)
+
+    @given(words)
+    @example([change(word) for word in VECTOR_WORDS for change in (str, str.lower, str.upper, str.swapcase)])
+    def check(words):
+        found, expected = word_inputs(tf.constant(words)), featurizer.word_inputs(words)
+        assert found.keys() == expected.keys()
+        for name in expected:
+            np.testing.assert_array_equal(found[name], expected[name], name)
+
+    check()
+
+
+def test_the_same_tokens_keep_their_case():
+    in_graph, random = traced(graph_is_verbatim), np.random.default_rng(0)
+    # Near misses: each real one cut short, and with each piece put in somewhere.
+    cases = [whole[:end] for whole in VERBATIM for end in range(len(whole) + 1)]
+    cases += [
+        whole[:at] + piece + whole[at:]
+        for whole in VERBATIM
+        for piece in PIECES
+        for at in (0, len(whole), random.integers(len(whole)))
+    ]
+
+    @given(words)
+    @example(cases)
+    def check(words):
+        found = in_graph(tf.constant(words)).numpy()
+        assert [word for word, answer in zip(words, found, strict=True) if answer != is_verbatim(word)] == []
+
+    check()
+    assert all(map(is_verbatim, VERBATIM))
+
+
+def test_case_labels_are_applied_alike():
+    (output,) = tiny_model("truecaser").outputs
+    answer = traced(GraphOutput(output).answer, STRINGS, tf.TensorSpec([None], tf.int32))
+
+    @given(words, st.sampled_from(CASE_LABELS))
+    @example(["mcallister", "mcdonald", "o'brien", "mc'x", "jean-paul", "a_b", "-'a", "\n'a", "a--b", "ⓐ-ⓐ"], "mixed")
+    def check(words, label):
+        words = list(map(casing.fold, words))
+        found = answer(tf.constant(words), tf.fill([len(words)], CASE_LABELS.index(label)))
+        assert decoded(found) == output.answer(words, [label] * len(words))
+
+    check()
+
+
+def test_the_recasing_rules_agree():
+    recaser = Recaser(SPELLINGS, EnglishTokenizer())
+    in_graph = GraphRecaser(recaser)
+    recase = traced(in_graph.__call__, tf.RaggedTensorSpec([None, None], tf.string), STRINGS)
+
+    @given(st.lists(sentences, min_size=1, max_size=8).filter(any), st.sampled_from(["lower", "upper", "title"]))
+    @example([["new", "york", "times", "square"], ["new"], ["york", "3RD", "1St", "MACOS"], ["5PM", "@bob"]], "upper")
+    @example([["mcdonald’s", "a\u030asa", "\u212bsa", "mac\u200bos", "İZMIR", "izmir", ".5PM"]], "lower")
+    def check(batch, guess):
+        guesses = [list(map(getattr(casing, guess), typed)) for typed in batch]
+        expected = [
+            recaser.tokens(*pair, keep_capitals=not is_caseless(pair[0])) for pair in zip(batch, guesses, strict=True)
+        ]
+        found = recase(tf.ragged.constant(batch), tf.constant([word for one in guesses for word in one]))
+        assert decoded(found) == [word for one in expected for word in one]
+
+    check()

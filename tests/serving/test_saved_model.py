@@ -1,0 +1,181 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from google.protobuf import empty_pb2, unknown_fields
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from tensorflow.core.framework.tensor_pb2 import TensorProto
+from tensorflow.python.tools import saved_model_cli
+
+import casetag
+from casetag.runtime.model import Bundle
+from casetag.runtime.predictor import STRETCH_UNITS
+from casetag.serving import rest
+from casetag.serving.export import export
+from casetag.serving.graph.module import TaggerModule
+from casetag.serving.saved_model import WARM_UP_FILE
+from tests.network.contextual.conftest import tiny_elmo
+from tests.runtime.support import BATCH, WORDS, random_model, tiny_model, tiny_settings
+from tests.serving.support import sentences
+
+__all__ = ["tiny_elmo"]
+
+fewer = settings(max_examples=settings().max_examples // 3)
+EMPTY = [[], [[]], [[], []], [[""]], [["", ""], ["", "a"]]]
+
+
+def padded(batch):
+    width = max(map(len, batch), default=0)
+    return [[*row, *[""] * (width - len(row))] for row in batch]
+
+
+def plain(outputs):
+    return json.loads(
+        json.dumps({name: value.numpy().tolist() for name, value in outputs.items()}, default=bytes.decode)
+    )
+
+
+def assert_same(found, expected):
+    assert found.keys() == expected.keys()
+    for name in expected:
+        if name.endswith("confidence"):
+            np.testing.assert_allclose(found[name], expected[name], atol=2e-3, err_msg=name)
+        else:
+            assert found[name] == expected[name], name
+
+
+def assert_as_library(found, tagger, batch):
+    """Each head's answers are those of `predict`, and the whole is what the server gives."""
+    tokens = [row[: max((at + 1 for at, token in enumerate(row) if token), default=0)] for row in batch]
+    width = max(map(len, batch), default=0)
+    for name in {"tags", *tagger.columns}.intersection(found):
+        expected = tagger.predict(tokens, column=None if name == "tags" else name)
+        assert found[name] == [row + [""] * (width - len(row)) for row in expected]
+    assert_same(found, rest.predict(tagger, {"inputs": padded(batch)})["outputs"])
+
+
+@pytest.fixture(scope="module")
+def plain_tensorflow():
+    command = [sys.executable, "-I", Path(__file__).with_name("plain_tensorflow.py")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+
+        def ask(folder, batch):
+            print(json.dumps([str(folder), batch]), file=process.stdin, flush=True)
+            return json.loads(process.stdout.readline())
+
+        yield ask
+
+
+@pytest.fixture(scope="module")
+def exported(tagger, tmp_path_factory):
+    return export(tagger, tmp_path_factory.mktemp("export"))
+
+
+@pytest.fixture(scope="module")
+def loaded(exported):
+    return tf.saved_model.load(exported)
+
+
+@fewer
+@given(batch=st.lists(sentences, max_size=6))
+@example(batch=BATCH)
+@example(batch=[["x" * 10_000], WORDS * (STRETCH_UNITS // len(WORDS) + 1)])
+def test_plain_tensorflow_gives_the_tags_of_the_library(tagger, exported, plain_tensorflow, batch):
+    assert_as_library(plain_tensorflow(exported, batch), tagger, batch)
+
+
+@pytest.mark.parametrize("batch", EMPTY)
+def test_an_empty_batch_keeps_its_shape(tagger, exported, plain_tensorflow, batch):
+    assert_as_library(plain_tensorflow(exported, batch), tagger, batch)
+
+
+@pytest.mark.parametrize("texts", [[], [""], [" \t"], ["we  met\xa0in\u2003oslo\x1c\n", "", " a\u200bb"]])
+def test_the_second_signature_splits_as_python_does(tagger, loaded, texts):
+    found = plain(loaded.signatures["split_on_whitespace"](sentences=tf.constant(texts, tf.string)))
+    assert_same(found, rest.predict(tagger, {"signature_name": "split_on_whitespace", "inputs": texts})["outputs"])
+    assert found["tokens"] == padded([text.split() for text in texts])
+
+
+def test_bytes_that_are_not_utf8_are_read_as_replacement_characters(tagger, loaded):
+    found = loaded.signatures["serving_default"](tokens=tf.constant([[b"a\xffb", b"\xc3"]]))
+    assert_as_library(plain(found), tagger, [["a\ufffdb", "\ufffd"]])
+
+
+def test_each_signature_runs_its_warm_up_request(exported, loaded):
+    def fields(data):
+        return {
+            field.field_number: field.data for field in unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(data))
+        }
+
+    warmed = set()
+    for record in tf.data.TFRecordDataset(exported / WARM_UP_FILE).as_numpy_iterator():
+        request = fields(fields(fields(record)[6])[1])
+        signature, entry = fields(request[1])[3].decode(), fields(request[2])
+        strings = tf.constant(tf.make_ndarray(TensorProto.FromString(entry[2])))
+        assert loaded.signatures[signature](**{entry[1].decode(): strings})["tags"].numpy()[0, 0]
+        warmed.add(signature)
+    assert warmed == set(loaded.signatures) == {"serving_default", "split_on_whitespace"}
+
+
+def test_saved_model_cli_runs_it_in_a_session_as_tensorflow_serving_does(tagger, exported, tmp_path):
+    with tf.Graph().as_default():
+        inputs = {"tokens": padded(BATCH)}
+        saved_model_cli.run_saved_model_with_feed_dict(
+            str(exported), "serve", "serving_default", inputs, tmp_path, False
+        )
+    tags = np.load(tmp_path / "tags.npy", allow_pickle=True)
+    assert [[tag.decode() for tag in row] for row in tags] == padded(tagger.predict(BATCH))
+
+
+def in_graph(tagger):
+    """The default signature without saving and loading it, which take most of an export's time."""
+    function = TaggerModule(tagger).signature("serving_default")
+    return lambda batch: plain(function(tf.constant(padded(batch) or np.empty((0, 0), object), tf.string)))
+
+
+@pytest.mark.parametrize("architecture", ["window", "characters"])
+def test_other_architectures_give_the_tags_of_the_library(architecture):
+    tagger = casetag.Tagger.from_bundle(Bundle(tiny_model(architecture)))
+    run = in_graph(tagger)
+
+    @fewer
+    @given(st.lists(sentences, max_size=6) | st.sampled_from(EMPTY))
+    @example([*BATCH, ["long" * (STRETCH_UNITS // 3)]])
+    def check(batch):
+        assert_as_library(run(batch), tagger, batch)
+
+    check()
+
+
+def test_a_bundled_truecaser_goes_into_the_graph():
+    model = tiny_model("paper-ner")
+    model = replace(model, blueprint=replace(model.blueprint, settings=model.settings.change(casing="truecase-test")))
+    tagger = casetag.Tagger.from_bundle(Bundle(model, truecaser=Bundle(tiny_model("characters"))))
+    assert tagger.predict(BATCH) != casetag.Tagger.from_bundle(Bundle(tiny_model("paper-ner"))).predict(BATCH)
+    assert_as_library(in_graph(tagger)(BATCH), tagger, BATCH)
+
+
+@pytest.mark.parametrize("fine_tune", [False, True])
+def test_elmo_goes_into_the_graph(tiny_elmo, fine_tune, tmp_path, plain_tensorflow):
+    values = {"embeddings": (f"elmo:{tiny_elmo}",), "fine_tune": fine_tune, "encoder": "window", "decoder": "softmax"}
+    tagger = casetag.Tagger.from_bundle(Bundle(random_model(tiny_settings("bilstm", "pos", values))))
+    folder = export(tagger, tmp_path)
+    for batch in (BATCH, [[]]):
+        assert_as_library(plain_tensorflow(folder, batch), tagger, batch)
+
+
+@pytest.mark.real_data
+def test_a_whole_test_set_gets_the_same_tags_in_each_casing(tmp_path, plain_tensorflow):
+    corpus = casetag.load_corpus("ud-en-ewt")
+    trained = casetag.Tagger("pos", epochs=1, hidden_units=16, fold_shouting=True).fit(corpus.train[:1000])
+    folder, test = export(trained, tmp_path), sorted((sentence.tokens for sentence in corpus.test), key=len)
+    for change in (str, str.lower, str.upper):
+        for start in range(0, len(test), 256):
+            batch = [list(map(change, tokens)) for tokens in test[start : start + 256]]
+            assert_as_library(plain_tensorflow(folder, batch), trained, batch)

@@ -1,0 +1,188 @@
+"""A real `casetag serve`, over HTTP."""
+
+import json
+import socket
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import casetag
+from casetag.limits import REQUEST_BYTES, SENTENCE_TOKENS
+from casetag.serving import rest
+from tests.runtime.support import SENTENCES, WORDS
+from tests.serving.support import CASETAG
+
+PREDICT = "/v1/models/casetag:predict"
+ROWS = [["met", "sarah", "."], ["in", "", ""]]
+
+
+@pytest.fixture(scope="module")
+def client(url):
+    with httpx.Client(base_url=url, trust_env=False, timeout=120) as client:
+        yield client
+
+
+def address(url):
+    return "127.0.0.1", httpx.URL(url).port
+
+
+@pytest.mark.parametrize(
+    "instances", [ROWS, [{"tokens": row} for row in ROWS], [["met", {"b64": "c2FyYWg="}, "."], ROWS[1]]]
+)
+def test_row_form(client, tagger, instances):
+    first, second = client.post(PREDICT, json={"instances": instances}).json()["predictions"]
+    for column in tagger.columns:
+        expected = tagger.predict([ROWS[0], ["in"]], column=column)
+        assert [first[column], second[column]] == [expected[0], [*expected[1], "", ""]]
+    assert (first["tags"], first["confidence"]) == (first["xpos"], first["xpos_confidence"])
+    assert 0 < second["confidence"][0] <= 1
+    assert second["confidence"][1:] == [0, 0]
+
+
+@pytest.mark.parametrize("inputs", [ROWS, {"tokens": ROWS}])
+@pytest.mark.parametrize("path", [PREDICT, "/v1/models/other/versions/3:predict", "/v1/models/a/labels/b:predict"])
+def test_column_form_is_the_row_form_turned_over(client, inputs, path):
+    rows = client.post(PREDICT, json={"instances": ROWS}).json()["predictions"]
+    found = client.post(path, json={"signature_name": "serving_default", "inputs": inputs}).json()
+    assert found == {"outputs": {name: [row[name] for row in rows] for name in rows[0]}}
+
+
+def test_the_second_signature_also_returns_its_tokens(client):
+    found = client.post(PREDICT, json={"signature_name": "split_on_whitespace", "inputs": ["met  sarah .", "in\n"]})
+    assert found.json()["outputs"] == client.post(PREDICT, json={"inputs": ROWS}).json()["outputs"] | {"tokens": ROWS}
+
+
+def test_rows_may_be_empty_or_of_unequal_lengths(client):
+    assert client.post(PREDICT, json={"instances": []}).json() == {"predictions": []}
+    found = client.post(PREDICT, json={"inputs": [[], ["", "a"], ["a"]]}).json()["outputs"]
+    assert list(map(len, found["tags"])) == [0, 2, 1]
+
+
+def test_a_baseline_has_tags_and_no_confidence():
+    memo = casetag.Tagger("pos", "memo").fit(SENTENCES)
+    assert rest.predict(memo, {"instances": [["met"]]}) == {"predictions": [{"tags": ["VERB"], "confidence": [None]}]}
+
+
+@pytest.mark.parametrize("text", ["", "😀 met Sarah in oslo.\nit rained", "a \ud83d b"])
+@pytest.mark.parametrize("keep", [True, False])
+def test_raw_text_gets_the_library_s_document(client, tagger, text, keep):
+    # As `curl -d` sends it.
+    headers = {"Content-Type": "application/x-www-form-urlencoded"}
+    found = client.post("/tag", content=json.dumps({"text": text, "keep_capitals": keep}), headers=headers)
+    assert found.json() == json.loads(json.dumps(tagger(text, keep_capitals=keep).to_json()))
+
+
+def test_health_and_status(client, tagger):
+    assert client.get("/health").json() == {"status": "ok", "model": "tiny", "columns": tagger.columns}
+    assert client.get("/v1/models/casetag").json()["model_version_status"][0]["state"] == "AVAILABLE"
+
+
+@pytest.mark.parametrize("path", [PREDICT, "/tag"])
+@pytest.mark.parametrize(
+    "body",
+    [b"", b"{", b"[]", b"null", b"{}", b'{"text": "\xff"}', b"[" * 100_000, b"9" * 10_000],
+    ids=lambda body: body[:12],
+)
+def test_a_body_that_is_no_request_gets_400(client, path, body):
+    response = client.post(path, content=body)
+    assert (response.status_code, list(response.json())) == (400, ["error"])
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "message"),
+    [
+        (PREDICT, {"instances": ROWS, "inputs": ROWS}, "either"),
+        (PREDICT, {"instances": "a dog"}, "must be a list"),
+        (PREDICT, {"instances": ["a dog"]}, "split_on_whitespace"),
+        (PREDICT, {"instances": [["a", 1]]}, "list of strings"),
+        (PREDICT, {"instances": [[["a"]]]}, "list of strings"),
+        (PREDICT, {"instances": [[{"b64": "!"}]]}, "Base64"),
+        (PREDICT, {"inputs": {"words": ROWS}}, "one input, tokens"),
+        (PREDICT, {"inputs": ROWS, "signature_name": ["x"]}, "serving_default or"),
+        (PREDICT, {"inputs": ROWS, "signature_name": "split_on_whitespace"}, "one string for each"),
+        ("/tag", {"text": ["a"]}, '"text"'),
+        ("/tag", {"text": "a", "keep_capital": False}, "only option"),
+        ("/tag", {"text": "a", "keep_capitals": "no"}, "true or false"),
+    ],
+)
+def test_a_malformed_request_is_told_why(client, path, body, message):
+    response = client.post(path, json=body)
+    assert response.status_code == 400
+    assert message in response.json()["error"]
+
+
+_keys = st.sampled_from(["instances", "inputs", "signature_name", "tokens", "sentences", "b64", "text"])
+_values = st.recursive(
+    st.none() | st.integers() | st.text(max_size=5) | st.just("split_on_whitespace"),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_keys, inner, max_size=2),
+    max_leaves=8,
+)
+
+
+@given(body=st.dictionaries(_keys, _values, max_size=2), path=st.sampled_from([PREDICT, "/tag"]))
+def test_no_json_makes_it_fail(client, body, path):
+    assert client.post(path, json=body).status_code in (200, 400)
+
+
+@pytest.mark.parametrize(("method", "path", "status"), [("GET", "/docs", 404), ("GET", "/tag", 405)])
+def test_other_errors_have_the_same_form(client, method, path, status):
+    response = client.request(method, path)
+    assert (response.status_code, list(response.json())) == (status, ["error"])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"instances": [["a" * REQUEST_BYTES]]},
+        {"instances": [["a"] * (SENTENCE_TOKENS + 1)]},
+        {"signature_name": "split_on_whitespace", "instances": ["a " * 50_000, *[""] * 50_000]},
+    ],
+)
+def test_too_much_gets_413(client, body):
+    assert client.post(PREDICT, json=body).status_code == 413
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        b"Content-Length: 99999999999\r\n\r\n",
+        b"Transfer-Encoding: chunked\r\n\r\n"
+        + (b"10000\r\n" + b" " * 0x10000 + b"\r\n") * (REQUEST_BYTES // 0x10000 + 1),
+    ],
+    ids=["announced", "chunked"],
+)
+def test_an_oversized_request_is_refused_before_its_end(url, ending):
+    with socket.create_connection(address(url), timeout=120) as connection:
+        connection.sendall(b"POST /tag HTTP/1.1\r\nHost: localhost\r\n" + ending)
+        assert connection.recv(12) == b"HTTP/1.1 413"
+
+
+def test_a_client_that_stalls_or_leaves_harms_nobody(url, client):
+    with socket.create_connection(address(url)) as connection:
+        connection.sendall(b"POST /tag HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
+        assert client.post("/tag", json={"text": "a"}).status_code == 200
+    assert client.get("/health").status_code == 200
+
+
+def test_32_clients_at_once_get_the_answers_of_one(client):
+    def ask(number):
+        tokens = [f"{word}{number % 7}" for word in WORDS[number % 9 :]]
+        return [
+            client.post(PREDICT, json={"instances": [tokens]}).json()["predictions"],
+            client.post("/tag", json={"text": " ".join(tokens)}).json()["tokens"],
+        ]
+
+    with ThreadPoolExecutor(32) as clients:
+        together = list(clients.map(ask, range(64)))
+    assert together == list(map(ask, range(64)))
+
+
+def test_a_port_in_use_gets_one_line(url, model_folder):
+    command = [*CASETAG, "serve", model_folder, "--port", str(address(url)[1])]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "already in use" in done.stderr
