@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from casetag.corpora.registry import load_corpus
     from casetag.corpora.writing import write
     from casetag.errors import CasetagError
+    from casetag.search.curves import draw_curves
+    from casetag.search.record import load_search
+    from casetag.search.tuning import tune
     from casetag.text.sentence import Sentence
 
 __version__ = "0.1.0"
@@ -22,10 +25,13 @@ __all__ = [
     "Tagger",
     "Token",
     "cross_validate",
+    "draw_curves",
     "iter_read",
     "load",
     "load_corpus",
+    "load_search",
     "read",
+    "tune",
     "write",
 ]
 
@@ -37,6 +43,9 @@ _MODULES = {
     "corpora.registry": ("load_corpus",),
     "corpora.writing": ("write",),
     "errors": ("CasetagError",),
+    "search.curves": ("draw_curves",),
+    "search.record": ("load_search",),
+    "search.tuning": ("tune",),
     "text.sentence": ("Sentence",),
 }
 

@@ -1,0 +1,69 @@
+"""`casetag tune`: search for the best settings."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from casetag.cli import options
+from casetag.cli.train import parse_assignment, read_splits
+
+
+def tune(
+    train: Annotated[str, typer.Argument(metavar="TRAIN", help="A file, a folder, or a corpus's name.")],
+    task: Annotated[str, typer.Option(help="pos, ner or truecase.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The search's folder. One that was cut short goes on.")],
+    dev: Annotated[
+        str | None, typer.Option(metavar="FILE", help="By default the corpus's own, or a seeded tenth of TRAIN.")
+    ] = None,
+    space: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="A TOML file, or default, quick, paper-pos, paper-ner or indonesian."),
+    ] = None,
+    random: Annotated[int | None, typer.Option(metavar="N", help="Draw N trials instead of the whole grid.")] = None,
+    profile: Annotated[str, typer.Option(help="quick, cpu or paper: the model, the space and the epochs.")] = "cpu",
+    preset: Annotated[str | None, typer.Option(help="The model whose settings are searched.")] = None,
+    embedding: Annotated[
+        list[str] | None, typer.Option(metavar="KIND[:SOURCE]", help="A pretrained embedding; may be repeated.")
+    ] = None,
+    casing: Annotated[str | None, typer.Option(metavar="FLAVOR", help="The casing flavor.")] = None,
+    epochs: Annotated[int | None, typer.Option(metavar="N", help="The most epochs of each trial.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Seeds training, samples and random draws.")] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Any setting that all trials share. May be repeated."),
+    ] = None,
+    train_sentences: Annotated[int | None, typer.Option(metavar="N", help="Train on a sample of this size.")] = None,
+    dev_sentences: Annotated[int | None, typer.Option(metavar="N", help="Score on a sample of this size.")] = None,
+    workers: Annotated[int, typer.Option(metavar="N", help="Run this many trials side by side.")] = 1,
+    strategy: Annotated[str, typer.Option(help="mirrored spans a process's GPUs; single uses one.")] = "mirrored",
+    column: options.Column = None,
+    input_format: options.CorpusFormat = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Search for the best settings, scoring on dev, and print the trials best first."""
+    # gRPC would print its own account of an error that casetag reports.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    from casetag.search import reports, tuning
+
+    reading = {"task": task, "column": column, "format": input_format, "encoding": encoding}
+    flags = {"casing": casing, "epochs": epochs, "seed": seed}
+    settings = dict(map(parse_assignment, assignments or ()))
+    search = tuning.tune(
+        *read_splits(train, dev, reading, ()),
+        out=out,
+        task=task,
+        preset=preset,
+        space=space,
+        profile=profile,
+        settings=settings | {name: value for name, value in flags.items() if value is not None},
+        embeddings=embedding or (),
+        random=random,
+        sample=(train_sentences, dev_sentences),
+        workers=workers,
+        strategy=strategy,
+        corpus=Path(train).name,
+    )
+    if search.trials:
+        print(reports.ranking(search), end="")

@@ -1,0 +1,63 @@
+"""A search as tables, as a settings file and as TensorBoard logs."""
+
+import csv
+import io
+from pathlib import Path
+
+import tomli_w
+
+from casetag.files import atomic_file
+from casetag.search.record import Search, Trial
+from casetag.search.space import show
+
+
+def trials_csv(search: Search) -> str:
+    """A row for each trial, in the order of the grid. A failed trial has no score."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow([*search.space, "score", "status", "best_epoch", "epochs_run", "seconds", "trial"])
+    for trial in search.trials:
+        seconds = trial.history.get("seconds")
+        outcome = ["completed", trial.best_epoch, len(seconds), f"{sum(seconds):.1f}"] if seconds else ["failed"]
+        writer.writerow([*map(show, trial.values.values()), trial.score, *(outcome + [""] * 3)[:4], trial.number])
+    return text.getvalue()
+
+
+def ranking(search: Search) -> str:
+    """A Markdown table with the best trial first, padded so that it also reads well in a terminal."""
+    rows = [["rank", *search.space, "dev score", "best epoch"]]
+    for rank, trial in enumerate(search.ranked, 1):
+        values = [show(value).replace("|", r"\|") for value in trial.values.values()]
+        if trial.score is None:
+            rows.append(["", *values, "failed", ""])
+        else:
+            rows.append([str(rank), *values, f"{trial.score:.2f}", str(trial.best_epoch)])
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    rows.insert(1, [":".rjust(width, "-") for width in widths])
+    return "".join(f"| {' | '.join(map(str.rjust, row, widths))} |\n" for row in rows)
+
+
+def best_settings(best: Trial) -> str:
+    """The searched settings alone, so that the file suits any number of epochs and any casing flavor."""
+    return f"# Trial {best.number}, which scored {best.score:.2f} on dev.\n{tomli_w.dumps({'settings': best.values})}"
+
+
+def write_events(trial: Trial, file: Path) -> None:
+    """Write a trial's curves, and its row for the HParams tab, as a TensorBoard event file."""
+    # TensorBoard's own writer, since tf.summary would take the GPUs' memory from the workers.
+    from tensorboard.compat.proto.event_pb2 import Event
+    from tensorboard.plugins.hparams.summary_v2 import hparams_pb
+    from tensorboard.plugins.scalar.summary_v2 import scalar_pb
+    from tensorboard.summary.writer.record_writer import RecordWriter
+
+    values = {name: show(value) if isinstance(value, tuple) else value for name, value in trial.values.items()}
+    summaries = [(0, hparams_pb(values, trial_id=str(trial.number))), (0, scalar_pb("score", trial.score))]
+    for name, figures in trial.history.items():
+        summaries += [(epoch, scalar_pb(name, figure)) for epoch, figure in enumerate(figures, 1)]
+    with atomic_file(file) as draft, draft.open("wb") as handle:
+        writer = RecordWriter(handle)
+        writer.write(Event(file_version="brain.Event:2").SerializeToString())
+        for step, summary in summaries:
+            event = Event(step=step)
+            event.summary.ParseFromString(summary.SerializeToString())
+            writer.write(event.SerializeToString())
