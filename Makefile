@@ -24,7 +24,7 @@ help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z].*## / { printf "make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 	@echo
 	@echo 'Tables and tune take PROFILE=quick|cpu|paper, CORPUS=, EMBEDDING= and OUT=.'
-	@echo 'Tables also take SETTINGS=, TRUECASER= and ONLY=; tune takes SPACE= and WORKERS=.'
+	@echo 'Tables also take SETTINGS=, TRUECASER=, ONLY= and JOBS=; tune takes SPACE= and WORKERS=.'
 
 install: $(INSTALLED) ## build .venv, with the pinned versions
 
@@ -86,7 +86,7 @@ $(TABLES): install
 	@$(if $(NEEDS),$(DATA) $(NEEDS))
 	$(BIN)/casetag reproduce $@ --profile $(PROFILE) --out '$(OUT)' $(strip $(call option,--corpus,$(CORPUS)) \
 		$(call option,--embedding,$(EMBEDDING)) $(call option,--settings,$(SETTINGS)) \
-		$(call option,--truecaser,$(TRUECASER)) $(call option,--only,$(ONLY)))
+		$(call option,--truecaser,$(TRUECASER)) $(call option,--only,$(ONLY)) $(call option,--jobs,$(JOBS)))
 
 tune: install ## grid-search a POS tagger
 	@$(DATA) '$(or $(CORPUS),conll2000)'

@@ -22,6 +22,9 @@ def reproduce(
     out: Annotated[Path, typer.Option(help="The folder for the table, and for the models that a rerun keeps.")] = Path(
         "out"
     ),
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Models to train side by side; by default 2 in the cpu profile, else 1.")
+    ] = None,
 ) -> None:
     """Train and score the models of one of the papers' tables."""
     from casetag import experiments
@@ -36,5 +39,6 @@ def reproduce(
         settings=read_settings(settings) if settings else None,
         truecaser=truecaser,
         only=[row.strip() for row in only.split(",") if row.strip()],
+        jobs=jobs or (2 if profile == "cpu" else 1),
     )
     print(result.to_text(), end="")

@@ -74,6 +74,7 @@ def reproduce(
     settings: Mapping[str, Any] | None = None,
     truecaser: str | None = None,
     only: Sequence[str] = (),
+    jobs: int = 1,
 ) -> Table:
     """Make one of `TABLES`, and write it into `out`. Its models are kept there too, so a second run goes on.
 
@@ -84,9 +85,10 @@ def reproduce(
         settings: Values by name for every model, such as a search's best.
         truecaser: A zoo name or folder for the TT and TA rows; by default the paper's character model.
         only: The rows to run; by default all.
+        jobs: How many models to train side by side, each in a process with one thread.
     """
     check_choice("table", name, TABLES)
-    lab = Lab(Path(out), profile, corpus, tuple(embeddings), settings or {}, truecaser, tuple(only))
+    lab = Lab(Path(out), profile, corpus, tuple(embeddings), settings or {}, truecaser, tuple(only), jobs)
     if unused := [option for option in _ALL if getattr(lab, option) and option not in TABLES[name].options]:
         raise SettingsError(f"{name} has no choice of {unused[0]}")
     table = TABLES[name].build(lab)

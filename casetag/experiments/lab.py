@@ -12,7 +12,7 @@ import numpy as np
 from casetag.api.tagger import Tagger, load
 from casetag.corpora.registry import Splits, load_corpus
 from casetag.errors import SettingsError, check_choice
-from casetag.experiments.runs import Runs
+from casetag.experiments.runs import Runs, Training
 from casetag.text.sentence import Sentence
 from casetag.zoo.presets import PROFILES, preset_settings
 from casetag.zoo.settings import Settings
@@ -48,6 +48,7 @@ class Lab:
     settings: Mapping[str, Any] = field(default_factory=dict)
     truecaser: str | None = None
     only: Sequence[str] = ()
+    jobs: int = 1
     _truecased: dict[tuple[str, ...], list[str]] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -56,7 +57,7 @@ class Lab:
 
     @cached_property
     def runs(self) -> Runs:
-        return Runs(self.out / "runs")
+        return Runs(self.out / "runs", self.jobs)
 
     def rows(self, names: Sequence[str]) -> list[str]:
         """Those of a table's rows that were asked for."""
@@ -74,11 +75,14 @@ class Lab:
         """A preset at the profile's size, with these values, and then the user's."""
         return preset_settings(name, task, self.profile).change(**{**values, **self.settings})
 
+    def train_all(self, models: Mapping[str, tuple[Settings, Splits]]) -> dict[str, Tagger]:
+        """By label, the model for some settings and a corpus. One is trained only if no earlier run did."""
+        trainings = {label: Training(settings, data.train, data.dev) for label, (settings, data) in models.items()}
+        return self.runs.trained(trainings)
+
     def train(self, label: str, settings: Settings, corpus: Splits) -> Tagger:
-        """The model for these settings and this corpus. It is trained only if no earlier run did."""
-        if not (corpus.train and corpus.dev and corpus.test):
-            raise SettingsError(f"a table needs a corpus with train, dev and test splits, and {corpus.name} lacks one")
-        return self.runs.trained(label, settings, corpus.train, corpus.dev)
+        """`train_all` for one model."""
+        return self.train_all({label: (settings, corpus)})[label]
 
     @property
     def truecaser_name(self) -> str:

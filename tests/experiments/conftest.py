@@ -32,10 +32,13 @@ def trainings(monkeypatch, small_corpora):
     """What each table asks to have trained. A look-up table stands in for each model, to spare the time."""
     asked = {}
 
-    def trained(self, label, settings, train, dev):
-        asked[label] = settings, train
-        bundle = Tagger(preset=replace(settings, method="memo-frequent")).fit(train, dev).bundle
-        return Tagger.from_bundle(replace(bundle, history=({"cpu_seconds": 1.0},)))
+    def stand_in(label, training):
+        asked[label] = training.settings, training.train
+        tagger = Tagger(preset=replace(training.settings, method="memo-frequent")).fit(training.train, training.dev)
+        return Tagger.from_bundle(replace(tagger.bundle, history=({"cpu_seconds": 1.0},)))
+
+    def trained(self, trainings):
+        return {label: stand_in(label, training) for label, training in trainings.items()}
 
     monkeypatch.setattr(runs.Runs, "trained", trained)
     monkeypatch.setattr(lab.Lab, "truecase", lambda self, batch: [[word.title() for word in one] for one in batch])

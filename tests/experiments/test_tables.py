@@ -83,6 +83,12 @@ def test_a_second_run_keeps_its_rows_and_other_settings_do_not(small_corpora, tm
     assert Table.load(tmp_path / "table4.json")["average"] == first["average"]
 
 
+def test_models_trained_side_by_side_are_the_same(small_corpora, tmp_path):
+    one, two = (reproduce("idn-table2", out=tmp_path / str(jobs), only=["crfsuite"], jobs=jobs) for jobs in (1, 2))
+    assert one == two
+    assert one["f1"]["crfsuite"] == 100
+
+
 def test_the_leak_puts_every_test_sentence_in_training():
     sentences = [Sentence([f"Word{number}"], ["NN"]) for number in range(100)]
     leaky = pos.leaky_splits(Splits("sound", sentences[:80], sentences[80:90], sentences[90:]))

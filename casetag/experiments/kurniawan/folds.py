@@ -49,10 +49,11 @@ class Folds:
 
     def taggers(self, label: str, preset: str, **values: Any) -> list[Tagger]:
         """A model for each fold."""
-        return [
-            self.lab.train(f"{label}, fold {fold + 1}", self.settings(preset, fold, **values), corpus)
+        models = {
+            f"{label}, fold {fold + 1}": (self.settings(preset, fold, **values), corpus)
             for fold, corpus in enumerate(self.corpora)
-        ]
+        }
+        return list(self.lab.train_all(models).values())
 
     def scores(self, taggers: Sequence[Tagger], split: str, casing: str = "as_written") -> list[float]:
         """Each model's score on a split of its own fold."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from casetag.api.tagger import Tagger
 from casetag.corpora.flavors import PAPER_FLAVORS, get_flavor
 from casetag.corpora.registry import Splits
+from casetag.errors import SettingsError
 from casetag.experiments.kuster.published import KUSTER, MAYHEW
 from casetag.experiments.lab import Lab
 from casetag.experiments.table import Column, Verdict, published
@@ -77,14 +78,16 @@ class Flavored:
 
 def train_flavors(lab: Lab, label: str, settings: Settings, corpus: Splits, rows: Iterable[str]) -> dict[str, Flavored]:
     """A model for each flavor. TT is the `cased` model, and TA a `cased` one of truecased text."""
-    models = {}
+    if not (corpus.train and corpus.dev):
+        raise SettingsError(f"{corpus.name} is only a test set; a table needs a corpus to train on")
+    labels, models = {}, {}
     for flavor in map(get_flavor, rows):
         train, dev = (list(flavor.source_text(part, lab.truecase)) for part in (corpus.train, corpus.dev))
         casing = "cased" if flavor.input == "truecased" else flavor.name
-        name = flavor.name if flavor.trains_on_truecased else casing
-        tagger = lab.train(f"{label}, {name}", settings.change(casing=casing), replace(corpus, train=train, dev=dev))
-        models[flavor.name] = Flavored(tagger, flavor.name, lab)
-    return models
+        labels[flavor.name] = f"{label}, {flavor.name if flavor.trains_on_truecased else casing}"
+        models[labels[flavor.name]] = settings.change(casing=casing), replace(corpus, train=train, dev=dev)
+    taggers = lab.train_all(models)
+    return {flavor: Flavored(taggers[name], flavor, lab) for flavor, name in labels.items()}
 
 
 def sweep(lab: Lab, label: str, settings: Settings, corpus: Splits) -> dict[str, Scores]:

@@ -33,9 +33,9 @@ def table1(lab: Lab) -> Table:
     counts: dict[tuple[str, str], dict[str, list[Counts]]] = {
         (unit, scheme): {} for unit in _UNITS for scheme in SCHEMES
     }
-    for scheme, values in SCHEMES.items():
-        settings = lab.preset("paper-truecase", "truecase", **values)
-        truecaser = lab.train(f"{scheme} unknowns", settings, corpus)
+    settings = lab.preset("paper-truecase", "truecase")
+    truecasers = lab.train_all({scheme: (settings.change(**values), corpus) for scheme, values in SCHEMES.items()})
+    for scheme, truecaser in truecasers.items():
         for row, gold in texts.items():
             found = truecaser.engine.truecase([list(map(casing.fold, tokens)) for tokens in gold])
             for unit, count in _UNITS.items():

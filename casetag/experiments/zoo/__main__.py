@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from casetag.corpora.registry import load_corpus
-from casetag.experiments.runs import Runs
+from casetag.experiments.runs import Runs, Training
 from casetag.experiments.zoo.english import train_english
 from casetag.runtime.folder import save_bundle
 from casetag.zoo.presets import preset_settings
@@ -23,7 +23,9 @@ def main(
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("casetag").setLevel(logging.INFO)
     wiki, settings = load_corpus("wiki"), preset_settings("paper-truecase", "truecase", "cpu")
-    characters = Runs(work / "runs").trained(CHARACTER_TRUECASER, settings, wiki.train, wiki.dev)
+    (characters,) = (
+        Runs(work / "runs").trained({CHARACTER_TRUECASER: Training(settings, wiki.train, wiki.dev)}).values()
+    )
     save_bundle(characters.bundle, weights / CHARACTER_TRUECASER, dtype="float16")
     save_bundle(train_english(spacy_model, checkpoint=work / "en.checkpoint"), weights / "en", dtype="float16")
 
