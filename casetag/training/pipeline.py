@@ -1,6 +1,5 @@
 """The tf.data pipeline: an epoch's examples, in buckets of similar length, shared out among replicas."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +18,7 @@ from casetag.text.sentence import Sentence
 NO_LABEL = -1
 _MOST_BUCKETS = 24
 _SHUFFLED_BATCHES = 1024
+_LOOKS_OUT = "experimental_enable_get_next_as_optional"
 
 
 def labels_of(head_name: str) -> str:
@@ -29,7 +29,7 @@ def labels_of(head_name: str) -> str:
 class Pipeline:
     """Batches for a network, from sentences that `to_example` has prepared.
 
-    tf.data shuffles and buckets only sentence numbers, and fetches the text a batch at a time, so the sentences
+    Only sentence numbers are shuffled and bucketed, and tf.data fetches the text a batch at a time, so the sentences
     can stay on disk. Besides inputs and labels, a batch holds `sentences`: how many all replicas have together.
     """
 
@@ -44,9 +44,7 @@ class Pipeline:
         lengths = self._lengths[self._plan(0)[:, 0]]
         buckets = min(_MOST_BUCKETS, len(lengths) // (2 * self._settings.batch_size)) if self._settings.buckets else 1
         self._boundaries = np.unique(np.quantile(lengths, np.linspace(0, 1, buckets + 1)[1:-1]).astype(int) + 1)
-        sizes = np.bincount(np.searchsorted(self._boundaries, lengths, side="right"))
-        self.steps = sum(math.ceil(size / self._settings.batch_size) for size in sizes)
-        self.tokens = int(lengths.sum())
+        self.steps, self.tokens = len(self._batches(0)), int(lengths.sum())
 
     def _plan(self, epoch: int) -> NDArray[np.int64]:
         settings = self._settings
@@ -72,36 +70,40 @@ class Pipeline:
             batch[labels_of(output.head.name)] = labels
         return batch | {"sentences": np.array(total, np.float32)}
 
+    def _batches(self, epoch: int) -> list[NDArray[np.int64]]:
+        """An epoch's plan, shuffled and cut in batches of similar length.
+
+        `Dataset.bucket_by_sequence_length` gives the very same batches, but takes a tenth of the training time.
+        """
+        plan = np.random.default_rng([self._settings.seed, epoch, 1]).permutation(self._plan(epoch))
+        size, buckets = self._settings.batch_size, np.digitize(self._lengths[plan[:, 0]], self._boundaries)
+        members = (np.flatnonzero(buckets == bucket) for bucket in np.unique(buckets))
+        batches = [rows[at : at + size] for rows in members for at in range(0, len(rows), size)]
+        return [plan[rows] for rows in sorted(batches, key=lambda rows: rows[-1] if len(rows) == size else len(plan))]
+
     def dataset(
         self, epoch: int, *, replicas: Sequence[int] = (0,), replica_count: int = 1, training: bool = True
     ) -> tf.data.Dataset:
         """An epoch's batches. Each is cut in `replica_count` parts, and those of `replicas` follow one another."""
-        seed = self._settings.seed
-        plan = np.random.default_rng([seed, epoch, 1]).permutation(self._plan(epoch))
-        lengths, specs = tf.constant(self._lengths), tensor_specs(self.shapes)
+        batches, specs = self._batches(epoch), tensor_specs(self.shapes)
 
-        def fetch(rows: NDArray[np.int64], replica: int) -> list[NDArray[Any]]:
+        def fetch(number: int, replica: int) -> list[NDArray[Any]]:
+            rows = batches[number]
             batch = self.batch(rows[replica::replica_count], total=len(rows), epoch=epoch, training=training)
             return [batch[name] for name in specs]
 
-        def encode(rows: tf.Tensor, replica: tf.Tensor) -> dict[str, tf.Tensor]:
-            tensors = tf.numpy_function(fetch, [rows, replica], [spec.dtype for spec in specs.values()])
+        def encode(number: tf.Tensor, replica: tf.Tensor) -> dict[str, tf.Tensor]:
+            tensors = tf.numpy_function(fetch, [number, replica], [spec.dtype for spec in specs.values()])
             return {
                 name: tf.ensure_shape(tensor, specs[name].shape) for name, tensor in zip(specs, tensors, strict=True)
             }
 
-        def share_out(rows: tf.Tensor) -> tf.data.Dataset:
-            return tf.data.Dataset.from_tensor_slices((tf.stack([rows] * len(replicas)), list(replicas)))
-
-        batches = tf.data.Dataset.from_tensor_slices(plan).bucket_by_sequence_length(
-            lambda row: lengths[row[0]],
-            bucket_boundaries=self._boundaries.tolist(),
-            bucket_batch_sizes=[self._settings.batch_size] * (len(self._boundaries) + 1),
-            no_padding=True,
-        )
         # Shuffling again spreads out the part-filled batches, which all come last.
-        batches = batches.shuffle(_SHUFFLED_BATCHES, seed=seed + epoch + 1, reshuffle_each_iteration=False)
-        return batches.flat_map(share_out).map(encode).prefetch(2)
+        numbers = tf.data.Dataset.range(len(batches)).shuffle(
+            _SHUFFLED_BATCHES, seed=self._settings.seed + epoch + 1, reshuffle_each_iteration=False
+        )
+        parts = numbers.map(lambda number: (tf.fill([len(replicas)], number), tf.constant(list(replicas)))).unbatch()
+        return parts.map(encode).prefetch(2)
 
     def distributed(self, strategy: tf.distribute.Strategy, epoch: int) -> tf.distribute.DistributedDataset:
         """`dataset` for a strategy. Every worker makes the same plan, and encodes only its own replicas' parts."""
@@ -112,4 +114,10 @@ class Pipeline:
             first = context.input_pipeline_id * local
             return self.dataset(epoch, replicas=range(first, first + local), replica_count=count)
 
-        return strategy.distribute_datasets_from_function(for_worker)
+        # Every replica has a part of every batch, and looking out for one that has none takes another tenth.
+        looks_out = getattr(strategy.extended, _LOOKS_OUT, False)
+        setattr(strategy.extended, _LOOKS_OUT, False)
+        try:
+            return strategy.distribute_datasets_from_function(for_worker)
+        finally:
+            setattr(strategy.extended, _LOOKS_OUT, looks_out)
