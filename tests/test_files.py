@@ -34,6 +34,10 @@ def kill_writer(target, moment):
     assert subprocess.run([sys.executable, "-c", KILLED_WRITER, target, str(moment)]).returncode == -signal.SIGKILL
 
 
+def names_in(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
 def write_folder(target, text):
     with atomic_folder(target) as draft:
         (draft / "a").write_text(text)
@@ -45,9 +49,9 @@ def test_a_kill_leaves_the_old_file_and_drafts_do_not_pile_up(tmp_path):
     for _ in range(2):
         kill_writer(target, "file")
         assert target.read_text() == "old"
-        assert len(os.listdir(tmp_path)) == 2
+        assert len(names_in(tmp_path)) == 2
     write_text(tmp_path / "other", "new")
-    assert sorted(os.listdir(tmp_path)) == ["other", target.name]
+    assert names_in(tmp_path) == ["other", target.name]
 
 
 @pytest.mark.parametrize(("renames_done", "survivor"), [(0, "old"), (1, "old"), (2, "new")])
@@ -58,7 +62,7 @@ def test_a_kill_between_any_two_steps_leaves_a_whole_folder(tmp_path, renames_do
     recover_folder(target)
     assert (target / "a").read_text() == survivor
     write_folder(target, "newest")
-    assert os.listdir(tmp_path) == ["model"]
+    assert names_in(tmp_path) == ["model"]
     assert (target / "a").read_text() == "newest"
 
 
@@ -68,7 +72,7 @@ def test_a_draft_in_use_and_a_stranger_s_folder_are_left_alone(tmp_path):
         draft.write_text("slow")
         write_text(tmp_path / "file", "quick")
     assert (tmp_path / "file").read_text() == "slow"
-    assert sorted(os.listdir(tmp_path)) == [".file.x.part", "file"]
+    assert names_in(tmp_path) == [".file.x.part", "file"]
 
 
 @pytest.mark.parametrize(("write", "inside"), [(write_text, ""), (write_folder, "a")])
@@ -81,7 +85,7 @@ def test_running_out_of_room_changes_nothing(tmp_path, write, inside):
             write(tmp_path / "result", "new" * 100)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert os.listdir(tmp_path) == ["result"]
+    assert names_in(tmp_path) == ["result"]
     assert (tmp_path / "result" / inside).read_text() == "old"
 
 
