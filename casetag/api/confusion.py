@@ -73,9 +73,10 @@ def draw_confusion(labels: Sequence[str], matrix: Matrix, path: PathLike, *, tit
         count, colour = matrix[row, column], "white" if shares[row, column] > 35 else "black"
         text = str(count) if count < 100_000 else f"{count / 1000:.0f}k"
         axes.text(column, row, text, ha="center", va="center", color=colour, size=size, in_layout=False)
+    rotation = 90 if max(map(len, labels)) > 4 else 0
     # Tags such as PRP$ are not formulas.
-    axes.set_xticks(range(len(labels)), labels, rotation=90, size=9, parse_math=False)
-    axes.set_yticks(range(len(labels)), labels, size=9, parse_math=False)
+    axes.set_xticks(range(len(labels)), labels, rotation=rotation, size=size + 1, parse_math=False)
+    axes.set_yticks(range(len(labels)), labels, size=size + 1, parse_math=False)
     for draw_lines in (axes.hlines, axes.vlines):
         draw_lines(np.arange(1, len(labels)) - 0.5, -0.5, len(labels) - 0.5, color="0.85", linewidth=0.5)
     axes.set(xlabel="predicted", ylabel="gold")

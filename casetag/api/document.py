@@ -97,7 +97,8 @@ class Document:
     @cached_property
     def truecased(self) -> str:
         """The same text with only letter case changed; unchanged by a model that has no truecasing head."""
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for sentence in self.tagged:
             if found := sentence.columns.get("truecased"):
                 for (start, end), word in zip(sentence.offsets, found.labels, strict=True):
@@ -136,7 +137,8 @@ class Document:
 
     def _repr_html_(self) -> str:
         """What Jupyter draws: the text with its entities marked."""
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for entity in self.entities:
             style = (
                 f"background:{_COLOURS.get(entity.label, '#e4e0f3')};color:#111;padding:.15em .3em;border-radius:.3em"

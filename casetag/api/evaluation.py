@@ -128,7 +128,8 @@ def evaluate(
         _warn_of_unseen(gold, output)
     known_words = set(engine.bundle.known_words.split("\n"))
     is_new = [[casing.fold(word) not in known_words for word in tokens] for tokens in batch]
-    report = {}
+    report: Report = {}
+    figures: dict[str, Any]
     for name, change in casing.TEST_CASINGS.items():
         found = _predict(engine, [list(map(change, tokens)) for tokens in batch], output)
         if task == "pos":
@@ -136,8 +137,8 @@ def evaluate(
         elif task == "ner":
             found = [spans.convert(tags, scheme or "iob2") for tags in without_labels(found, ignore)]
             by_label = scores.span_counts_by_label(gold, found, strict=scheme)
-            figures = total(by_label.values()).summary()
-            figures |= _tag_figures(*([spans.convert(tags) for tags in side] for side in (gold, found)), is_new=is_new)
+            wanted, given = ([spans.convert(tags) for tags in side] for side in (gold, found))
+            figures = total(by_label.values()).summary() | _tag_figures(wanted, given, is_new)
             figures["by_label"] = {label: counts.summary() for label, counts in by_label.items()}
         else:
             figures = total(scores.capital_counts(gold, found)).summary() | _tag_figures(gold, found, is_new)

@@ -75,7 +75,8 @@ class Recaser:
         for at, word in enumerate(folded):
             if word in self._phrases and at not in found:
                 matches = (p for p in self._phrases[word] if list(map(casing.fold, p)) == folded[at : at + len(p)])
-                found.update(enumerate(max(matches, key=len, default=[]), at))
+                longest: list[str] = max(matches, key=len, default=[])
+                found.update(enumerate(longest, at))
         return found
 
     def tokens(self, typed: Sequence[str], guesses: Sequence[str], *, keep_capitals: bool) -> list[str]:

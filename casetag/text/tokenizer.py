@@ -47,4 +47,7 @@ def plain_form(surface: str) -> str:
 
 def is_verbatim(token: str) -> bool:
     """Whether the token must keep its case: a URL, e-mail address, handle, hashtag, path, emoji or emoticon."""
+    # Of plain words only `xD` can be one, and truecasing asks this of every word that it changes.
+    if token.isalpha() and token.isascii() and token[0] not in "xX":
+        return False
     return is_face(token) or is_address(token)

@@ -1,0 +1,3 @@
+from tests.api.support import en, weights, zoo
+
+__all__ = ["en", "weights", "zoo"]
