@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 #: The preset, and the space of the same name, of each search in Kuster et al.
 _PAPER = {"pos": "paper-pos", "ner": "paper-ner"}
-_CPU_EPOCHS = 4
+_CPU_EPOCHS = 3
 _QUICK_SAMPLE = (500, 200)
 #: `multi-worker` trains one model on several machines; a search gives each machine trials of its own.
 _STRATEGIES = ("mirrored", "single")

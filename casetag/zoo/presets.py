@@ -23,10 +23,11 @@ class Preset:
     method: str = "neural"
 
 
-_QUICK: Values = {"epochs": 3, "hidden_units": 32, "crfsuite_iterations": 20}
+_QUICK: Values = {"epochs": 3, "hidden_units": 32, "batch_size": 16, "crfsuite_iterations": 20}
 #: The papers use none of the defaults' extras.
 _PLAIN: Values = {"optimizer": "adam", "average_weights": False, "unknown_rate": 0.0, "clip_norm": 0.0}
 _FAST: Values = {"optimizer": "lazy-adam", "average_weights": True, "learning_rate": 0.008, "rate_decay": 0.2}
+_DEFAULT_CPU: Values = {**_FAST, "batch_size": 64, "epochs": 6}
 _AS_WRITTEN: Values = {"casing": "cased"}
 
 _KURNIAWAN: Values = {
@@ -64,8 +65,8 @@ _KURNIAWAN_CPU: Values = {
 _FEEDFORWARD: Values = {"encoder": "window", "window": 2}
 
 PRESETS = {
-    "bilstm-crf": Preset("word, affix, shape and character-CNN embeddings; BiLSTM; CRF", cpu={"epochs": 10}),
-    "bilstm": Preset("the same with a softmax, which tags quicker", {"decoder": "softmax"}, {"epochs": 10}),
+    "bilstm-crf": Preset("word, affix, shape and character-CNN embeddings; BiLSTM; CRF", cpu=_DEFAULT_CPU),
+    "bilstm": Preset("the same with a softmax, which tags quicker", {"decoder": "softmax"}, _DEFAULT_CPU),
     "bert": Preset(
         "a fine-tuned BERT-family model under a softmax",
         {

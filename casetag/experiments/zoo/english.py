@@ -38,9 +38,9 @@ SETTINGS = Settings(
     unknown_rate=0.1,
     casing_shares=(0.3, 0.62, 0.03, 0.05),
     batch_size=64,
-    learning_rate=0.004,
-    rate_decay=0.35,
-    epochs=7,
+    learning_rate=0.005,
+    rate_decay=0.45,
+    epochs=6,
 )
 
 #: English spellings that need no context, and that the training text lacks or has both ways.
