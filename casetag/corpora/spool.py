@@ -67,7 +67,7 @@ def hold_out(sentences: Sequence[Sentence], *, seed: int) -> tuple[Sequence[Sent
     if len(sentences) < 2:
         return sentences, sentences
     is_dev = np.random.default_rng(seed).permutation(len(sentences)) < max(1, len(sentences) // 10)
-    train, dev = (spool(sentences[at] for at in np.flatnonzero(chosen)) for chosen in (~is_dev, is_dev))
+    train, dev = (spool(sentences[int(at)] for at in np.flatnonzero(chosen)) for chosen in (~is_dev, is_dev))
     return train, dev
 
 

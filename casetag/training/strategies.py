@@ -3,13 +3,14 @@
 import json
 import os
 from collections.abc import Iterable
+from typing import TypeAlias
 
 import tensorflow as tf
 
 from casetag.errors import SettingsError, check_choice
 
 STRATEGIES = ("mirrored", "multi-worker", "single")
-Strategy = str | tf.distribute.Strategy
+Strategy: TypeAlias = str | tf.distribute.Strategy
 
 
 def _check_cluster() -> None:
