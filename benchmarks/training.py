@@ -1,0 +1,104 @@
+"""Training speed of the default model on CoNLL-2000, against padded batches. Writes results/training-speed.json.
+
+Usage: python benchmarks/training.py [SENTENCES]     (with a number it uses only so many, and writes nothing)
+
+Speeds are real tokens for each CPU second, on one thread, without tracing or dev scores. The default model is timed
+over a whole epoch. The padded ones are timed over a few batches, which spares them the epoch's shuffle.
+"""
+
+import os
+import platform
+import sys
+import time
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from casetag.corpora.registry import load_corpus
+from casetag.features.featurizer import Inputs
+from casetag.files import write_json
+from casetag.network.recurrent import BiLstm
+from casetag.text.sentence import Sentence
+from casetag.training.loop import Trainer
+from casetag.training.pipeline import Pipeline
+from casetag.training.preparation import draw_blueprint, to_examples
+from casetag.training.strategies import get_strategy
+from casetag.zoo.presets import preset_settings
+from casetag.zoo.settings import Settings
+
+RESULTS = Path(__file__).parents[1] / "results" / "training-speed.json"
+PADDED_BATCHES = 40
+
+#: What each run changes in the default settings. All train a network of the same sizes.
+RUNS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "padded": {"buckets": False},
+    "padded_stock": {"buckets": False, "optimizer": "adam"},
+}
+DESCRIPTIONS = {
+    "default": "length buckets, features once for each distinct word, casetag's LSTM loop, lazy Adam",
+    "padded": "the same, with every batch padded to the corpus's longest sentence",
+    "padded_stock": "as the paper ran: padded, features at every position, Keras's LSTM, dense Adam; the character "
+    "CNN, the CRF and the loop are still casetag's",
+}
+
+
+class EveryPosition(Pipeline):
+    """Gives each position of a batch, padded or not, a row of features of its own."""
+
+    def batch(self, *args: Any, **options: Any) -> Inputs:
+        batch = super().batch(*args, **options)
+        rows = batch["positions"]
+        batch |= {name: batch[name][rows.ravel()] for name in self._blueprint.featurizer.word_shapes()}
+        return batch | {"positions": np.arange(rows.size, dtype=np.int32).reshape(rows.shape)}
+
+
+def tokens_per_second(settings: Settings, sentences: Sequence[Sentence], *, stock: bool) -> float:
+    """The speed of one way to train."""
+    examples = to_examples(sentences, settings)
+    blueprint, rate = draw_blueprint(settings, sentences, examples), settings.training.learning_rate
+    pipeline = (EveryPosition if stock else Pipeline)(examples, blueprint)
+    trainer = Trainer(blueprint, get_strategy())
+    for layer in trainer.network.layers:
+        if isinstance(layer, BiLstm):
+            layer.stock = stock
+    timed = trainer.steps(pipeline, 0, rate)
+    next(timed)
+    if settings.training.buckets:
+        timed, tokens = trainer.steps(pipeline, 1, rate), pipeline.tokens
+    else:
+        timed = islice(timed, PADDED_BATCHES)
+        tokens = sum(int(np.sum(batch["mask"])) for batch in pipeline.dataset(0).skip(1).take(PADDED_BATCHES))
+    start = time.process_time()
+    list(timed)
+    return tokens / (time.process_time() - start)
+
+
+def main(limit: str | None = None) -> None:
+    """Time each run, and compare the default with the others."""
+    import tensorflow as tf
+
+    tf.config.set_visible_devices([], "GPU")
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_inter_op_parallelism_threads(1)
+    sentences, default = load_corpus("conll2000").train[: int(limit) if limit else None], preset_settings(None, "pos")
+    speeds = {
+        name: tokens_per_second(default.change(**values), sentences, stock=name == "padded_stock")
+        for name, values in RUNS.items()
+    }
+    runs = {}
+    for name, speed in speeds.items():
+        times = round(speeds["default"] / speed, 1)
+        runs[name] = {"what": DESCRIPTIONS[name], "tokens_per_second": round(speed), "default_is_times_as_fast": times}
+        print(f"{name:14}{speed:8,.0f} tokens/s {times:5} x   {DESCRIPTIONS[name]}")
+    if not limit:
+        corpus = {"name": "conll2000", "tokens": sum(map(len, sentences)), "longest": max(map(len, sentences))}
+        machine = f"{platform.machine()}, {os.cpu_count()} cores, one thread"
+        write_json(RESULTS, {"corpus": corpus, "machine": machine, "tensorflow": tf.__version__, "runs": runs})
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
