@@ -55,6 +55,11 @@ lint: install ## ruff, strict mypy and import-linter
 test: install ## the tests; they need no corpus and no network
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
+test-addons: install ## compare the CRF with tensorflow-addons' (needs Python 3.11 on x86-64)
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-addons
+	$(BIN)/uv pip install --quiet --python .venv-addons/bin/python 'tensorflow-cpu==2.15.*' tensorflow-addons==0.23.0
+	CASETAG_ADDONS_PYTHON=$(abspath .venv-addons)/bin/python $(BIN)/pytest -q tests/addons
+
 fuzz: install ## feed the parsers bad bytes for some minutes
 	$(BIN)/pytest -q --hypothesis-profile fuzz -k fuzz
 
@@ -92,6 +97,18 @@ tune: install ## grid-search a POS tagger
 	@$(DATA) '$(or $(CORPUS),conll2000)'
 	$(BIN)/casetag tune '$(or $(CORPUS),conll2000)' --task pos --profile $(PROFILE) --out '$(OUT)/tune-$(PROFILE)' $(strip \
 		$(call option,--space,$(SPACE)) $(call option,--embedding,$(EMBEDDING)) $(call option,--workers,$(WORKERS)))
+
+# Benchmarks, which rewrite their files in results/. Run them on an idle machine.
+
+bench: install $(PEERS)/bin/python ## training against padded batches; tagging against spaCy and NLTK
+	@$(DATA) conll2000
+	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/tagging.py --peer-python $(PEERS)/bin/python
+
+bench-scale: install ## time and memory at one and ten times the size, in tagging and in training
+	@$(DATA) conll2000
+	$(BIN)/python benchmarks/limits.py
+	$(BIN)/python benchmarks/streaming.py
 
 # Models
 

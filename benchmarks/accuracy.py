@@ -18,9 +18,9 @@ import typer
 from casetag.api.evaluation import without_labels
 from casetag.api.tagger import load
 from casetag.corpora.registry import load_corpus
-from casetag.experiments.catalog import environment
 from casetag.files import write_json
 from casetag.metrics.scores import TASK_COUNTS, total
+from casetag.provenance import environment
 from casetag.runtime.labels import by_folded
 from casetag.text import casing
 from casetag.text.sentence import Sentence

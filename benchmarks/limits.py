@@ -21,6 +21,7 @@ from itertools import accumulate, cycle
 from pathlib import Path
 
 from casetag.files import write_json
+from casetag.provenance import environment
 
 RESULTS = Path(__file__).parents[1] / "results" / "limits.json"
 #: The usual size of each job's input, in characters.
@@ -113,7 +114,7 @@ def main() -> None:
                 cells = (f"{one['seconds']:7.3f} s {one['peak_megabytes']:4} MB" for one in (usual, tenfold))
                 print(f"{job:9}{kind:23}{size:>10,} characters:", *cells, sep="  ", flush=True)
     if (options.model, options.scale) == ("en", 1):
-        write_json(RESULTS, {"model": options.model, "cases": rows})
+        write_json(RESULTS, {"model": options.model, "cases": rows, **environment()})
 
 
 if __name__ == "__main__":

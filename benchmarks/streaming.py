@@ -8,7 +8,6 @@ model is small, so that the time is mostly that of streaming.
 """
 
 import os
-import platform
 import subprocess
 import sys
 import tempfile
@@ -19,6 +18,7 @@ from pathlib import Path
 
 from casetag.corpora.registry import load_corpus
 from casetag.files import write_json
+from casetag.provenance import environment
 from casetag.text.sentence import Sentence
 
 RESULTS = Path(__file__).parents[1] / "results" / "streaming.json"
@@ -66,8 +66,7 @@ def main(*sizes: str) -> None:
         runs.append(measure(sentences, tokens))
         print(runs[-1])
     if not sizes:
-        machine = f"{platform.machine()}, {os.cpu_count()} cores, one thread"
-        write_json(RESULTS, {"corpus": "conll2000, repeated", "settings": SETTINGS, "machine": machine, "runs": runs})
+        write_json(RESULTS, {"corpus": "conll2000, repeated", "settings": SETTINGS, "runs": runs, **environment()})
 
 
 if __name__ == "__main__":

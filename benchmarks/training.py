@@ -6,8 +6,6 @@ Speeds are real tokens for each CPU second, on one thread, without tracing or de
 over a whole epoch. The padded ones are timed over a few batches, which spares them the epoch's shuffle.
 """
 
-import os
-import platform
 import sys
 import time
 from collections.abc import Sequence
@@ -21,6 +19,7 @@ from casetag.corpora.registry import load_corpus
 from casetag.features.featurizer import Inputs
 from casetag.files import write_json
 from casetag.network.recurrent import BiLstm
+from casetag.provenance import environment
 from casetag.text.sentence import Sentence
 from casetag.training.loop import Trainer
 from casetag.training.pipeline import Pipeline
@@ -96,8 +95,7 @@ def main(limit: str | None = None) -> None:
         print(f"{name:14}{speed:8,.0f} tokens/s {times:5} x   {DESCRIPTIONS[name]}")
     if not limit:
         corpus = {"name": "conll2000", "tokens": sum(map(len, sentences)), "longest": max(map(len, sentences))}
-        machine = f"{platform.machine()}, {os.cpu_count()} cores, one thread"
-        write_json(RESULTS, {"corpus": corpus, "machine": machine, "tensorflow": tf.__version__, "runs": runs})
+        write_json(RESULTS, {"corpus": corpus, "runs": runs, **environment()})
 
 
 if __name__ == "__main__":

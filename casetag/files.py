@@ -1,5 +1,6 @@
 """Where casetag keeps files, and writes that either finish or change nothing."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -98,6 +99,12 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
         # Deleted along with the draft, so that a half-deleted folder is never put back.
         with suppress(FileNotFoundError):
             previous.rename(draft)
+
+
+def checksum(file: Path) -> str:
+    """A file's SHA-256."""
+    with file.open("rb") as handle:
+        return hashlib.file_digest(handle, "sha256").hexdigest()
 
 
 def write_text(path: PathLike, text: str) -> None:

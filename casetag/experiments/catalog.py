@@ -1,16 +1,11 @@
 """Every table by name."""
 
 import logging
-import os
-import platform
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import casetag
 from casetag.errors import SettingsError, check_choice
 from casetag.experiments.charts import chart
 from casetag.experiments.kurniawan import tables as indonesian
@@ -18,6 +13,7 @@ from casetag.experiments.kuster import ner, pos, truecasing
 from casetag.experiments.lab import Lab
 from casetag.experiments.table import Table
 from casetag.files import PathLike, atomic_file
+from casetag.provenance import environment
 
 logger = logging.getLogger(__name__)
 
@@ -45,16 +41,6 @@ TABLES = {
     "idn-casing": Entry(indonesian.casings),
     "idn-tries": Entry(indonesian.tries),
 }
-
-
-def environment() -> dict[str, Any]:
-    """The day, the machine and the versions, for a record."""
-    return {
-        "date": time.strftime("%Y-%m-%d"),
-        "machine": f"{platform.machine()}, {os.cpu_count()} cores",
-        "versions": {"python": platform.python_version(), "casetag": casetag.__version__}
-        | {name: version(name) for name in ("tensorflow", "keras", "numpy", "onnxruntime")},
-    }
 
 
 def save(table: Table, stem: Path) -> None:

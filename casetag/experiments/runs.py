@@ -15,6 +15,7 @@ from joblib import Parallel, delayed
 
 from casetag.api.tagger import Tagger, load
 from casetag.corpora.spool import fingerprint
+from casetag.features.digests import file_digests
 from casetag.runtime.folder import is_model
 from casetag.text.sentence import Sentence
 from casetag.zoo.settings import Settings
@@ -36,11 +37,8 @@ class Training:
 
     @cached_property
     def key(self) -> str:
-        """With each embedding file's size and time, so that one that was replaced does not pass for the old one."""
-        sources = (Path(source) for source in self.settings.features.sources.values() if source)
-        files = (file for source in sources for file in (source, *sorted(source.glob("*"))) if file.is_file())
-        stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        identity = json.dumps([self.settings.to_json(), self.data, stamps], sort_keys=True)
+        files = sorted(file_digests(self.settings.features.embeddings).values())
+        identity = json.dumps([self.settings.to_json(), self.data, files], sort_keys=True)
         return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
     def record(self, tagger: Tagger) -> dict[str, Any]:

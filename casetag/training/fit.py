@@ -3,11 +3,13 @@
 import hashlib
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import keras
+from tensorflow.python.framework import ops
 
 from casetag.corpora.flavors import get_flavor
 from casetag.corpora.spool import fingerprint
@@ -65,6 +67,20 @@ def choose_precision(model: NeuralModel, dev: Sequence[Sentence]) -> NeuralModel
     return quick if before - after < _INT8_TOLERANCE else exact
 
 
+@contextmanager
+def _leaving_no_graphs() -> Iterator[None]:
+    """Each traced `tf.custom_gradient` enters a global registry, which would keep its graph and weights for good."""
+    registry = ops.gradient_registry._registry
+    before = set(registry)
+    try:
+        yield
+    finally:
+        for name in set(registry) - before:
+            if name.startswith("CustomGradient-"):
+                del registry[name]
+
+
+@_leaving_no_graphs()
 def fit_network(
     settings: Settings,
     train: Sequence[Sentence],
