@@ -1,33 +1,47 @@
 """Tagging on ONNX Runtime, with no TensorFlow."""
 
 import threading
-from collections.abc import Sequence
-from itertools import accumulate, chain, pairwise
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument
 
+from casetag.errors import ModelError
 from casetag.runtime.decoding import Scores
-from casetag.runtime.graphs import VECTORS, embed_words, score_sentence
+from casetag.runtime.graphs import LENGTHS, VECTORS, embed_words, score_batch
 from casetag.runtime.labels import Output
 from casetag.runtime.model import NeuralModel
 from casetag.runtime.onnx_writer import Graph
-from casetag.runtime.predictor import Batch
+from casetag.runtime.predictor import STRETCH_UNITS, Batch, groups
 
-#: The cache starts afresh when it would pass either of these.
+#: The cache starts afresh once it has passed either of these.
 _CACHED_WORDS = 32_768
 _CACHED_CHARACTERS = 2_000_000
 _WORDS_AT_ONCE = 256
+#: Sentences run together while each is this share of the longest, and all fit the processor's cache.
+_LIKE_LENGTH = 0.8
+_PADDED_UNITS = 320
 
 
 def _session(graph: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    # One sentence is too little work to share out; callers' own threads run side by side.
+    # One call is too little work to share out; callers' own threads run side by side.
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+@contextmanager
+def _weights_must_fit() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, ValueError, Fail, InvalidArgument) as error:
+        raise ModelError(f"the model is damaged: its weights do not fit its settings ({error!r})") from None
 
 
 class _WordVectors:
@@ -38,51 +52,80 @@ class _WordVectors:
         self._session = _session(graph.finish({VECTORS: embed_words(graph, model)}))
         self._featurizer = model.blueprint.featurizer
         self.width = self._compute([""]).shape[1]
-        self._table = np.empty((_CACHED_WORDS, self.width), np.float32)
+        self._lock = threading.Lock()
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        # A new table, since another thread may be reading the old one. Only rows that get used take memory.
+        self._table = np.zeros((1 + _CACHED_WORDS + 2 * STRETCH_UNITS, self.width), np.float32)
         self._rows: dict[str, int] = {}
         self._characters = 0
-        self._lock = threading.Lock()
 
     def _compute(self, words: Sequence[str]) -> NDArray[np.float32]:
         vectors: NDArray[np.float32] = self._session.run(None, self._featurizer.word_inputs(words))[0]
         return vectors
 
-    def __call__(self, tokens: list[str]) -> NDArray[np.float32]:
-        """(tokens, width), for no more tokens than the table has rows."""
+    def __call__(self, tokens: list[str]) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
+        """A table, and the rows in it of up to two stretches of tokens, followed by a row of zeros."""
         with self._lock:
+            if len(self._rows) > _CACHED_WORDS or self._characters > _CACHED_CHARACTERS:
+                self._start_afresh()
             new = list(set(tokens).difference(self._rows))
-            if len(self._rows) + len(new) > _CACHED_WORDS or self._characters > _CACHED_CHARACTERS:
-                self._rows, self._characters, new = {}, 0, list(set(tokens))
             for start in range(0, len(new), _WORDS_AT_ONCE):
-                words, first = new[start : start + _WORDS_AT_ONCE], len(self._rows)
+                words, first = new[start : start + _WORDS_AT_ONCE], 1 + len(self._rows)
                 self._table[first : first + len(words)] = self._compute(words)
                 self._rows.update(zip(words, range(first, first + len(words)), strict=True))
                 self._characters += sum(map(len, words))
-            return self._table[np.fromiter(map(self._rows.__getitem__, tokens), np.intp, len(tokens))]
+            return self._table, np.array([*map(self._rows.__getitem__, tokens), 0])
+
+
+def _like_sized(lengths: list[int]) -> Iterator[list[int]]:
+    """Indices of sentences that run together, the longest first."""
+    chosen: list[int] = []
+    for at in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        longest = lengths[chosen[0]] if chosen else 0
+        if lengths[at] < _LIKE_LENGTH * longest or (len(chosen) + 1) * longest > _PADDED_UNITS:
+            yield chosen
+            chosen = []
+        chosen.append(at)
+    yield chosen
 
 
 class OnnxBackend:
-    """Computes scores a sentence at a time. int8 scales its input by the range of the whole call, so in a batch
-    one sentence would change another's tags."""
+    """Computes scores in batches. A sentence's scores are the same in any batch."""
 
     def __init__(self, model: NeuralModel) -> None:
-        self._model, self._vectors = model, _WordVectors(model)
+        with _weights_must_fit():
+            self._model, self._vectors = model, _WordVectors(model)
         self._sessions: dict[tuple[str, ...], onnxruntime.InferenceSession] = {}
 
     def _session_for(self, outputs: Sequence[Output]) -> onnxruntime.InferenceSession:
         names = tuple(output.head.name for output in outputs)
         if names not in self._sessions:
             graph = Graph()
-            vectors = graph.input(VECTORS, ["tokens", self._vectors.width], "float32")
-            self._sessions[names] = _session(graph.finish(score_sentence(graph, self._model, vectors, outputs)))
+            steps = graph.input(VECTORS, ["time", "batch", self._vectors.width], "float32")
+            lengths = graph.input(LENGTHS, ["batch"], "int32")
+            with _weights_must_fit():
+                scores = score_batch(graph, self._model, steps, lengths, outputs)
+                self._sessions[names] = _session(graph.finish(scores))
         return self._sessions[names]
 
+    def _group_scores(self, sentences: Batch, outputs: Sequence[Output]) -> list[Scores]:
+        session = self._session_for(outputs)
+        table, word_rows = self._vectors(list(chain.from_iterable(sentences)))
+        lengths = np.array(list(map(len, sentences)), np.int32)
+        starts = lengths.cumsum() - lengths
+        results = [np.empty((len(word_rows), len(output.labels)), np.float32) for output in outputs]
+        for chosen in _like_sized(lengths.tolist()):
+            steps, chosen_lengths = np.arange(lengths[chosen[0]])[:, None], lengths[chosen]
+            # Padding reads the zeros, and writes to a last row of the scores that is then dropped.
+            rows = np.where(steps < chosen_lengths, starts[chosen] + steps, -1)
+            found = session.run(None, {VECTORS: table.take(word_rows[rows], axis=0), LENGTHS: chosen_lengths})
+            for result, scores in zip(results, found, strict=True):
+                result[rows.ravel()] = scores
+        return [result[:-1] for result in results]
+
     def scores(self, sentences: Batch, outputs: Sequence[Output]) -> list[Scores]:
-        """For each output, the (units, labels) scores of the sentences laid end to end."""
-        run, names = self._session_for(outputs).run, [output.head.name for output in outputs]
-        tokens = list(chain.from_iterable(sentences))
-        parts = [self._vectors(tokens[at : at + _CACHED_WORDS]) for at in range(0, len(tokens), _CACHED_WORDS)]
-        vectors = parts[0] if len(parts) == 1 else np.concatenate(parts)
-        bounds = pairwise([0, *accumulate(map(len, sentences))])
-        by_sentence = [run(names, {VECTORS: vectors[start:end]}) for start, end in bounds]
-        return [np.concatenate(scores) for scores in zip(*by_sentence, strict=True)]
+        """For each output, the (units, labels) scores of the sentences, none longer than a stretch, end to end."""
+        by_group = [self._group_scores(group, outputs) for group in groups(sentences, STRETCH_UNITS)]
+        return [np.concatenate(scores) for scores in zip(*by_group, strict=True)]

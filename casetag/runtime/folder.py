@@ -107,7 +107,7 @@ def _manifest(folder: Path) -> dict[str, str]:
         manifest = read_json(folder / MANIFEST)
         if manifest["format"] > FORMAT:
             raise ModelError(
-                f"{folder} is a model of format {manifest['format']}, newer than this casetag's {FORMAT}; upgrade casetag"
+                f"{folder} is a model of format {manifest['format']}, newer than format {FORMAT}; upgrade casetag"
             )
         return {_MODEL: "", **manifest["sha256"]}
     except (ValueError, KeyError, TypeError) as error:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from operator import add
 from typing import NamedTuple, TypeVar
 
@@ -55,6 +56,11 @@ def learn_forms(sentences: Iterable[Sentence]) -> dict[str, str]:
     counts = Counter(word for sentence in sentences for word in sentence.tokens if casing.has_capital(word))
     commonest = by_folded(word for word, _ in reversed(counts.most_common()))
     return {folded: word for folded, word in sorted(commonest.items()) if case_label(word) == "mixed"}
+
+
+@cache
+def _as_iob2(label: str) -> str:
+    return {"S": "B", "E": "I"}.get(label[0], label[0]) + label[1:]
 
 
 def to_units(tokens: Sequence[str], settings: Settings) -> Sequence[str]:
@@ -144,7 +150,7 @@ class Output:
         if self.head.task == "pos":
             return labels
         if self.head.task == "ner":
-            return [{"S": "B", "E": "I"}.get(label[0], label[0]) + label[1:] for label in labels]
+            return list(map(_as_iob2, labels))
         if len(self.labels) == len(CASE_LABELS):
             return [apply_case(token, label, self.forms) for token, label in zip(tokens, labels, strict=True)]
         text = casing.lower(" ".join(tokens))

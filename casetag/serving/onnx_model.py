@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from casetag.files import write_json
-from casetag.runtime.graphs import embed_words, score_sentence
+from casetag.runtime.graphs import sentence_graph
 from casetag.runtime.labels import Output
 from casetag.runtime.model import NeuralModel
-from casetag.runtime.onnx_writer import Graph
 
 GRAPH_FILE, DESCRIPTION_FILE = "model.onnx", "model.json"
 
@@ -24,10 +23,8 @@ def _describe(model: NeuralModel, output: Output) -> dict[str, Any]:
 
 def write_onnx(model: NeuralModel, folder: Path) -> None:
     """Fill an empty folder. The graph is in float32, which needs only standard operators."""
-    graph, exact, featurizer = Graph(), replace(model, precision="float32"), model.blueprint.featurizer
-    (folder / GRAPH_FILE).write_bytes(
-        graph.finish(score_sentence(graph, exact, embed_words(graph, exact), model.outputs))
-    )
+    featurizer = model.blueprint.featurizer
+    (folder / GRAPH_FILE).write_bytes(sentence_graph(replace(model, precision="float32")))
     description = {
         "settings": model.settings.to_json(),
         "outputs": {output.head.name: _describe(model, output) for output in model.outputs},

@@ -66,7 +66,7 @@ def _outputs(tagger: Tagger, batch: list[list[str]], widths: Sequence[int]) -> d
             pairs = zip(batch, tags, strict=True)
             tags = [engine.recaser.tokens(typed, guess, keep_capitals=not is_caseless(typed)) for typed, guess in pairs]
         # A baseline has no probabilities.
-        confidence = [prediction.confidence or [None] * len(prediction.labels) for prediction in found]
+        confidence: Rows = [list(one.confidence or (None,) * len(one.labels)) for one in found]
         answers.append((_padded(tags, widths, ""), _padded(confidence, widths, 0.0)))
     return name_outputs(tagger.columns, answers)
 

@@ -69,7 +69,7 @@ def _page_policy(page: str) -> str:
     return f"default-src 'none'; connect-src 'self'; img-src data:; {source('script')}; {source('style')}"
 
 
-def _error(request: Request, error: Exception) -> Response:
+async def _error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     return JSONResponse({"error": str(error)}, 413 if isinstance(error, LimitError) else 400)

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 
 from casetag.runtime import backend, predictor
 from casetag.runtime.backend import OnnxBackend
-from casetag.runtime.graphs import embed_words, score_sentence
+from casetag.runtime.graphs import sentence_graph
 from casetag.runtime.labels import to_units
-from casetag.runtime.onnx_writer import Graph
 from casetag.runtime.predictor import Predictor
 from casetag.text import spans
 from tests.runtime.support import ARCHITECTURES, BATCH, WORDS, tiny_model
@@ -52,29 +51,31 @@ def test_float32_gives_the_scores_and_tags_of_keras(architecture):
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_the_written_graph_is_valid_onnx(architecture):
-    model, graph = tiny_model(architecture), Graph()
-    written = graph.finish(score_sentence(graph, model, embed_words(graph, model), model.outputs))
-    onnx.checker.check_model(onnx.load_from_string(written), full_check=True)
+    onnx.checker.check_model(onnx.load_from_string(sentence_graph(tiny_model(architecture))), full_check=True)
 
 
-def test_int8_scores_are_near_the_exact_ones():
-    model = tiny_model("heads")
+@pytest.mark.parametrize("architecture", ["heads", "paper-ner", "characters", "relu"])
+def test_int8_scores_are_near_the_exact_ones(architecture):
+    model = tiny_model(architecture)
     exact, quick = scores(model, BATCH), scores(replace(model, precision="int8"), BATCH)
     assert 0 < np.abs(exact - quick).mean() < 0.05 * exact.std()
 
 
-@pytest.mark.parametrize("precision", ["float32", "int8"])
-@pytest.mark.parametrize("architecture", ["heads", "paper-ner", "window", "characters"])
+@pytest.mark.parametrize(("architecture", "precision"), [("paper-ner", "int8"), ("truecaser", "float32")])
 @given(batch=batches)
 def test_tags_do_not_depend_on_the_batch(architecture, precision, batch):
     tagger = shared_predictor(architecture, precision)
     assert predict(tagger, batch) == [predict(tagger, [tokens])[0] for tokens in batch]
 
 
-def test_int8_scores_do_not_depend_on_the_batch_or_the_cache_at_all():
-    model = replace(tiny_model("heads"), precision="int8")
-    alone = [scores(model, [tokens]) for tokens in BATCH if tokens]
-    np.testing.assert_allclose(scores(model, BATCH), np.vstack(alone), atol=1e-5)
+@pytest.mark.parametrize("precision", ["float32", "int8"])
+@pytest.mark.parametrize("architecture", ["heads", "paper-ner", "window", "characters"])
+def test_not_even_the_last_bit_of_a_score_depends_on_the_batch(architecture, precision):
+    model, random = replace(tiny_model(architecture), precision=precision), np.random.default_rng(0)
+    batch = BATCH + [random.choice(WORDS, length).tolist() for length in random.integers(1, 30, 80)]
+    backend = OnnxBackend(model)
+    alone = [scores(model, [tokens], backend) for tokens in batch if tokens]
+    np.testing.assert_array_equal(scores(model, batch), np.vstack(alone))
 
 
 @pytest.mark.parametrize("architecture", ["heads", "characters"])
@@ -87,8 +88,8 @@ def test_every_token_gets_a_tag_and_a_probability(architecture, batch):
 
 
 @pytest.mark.parametrize("architecture", ["paper-ner", "window"])
-@given(batch=batches)
-def test_entities_are_valid_iob2(architecture, batch):
+def test_entities_are_valid_iob2(architecture):
+    batch = np.random.default_rng(0).choice(WORDS, (200, 6)).tolist()
     for (tags,) in predict(shared_predictor(architecture), batch):
         assert tags == spans.convert(tags, "iob2")
 

@@ -9,7 +9,8 @@ from tests.runtime.support import VECTOR_WORDS, WORDS
 SPELLINGS = ("macOS", "New York", "New York Times", "TIMES Square", "1ST", "McDonald's", "MacOs", "ÅsA", "İzMir")
 VERBATIM = """
     https://a.org/B_(c)?d=[1] www.x.yz mailto:a Bob.o'n@mail.example.com youtu.be/Ab a.com:8080/x é.io?q=A Notes.TXT
-    .NET @Bob.x #2Day ~/Code/a.b/ C:\\Users\\x /usr/Bin ../A >:-D :P =)) (-: <33 </3 ^_^ -_- O_o xDD Ⓜ 👩\u200d💻 🇳🇴 1\u20e3
+    .NET @Bob.x #2Day ~/Code/a.b/ C:\\Users\\x /usr/Bin ../A >:-D :P =)) (-: <33 </3 ^_^ -_-
+    O_o xDD Ⓜ 👩\u200d💻 🇳🇴 1\u20e3
 """.split()  # noqa: SIM905
 PIECES = [
     *"Σσςİıßẞǅſ\u212aÅéⓐⅧ²٣中 \t\n\x00\x85\xa0\u0301\u0345\u200b\u200d\ufeff\uffff😀’`´ʼ“…»—aZ07-./&_':,()[]?=@#\\"

@@ -170,12 +170,19 @@ def test_elmo_goes_into_the_graph(tiny_elmo, fine_tune, tmp_path, plain_tensorfl
         assert_as_library(plain_tensorflow(folder, batch), tagger, batch)
 
 
-@pytest.mark.real_data
-def test_a_whole_test_set_gets_the_same_tags_in_each_casing(tmp_path, plain_tensorflow):
-    corpus = casetag.load_corpus("ud-en-ewt")
-    trained = casetag.Tagger("pos", epochs=1, hidden_units=16, fold_shouting=True).fit(corpus.train[:1000])
-    folder, test = export(trained, tmp_path), sorted((sentence.tokens for sentence in corpus.test), key=len)
+def assert_same_on_a_test_set(tagger, folder, plain_tensorflow):
+    exported, test = (
+        export(tagger, folder),
+        sorted((one.tokens for one in casetag.load_corpus("ud-en-ewt").test), key=len),
+    )
     for change in (str, str.lower, str.upper):
         for start in range(0, len(test), 256):
             batch = [list(map(change, tokens)) for tokens in test[start : start + 256]]
-            assert_as_library(plain_tensorflow(folder, batch), trained, batch)
+            assert_as_library(plain_tensorflow(exported, batch), tagger, batch)
+
+
+@pytest.mark.real_data
+def test_a_whole_test_set_gets_the_same_tags_in_each_casing(tmp_path, plain_tensorflow):
+    train = casetag.load_corpus("ud-en-ewt").train[:1000]
+    trained = casetag.Tagger("pos", epochs=1, hidden_units=16, fold_shouting=True).fit(train)
+    assert_same_on_a_test_set(trained, tmp_path, plain_tensorflow)

@@ -1,5 +1,8 @@
 """`Engine.predict` and `Predictor`: a model's input transform, its network and its decoders."""
 
+from collections.abc import Callable
+
+import keras
 import tensorflow as tf
 
 from casetag.corpora.flavors import get_flavor
@@ -42,7 +45,8 @@ class GraphEngine(tf.Module):
             if isinstance(bilstm := getattr(layer, "bilstm", layer), BiLstm):
                 bilstm.stock = False
         # The SavedModel tracks the variables alone, so that it holds nothing of Keras.
-        self._variables, self._network = [weight.value for weight in network.weights], lambda: network
+        self._variables = [weight.value for weight in network.weights]
+        self._network: Callable[[], keras.Model] = lambda: network
         self._featurizer = GraphFeaturizer(blueprint.featurizer)
         self._truecaser = GraphEngine(bundle.truecaser) if bundle.truecaser else None
         self.outputs = [GraphOutput(output) for output in blueprint.outputs]

@@ -1,0 +1,72 @@
+"""The BiLSTM as one of ONNX Runtime's fused kernels, in float32 or int8.
+
+The int8 kernel scales its input and its state by their ranges over the whole batch, so one sentence would change
+another's tags. Two constant inputs and two saturated units, which feed nothing, hold both ranges fixed.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from casetag.runtime.onnx_writer import Array, Graph, Value
+
+#: Seven bits, because processors without VNNI overflow on the full range, and tags would then differ by machine.
+_INT8_LIMIT = 63
+_PINS = np.array([1, -1], np.float32)
+#: A bias that opens a gate fully.
+_SATURATED = 30
+
+
+def _by_gate(weights: Sequence[Array]) -> list[Array]:
+    """Kernels, recurrent kernels and biases as (directions, ..., gates, units), with Keras's gates in ONNX's order."""
+    stacked = (np.stack(weights[part::3]) for part in range(3))
+    return [array.reshape(*array.shape[:-1], 4, -1)[..., [0, 3, 1, 2], :] for array in stacked]
+
+
+def _merged(array: Array) -> Array:
+    return array.reshape(*array.shape[:-2], -1)
+
+
+def _biases(bias: Array) -> Array:
+    """ONNX has a second bias, for the recurrent kernel."""
+    return np.pad(_merged(bias), [(0, 0), (0, bias[0].size)])
+
+
+def _options(units: int) -> dict[str, Any]:
+    return {"direction": "bidirectional", "hidden_size": units}
+
+
+def bilstm(graph: Graph, steps: str, lengths: str, weights: Sequence[Array], *, last: bool = False) -> str:
+    """Over (time, batch, width): every output (time, 2, batch, units), or the `last` of each (2, batch, units)."""
+    *kernels, bias = _by_gate(weights)
+    transposed = (_merged(kernel).transpose(0, 2, 1) for kernel in kernels)
+    return graph.add("LSTM", steps, *transposed, _biases(bias), lengths, output=int(last), **_options(bias.shape[-1]))
+
+
+def _quantised(kernel: Array) -> tuple[Array, Array, Array]:
+    """With zeros from the pins and to them: the weights, and each column's scale and zero point."""
+    kernel = _merged(np.pad(kernel, [(0, 0), (0, len(_PINS)), (0, 0), (0, len(_PINS))]))
+    scale = np.maximum(np.abs(kernel).max(axis=1), np.float32(1e-12)) / np.float32(_INT8_LIMIT)
+    return np.rint(kernel / scale[:, None]).astype(np.int8), scale, np.zeros(scale.shape, np.int8)
+
+
+def pinned(graph: Graph, vectors: str) -> str:
+    """Vectors within 1 of zero, with the two constant columns that `int8_bilstm` needs."""
+    shape = graph.add("Concat", graph.add("Shape", vectors, end=-1), [len(_PINS)], axis=0)
+    return graph.add("Concat", vectors, graph.add("Expand", _PINS, shape), axis=-1)
+
+
+def int8_bilstm(graph: Graph, steps: str, lengths: str, weights: Sequence[Array], divisors: Array | None = None) -> str:
+    """As `bilstm`, for `pinned` steps. `divisors` are what their columns were divided by, to bring them within 1."""
+    kernel, recurrent, bias = _by_gate(weights)
+    units = bias.shape[-1]
+    kernel, *kernel_scale = _quantised(kernel if divisors is None else kernel * divisors[:, None, None])
+    recurrent, *recurrent_scale = _quantised(recurrent)
+    # With every gate open, a pinned unit's cell gains 1 or -1 at each step, which no other unit can outdo.
+    pinned_bias = np.full((2, 4, len(_PINS)), _SATURATED, np.float32)
+    pinned_bias[:, -1] *= _PINS
+    bias = _biases(np.concatenate([bias, pinned_bias], axis=-1))
+    inputs: list[Value] = [steps, kernel, recurrent, bias, lengths, "", "", "", *kernel_scale, *recurrent_scale]
+    outputs = graph.add("DynamicQuantizeLSTM", *inputs, domain="com.microsoft", **_options(units + len(_PINS)))
+    return graph.add("Slice", outputs, [0], [units], [3])
