@@ -1,10 +1,10 @@
 """What a model found in a piece of raw text."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from html import escape
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 from casetag.runtime.predictor import Prediction
@@ -15,7 +15,8 @@ from casetag.text.tokenizer import Offsets
 _COLOURS = {"PER": "#cfe3ff", "LOC": "#cdeccf", "ORG": "#ffe0b3"}
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make building the tokens a tenth of all the time that a document takes.
+@dataclass(slots=True)
 class Token:
     """`text` is `document.text[start:end]`. What the model does not predict is `None`.
 
@@ -63,6 +64,11 @@ class TaggedSentence:
         return entities
 
 
+def _as_json(item: Token | Entity) -> dict[str, Any]:
+    # `dataclasses.asdict` deep-copies each value, and takes about as long as tagging.
+    return {name: getattr(item, name) for name in item.__slots__}
+
+
 class Document:
     """A text with its tokens, entities and capitals. Iterating over it gives the tokens."""
 
@@ -70,14 +76,15 @@ class Document:
         self.text, self.tagged = text, tagged
 
     def _tokens(self, sentence: TaggedSentence) -> Iterator[Token]:
-        blank = [None] * len(sentence.offsets)
-        names = ("upos", "xpos", "ner", "truecased")
-        answers = [sentence.columns[name].labels if name in sentence.columns else blank for name in names]
-        known = {name: found.confidence for name, found in sentence.columns.items() if found.confidence is not None}
-        for at, ((start, end), upos, xpos, ner, truecased) in enumerate(zip(sentence.offsets, *answers, strict=True)):
-            confidences = {name: values[at] for name, values in known.items()}
-            first = next(iter(confidences.values()), None)
-            yield Token(self.text[start:end], start, end, upos, xpos, ner, truecased, first, confidences)
+        # Column by column, which is quicker than a loop over the tokens.
+        columns, blank = sentence.columns, repeat(None)
+        answers = (columns[name].labels if name in columns else blank for name in ("upos", "xpos", "ner", "truecased"))
+        known = {name: found.confidence for name, found in columns.items() if found.confidence is not None}
+        rows = zip(*known.values(), strict=True) if known else repeat(())
+        confidences = map(dict, map(zip, repeat(known), rows))
+        starts, ends = zip(*sentence.offsets, strict=True)
+        texts = [self.text[start:end] for start, end in sentence.offsets]
+        return map(Token, texts, starts, ends, *answers, next(iter(known.values()), blank), confidences)
 
     @cached_property
     def sentences(self) -> list[list[Token]]:
@@ -121,8 +128,8 @@ class Document:
         return {
             "text": self.text,
             "truecased": self.truecased,
-            "entities": [asdict(entity) for entity in self.entities],
-            "tokens": [asdict(token) for token in self.tokens],
+            "entities": list(map(_as_json, self.entities)),
+            "tokens": list(map(_as_json, self.tokens)),
             "sentences": [[sentence.offsets[0][0], sentence.offsets[-1][1]] for sentence in self.tagged],
         }
 
