@@ -1,0 +1,120 @@
+"""Tagging speed, start-up and memory beside spaCy's small model and NLTK. Writes results/tagging-speed.json.
+
+The text is the first 100,000 tokens of EWT's training set, with no sentence twice: as gold tokens for the POS taggers,
+and as raw text, written and lowercased, for `en` and for spaCy's tagger and NER. spaCy loads only those components.
+Each system runs in a fresh process on one thread, so its caches start cold. It answers one sentence, which ends its
+start-up, and then the rest in batches of 256, with every tag read back into Python. Speed is in CPU time, start-up in
+both wall and CPU time, and memory is the process's peak resident size (Linux only). The systems take turns for some
+rounds, and each figure is the best round's.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, NamedTuple
+
+import typer
+
+from casetag.corpora.registry import load_corpus
+from casetag.files import write_json
+from casetag.provenance import environment
+
+RESULTS = Path(__file__).parents[1] / "results" / "tagging-speed.json"
+WORKER = Path(__file__).with_name("tagging_worker.py")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"), "1")
+SPACY = "en_core_web_sm"
+
+Figures = dict[str, Any]
+
+
+class System(NamedTuple):
+    python: str
+    worker: str
+    model: str
+
+
+def unrepeated_text(tokens: int) -> dict[str, list[str]]:
+    """The tokens of each raw sentence."""
+    found: dict[str, list[str]] = {}
+    for sentence in load_corpus("ud-en-ewt").train:
+        text = next(line.removeprefix("# text = ") for line in sentence.source_lines if line.startswith("# text = "))
+        if tokens > 0 and text not in found:
+            found[text] = sentence.tokens
+            tokens -= len(sentence)
+    return found
+
+
+def measure(system: System, file: Path, tokens: int) -> Figures:
+    """One fresh process's figures."""
+    command, start = [system.python, str(WORKER), system.worker, system.model, str(file)], time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD) as process:
+        assert process.stdout is not None
+        process.stdout.readline()
+        waited, report = time.perf_counter() - start, process.stdout.read()
+    if process.returncode:
+        sys.exit(f"{system.worker} failed in {system.python}")
+    found = json.loads(report)
+    return {
+        "version": found["version"],
+        "tokens_per_second": round(tokens / found["tagging_cpu"]),
+        "first_answer_seconds": round(waited, 3),
+        "first_answer_cpu_seconds": round(found["start_cpu"], 3),
+        "peak_megabytes": round(found["peak_kib"] * 1024 / 1e6),
+    }
+
+
+def compare(systems: dict[str, System], sentences: Sequence[object], tokens: int, rounds: int) -> Figures:
+    """Each system's best figures, and casetag's divided by spaCy's. The first sentence is not among the `tokens`."""
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "sentences.jsonl")
+        file.write_text("".join(json.dumps(sentence) + "\n" for sentence in sentences))
+        runs = [{name: measure(system, file, tokens) for name, system in systems.items()} for _ in range(rounds)]
+    best = {
+        name: {key: (max if key == "tokens_per_second" else min)(run[name][key] for run in runs) for key in figures}
+        for name, figures in runs[0].items()
+    }
+    ratios = {key: round(value / best["spacy"][key], 2) for key, value in best["casetag"].items() if key != "version"}
+    return {**best, "casetag_over_spacy": ratios}
+
+
+def main(
+    peer_python: Annotated[str, typer.Option(envvar="CASETAG_PEER_PYTHON", help="Has spaCy, NLTK and their data.")],
+    tokens: int = 100_000,
+    rounds: int = 3,
+    pos_model: str = "en-pos",
+    model: str = "en",
+    out: Path = RESULTS,
+) -> None:
+    """Measure, print and record."""
+    text = unrepeated_text(tokens)
+    batch = list(text.values())
+    timed = [token for sentence in batch[1:] for token in sentence]
+    taggers = {
+        "casetag": System(sys.executable, "casetag_tokens", pos_model),
+        "spacy": System(peer_python, "spacy_tokens", SPACY),
+        "nltk": System(peer_python, "nltk_tokens", "averaged_perceptron_tagger"),
+    }
+    pipelines = {
+        "casetag": System(sys.executable, "casetag_text", model),
+        "spacy": System(peer_python, "spacy_text", SPACY),
+    }
+    results = {
+        "environment": environment(),
+        "text": {"sentences": len(batch) - 1, "tokens": len(timed), "distinct_tokens": len(set(timed))},
+        "models": {"pos": pos_model, "raw_text": model, "spacy": SPACY},
+        "rounds": rounds,
+        "pos": compare(taggers, batch, len(timed), rounds),
+        "raw_text": compare(pipelines, list(text), len(timed), rounds),
+        "raw_text_lowercased": compare(pipelines, [line.lower() for line in text], len(timed), rounds),
+    }
+    print(json.dumps(results, indent=1))
+    write_json(out, results)
+
+
+if __name__ == "__main__":
+    typer.run(main)
