@@ -60,8 +60,8 @@ test-addons: install ## compare the CRF with tensorflow-addons' (needs Python 3.
 	$(BIN)/uv pip install --quiet --python .venv-addons/bin/python 'tensorflow-cpu==2.15.*' tensorflow-addons==0.23.0
 	CASETAG_ADDONS_PYTHON=$(abspath .venv-addons)/bin/python $(BIN)/pytest -q tests/addons
 
-fuzz: install ## feed the parsers bad bytes for some minutes
-	$(BIN)/pytest -q --hypothesis-profile fuzz -k fuzz
+fuzz: install ## run the property tests and the parsers' fuzz tests for long, on fresh random input
+	HYPOTHESIS_PROFILE=fuzz $(BIN)/pytest -q --numprocesses auto -m hypothesis
 
 notebooks: install ## execute every notebook, in place
 	$(BIN)/python scripts/notebooks.py notebooks/*.ipynb

@@ -9,7 +9,7 @@ os.environ["CASETAG_OFFLINE"] = "1"
 settings.register_profile(
     "quick", max_examples=60, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
 )
-settings.register_profile("fuzz", parent=settings.get_profile("quick"), max_examples=5000, derandomize=False)
+settings.register_profile("fuzz", parent=settings.get_profile("quick"), max_examples=2000, derandomize=False)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 

@@ -1,6 +1,5 @@
 """Model folders: JSON and weights under a manifest of checksums. Opening one runs no code from it."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -16,7 +15,7 @@ from casetag.features.featurizer import Featurizer
 from casetag.features.settings import CONTEXTUAL, STATIC
 from casetag.features.vectors import VectorTable
 from casetag.features.vocabulary import Vocabulary
-from casetag.files import PathLike, atomic_folder, read_json, recover_folder, write_json
+from casetag.files import PathLike, atomic_folder, checksum, read_json, recover_folder, write_json
 from casetag.runtime.labels import Output, by_folded
 from casetag.runtime.model import BaselineModel, Blueprint, Bundle, NeuralModel, Weights
 from casetag.text.learned_tokenizer import LearnedTokenizer
@@ -28,11 +27,6 @@ _MODEL, _VOCABULARIES, _WEIGHTS, _KNOWN_WORDS = "model.json", "vocabularies.json
 _TRUECASER, _BASELINE = "truecaser", "baseline"
 
 RestoreContextual = Callable[[str, Path], Contextual]
-
-
-def _checksum(file: Path) -> str:
-    with file.open("rb") as handle:
-        return hashlib.file_digest(handle, "sha256").hexdigest()
 
 
 def _files(folder: Path) -> Iterator[str]:
@@ -97,7 +91,7 @@ def save_bundle(bundle: Bundle, path: PathLike, *, dtype: str = "float32") -> No
     with atomic_folder(path) as folder:
         _write(bundle, folder, dtype)
         write_json(
-            folder / MANIFEST, {"format": FORMAT, "sha256": {name: _checksum(folder / name) for name in _files(folder)}}
+            folder / MANIFEST, {"format": FORMAT, "sha256": {name: checksum(folder / name) for name in _files(folder)}}
         )
 
 
@@ -115,10 +109,10 @@ def _manifest(folder: Path) -> dict[str, str]:
 
 
 def _verify(folder: Path) -> None:
-    for name, checksum in _manifest(folder).items():
+    for name, expected in _manifest(folder).items():
         if Path(name).is_absolute() or ".." in Path(name).parts or not (folder / name).is_file():
             raise ModelError(f"the model {folder} is damaged: {name} is missing")
-        if _checksum(folder / name) != checksum:
+        if checksum(folder / name) != expected:
             raise ModelError(f"the model {folder} is damaged: {name} is cut off or altered, and fails its checksum")
 
 
