@@ -1,0 +1,53 @@
+"""The manual's samples run, and its links lead somewhere.
+
+A page's `sh` and `python` blocks run in order in one empty folder. A block marked `corpus` needs CASETAG_DATA, and one
+marked `manual` takes minutes, never ends, or needs a download or another machine.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("casetag/zoo/weights/*.md"))]
+BLOCK = re.compile(r"^```(sh|python)(?: (corpus|manual))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def quick_blocks(page):
+    marks = ("", "corpus") if os.environ.get("CASETAG_DATA") else ("",)
+    return [(language, code) for language, mark, code in BLOCK.findall(page.read_text()) if mark in marks]
+
+
+def run(language, code, folder):
+    command = ["bash", "-euo", "pipefail"] if language == "sh" else [sys.executable]
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    result = subprocess.run([*command, "-c", code], cwd=folder, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, f"{code}\n{result.stderr}"
+    return result.stdout
+
+
+@pytest.mark.parametrize("page", list(filter(quick_blocks, PAGES)), ids=lambda page: page.name)
+def test_the_quick_samples_run(page, tmp_path):
+    for language, code in quick_blocks(page):
+        run(language, code, tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_readme_shows_the_demo_s_real_output(tmp_path):
+    recipe = re.search(r"^demo:.*\n((?:\t.*\n)+)", (ROOT / "Makefile").read_text(), re.MULTILINE)[1]
+    output = run("sh", recipe.replace("\t@", "").replace("$(BIN)/", ""), tmp_path)
+    assert f"```text\n{output.strip()}\n```" in (ROOT / "README.md").read_text()
