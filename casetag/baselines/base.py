@@ -1,16 +1,12 @@
 """What the taggers that are not networks have in common."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol, Self
 
 from casetag.errors import InputError, ModelError
 from casetag.files import read_json
-from casetag.text.casing import fold
 from casetag.text.sentence import Sentence
-
-_DIGITS = re.compile(r"\d+")
 
 
 class Baseline(Protocol):
@@ -25,11 +21,6 @@ class Baseline(Protocol):
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Read what `save` wrote, or raise a `ModelError`."""
-
-
-def word_key(token: str) -> str:
-    """The token as Kurniawan and Aji's models see it: in lowercase, with `0` for each run of digits."""
-    return fold(token) if token.isalpha() else _DIGITS.sub("0", fold(token))
 
 
 def labelled(train: Iterable[Sentence]) -> list[Sentence]:

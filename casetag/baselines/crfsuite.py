@@ -10,8 +10,9 @@ from typing import Self
 
 import pycrfsuite
 
-from casetag.baselines.base import labelled, read_fields, word_key
+from casetag.baselines.base import labelled, read_fields
 from casetag.errors import ModelError, SettingsError
+from casetag.features.keys import normalise
 from casetag.files import write_json
 from casetag.text.sentence import Sentence
 
@@ -20,7 +21,7 @@ _MAX_WINDOW = 50
 
 
 def _word_features(token: str) -> list[str]:
-    word = word_key(token)
+    word = normalise(token)
     parts = {"word": word, "prefix2": word[:2], "prefix3": word[:3], "suffix2": word[-2:], "suffix3": word[-3:]}
     # CRFsuite's strings are UTF-8 and end at a NUL; `repr` escapes whatever they cannot hold.
     return [f"{name}={part!r}" for name, part in parts.items()]

@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
-from casetag.baselines.base import labelled, read_fields, word_key
+from casetag.baselines.base import labelled, read_fields
+from casetag.features.keys import normalise
 from casetag.files import write_json
 from casetag.text.sentence import Sentence
 
@@ -54,13 +55,13 @@ class Memo:
         seen = defaultdict(list)
         for sentence in labelled(train):
             for token, tag in zip(sentence.tokens, sentence.tags, strict=True):
-                seen[word_key(token)].append(tag)
+                seen[normalise(token)].append(tag)
         tags = {word: _commonest(tags) if most_frequent else tags[-1] for word, tags in seen.items()}
         return cls(tags, _commonest(tags.values()))
 
     def predict(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """One tag for each token of each sentence."""
-        return [[self.tags.get(word_key(token), self.unknown_tag) for token in tokens] for tokens in sentences]
+        return [[self.tags.get(normalise(token), self.unknown_tag) for token in tokens] for tokens in sentences]
 
     def save(self, folder: Path) -> None:
         """Write `memo.json` into the folder."""

@@ -62,11 +62,18 @@ class Folds:
         ]
 
     def setup(self, split: str) -> dict[str, str]:
-        """The lines of a table's setup."""
-        is_same = self.lab.profile == "paper" and not self.lab.settings
-        networks = "the same folds, but smaller networks, trained for a few epochs"
+        """The lines of a table's setup, once its models are trained."""
+        has_networks = any(run["settings"]["method"] == "neural" for run in self.lab.runs.records.values())
+        if self.lab.profile == "quick":
+            comparable = "no, a subset"
+        elif self.lab.settings:
+            comparable = "the same folds, but other settings"
+        elif self.lab.profile == "cpu" and has_networks:
+            comparable = "the same folds, but smaller networks, trained for a few epochs"
+        else:
+            comparable = "yes"
         return {
             "corpus": f"IDN Tagged Corpus, the {split} sets of the authors' five folds",
             "embedding": "learned from the corpus",
-            "comparable": "yes" if is_same else "no, a subset" if self.lab.profile == "quick" else networks,
+            "comparable": comparable,
         }
