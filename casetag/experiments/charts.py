@@ -3,6 +3,7 @@
 import math
 import textwrap
 
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -23,7 +24,7 @@ def _draw_panel(axes: Axes, rows: list[str], columns: list[Column], papers: list
         if points:
             style = _OUR_STYLE if is_ours else _PUBLISHED_STYLES[papers.index(column.source)]
             label = column.source if is_ours else f"{column.source}, published"
-            axes.scatter(*zip(*points, strict=True), label=label, **style)  # type: ignore[arg-type]
+            axes.scatter(*zip(*points, strict=True), label=label, **style)
         elif is_ours:
             axes.set_title(f"{axes.get_title()}: {NOT_RUN}", fontsize=10)
         for point in points if is_ours else ():
@@ -43,7 +44,7 @@ def chart(table: Table) -> Figure:
     across = 2 if len(panels) == 4 else min(len(panels), _PANELS_ACROSS)
     down, width = math.ceil(len(panels) / across), max(7.5, 1.5 + 3.2 * across)
     figure = Figure((width, 1.3 + down * (0.7 + 0.36 * len(table.rows))), layout="constrained")
-    marks = {}
+    marks: dict[str, Artist] = {}
     for at, panel in enumerate(panels):
         axes = figure.add_subplot(down, across, at + 1)
         axes.set_title(panel, fontsize=10)
@@ -54,5 +55,5 @@ def chart(table: Table) -> Figure:
         f"{name}: {table.setup[name]}" for name in ("profile", "corpus", "comparable") if name in table.setup
     )
     figure.suptitle(f"{table.title}\n{textwrap.fill(about, int(12 * width))}", fontsize=10)
-    figure.legend(marks.values(), marks, loc="outside lower center", ncols=len(marks), frameon=False)
+    figure.legend(list(marks.values()), list(marks), loc="outside lower center", ncols=len(marks), frameon=False)
     return figure

@@ -96,7 +96,7 @@ class _Passage(NamedTuple):
     cues: Cues
 
     def sentences(self) -> Iterator[list[Offsets]]:
-        tokens, sentence = self.tokens, []
+        tokens, sentence = self.tokens, list[Offsets]()
         taken = first = seen = 0
         for stop in _STOP.finditer(self.text, tokens[0][0], tokens[-1][1]):
             index = bisect_left(tokens, (stop.end(),)) - 1

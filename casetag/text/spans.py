@@ -53,7 +53,7 @@ def to_spans(tags: Sequence[str], *, strict: str | None = None) -> list[Span]:
 def from_spans(spans: Iterable[Span], length: int, scheme: str = "iob2") -> list[str]:
     """Tags for `length` tokens that mark the spans, which are in order and do not overlap."""
     check_choice("span scheme", scheme, SCHEMES)
-    single, first, inner, last = _PREFIXES[scheme]
+    single, first, inner, last = tuple(_PREFIXES[scheme])
     tags = [OUTSIDE] * length
     for label, start, end in spans:
         prefixes = [single] if end - start == 1 else [first, *[inner] * (end - start - 2), last]
