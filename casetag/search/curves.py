@@ -34,5 +34,5 @@ def draw_curves(search: Search) -> "Figure":
                 scores, label = best.history["val_score"], f"{show(value)} ({best.score:.2f})".replace("$", r"\$")
                 axes.plot(range(1, len(scores) + 1), scores, marker=_MARKERS[at % len(_MARKERS)], ms=4, label=label)
         if scored:
-            axes.legend(fontsize="small")
+            axes.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return figure

@@ -36,9 +36,13 @@ def test_typed_capitals_stay(truecaser):
     assert truecaser.restore("we MET in oslo", keep_capitals=False) == "We met in Oslo"
 
 
-@pytest.mark.parametrize("token", ["https://example.org/paris", "sarah@example.org", "@obama", "#london", "👩‍💻"])
+@pytest.mark.parametrize("token", ["https://example.org/paris", "sarah@example.org", "@obama", "#london"])
 def test_an_address_is_one_token_and_never_recased(english, token):
     assert [found.truecased for found in english(f"{token} is in london")] == [token, "is", "in", "London"]
+
+
+def test_an_emoji_is_one_token_and_no_first_word(english):
+    assert [found.truecased for found in english("👩‍💻 we are in london")] == ["👩‍💻", "We", "are", "in", "London"]
 
 
 @pytest.mark.parametrize("text", ["call McAllister now", "call mcallister now"])
