@@ -27,7 +27,7 @@ _QUICK: Values = {"epochs": 3, "hidden_units": 32, "batch_size": 16, "crfsuite_i
 #: The papers use none of the defaults' extras.
 _PLAIN: Values = {"optimizer": "adam", "average_weights": False, "unknown_rate": 0.0, "clip_norm": 0.0}
 _FAST: Values = {"optimizer": "lazy-adam", "average_weights": True, "learning_rate": 0.008, "rate_decay": 0.2}
-_DEFAULT_CPU: Values = {**_FAST, "batch_size": 64, "epochs": 6}
+_DEFAULT_CPU: Values = {**_FAST, "batch_size": 48, "rate_decay": 0.3, "epochs": 7}
 _AS_WRITTEN: Values = {"casing": "cased"}
 
 _KURNIAWAN: Values = {
@@ -153,7 +153,7 @@ PRESETS = {
     "idn-bilstm": Preset("their BiLSTM with a softmax", {**_KURNIAWAN, "decoder": "softmax"}, _KURNIAWAN_CPU),
     "idn-bilstm-crf": Preset("their BiLSTM with a CRF", _KURNIAWAN, _KURNIAWAN_CPU),
     "idn-best": Preset(
-        "our best tagger for their corpus: the default model, wider, with longer affixes",
+        "our best tagger for their corpus: the default model, with longer prefixes",
         {**_AS_WRITTEN, "prefix_lengths": (2, 3, 4), "monitor": "weighted_f1", "epochs": 12},
     ),
     "majority": Preset("the most frequent tag, for every token", _AS_WRITTEN, method="majority"),

@@ -47,7 +47,7 @@ class NetworkSettings(Checked):
     character_units: int = setting(25, least=1)
     encoder: str = setting("bilstm", choices=("bilstm", "window"))
     #: Units in each direction of each BiLSTM layer.
-    hidden_units: int = setting(96, least=1)
+    hidden_units: int = setting(128, least=1)
     layers: int = setting(1, least=1)
     #: Tokens on each side that the window encoder sees.
     window: int = setting(2)
@@ -68,7 +68,7 @@ class TrainingSettings(Checked):
 
     casing: str = setting("random", choices=tuple(FLAVORS))
     #: The odds with which `random` draws text as written, lowercased, uppercased and in title case.
-    casing_shares: tuple[float, ...] = setting((1.0, 1.0, 1.0, 1.0))
+    casing_shares: tuple[float, ...] = setting((4.0, 4.0, 2.0, 1.0))
     epochs: int = setting(30, least=1)
     #: Sentences in a batch, over all replicas together.
     batch_size: int = setting(32, least=1)
@@ -86,7 +86,7 @@ class TrainingSettings(Checked):
     #: The most that the norm of the whole gradient may be; 0 for no limit.
     clip_norm: float = setting(5.0)
     #: The chance that the `words` embedding takes a training token as unknown.
-    unknown_rate: float = setting(0.05, below=1)
+    unknown_rate: float = setting(0.1, below=1)
     #: Whether each epoch is judged, and kept, by the mean of its weights over its steps.
     average_weights: bool = setting(True)
     #: The dev figure that picks the best epoch. `score` is accuracy, span F1 or word F1, by task.

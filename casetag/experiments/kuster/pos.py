@@ -29,7 +29,7 @@ from casetag.text import casing
 from casetag.zoo.settings import Settings
 
 #: Tables 10 and 11 train some thirty models, so on a CPU theirs is smaller than Table 4's.
-_SMALLER = {"hidden_units": 48, "batch_size": 64, "learning_rate": 0.01, "rate_decay": 0.3, "epochs": 4}
+_SMALLER = {"hidden_units": 48, "batch_size": 64, "learning_rate": 0.01, "unknown_rate": 0.05, "epochs": 4}
 _AVERAGE = "accuracy, the mean of as written and lowercased"
 
 
