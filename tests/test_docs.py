@@ -4,6 +4,7 @@ A page's `sh` and `python` blocks run in order in one empty folder. A block mark
 marked `manual` takes minutes, never ends, or needs a download or another machine.
 """
 
+import json
 import os
 import re
 import subprocess
@@ -51,3 +52,12 @@ def test_the_readme_shows_the_demo_s_real_output(tmp_path):
     recipe = re.search(r"^demo:.*\n((?:\t.*\n)+)", (ROOT / "Makefile").read_text(), re.MULTILINE)[1]
     output = run("sh", recipe.replace("\t@", "").replace("$(BIN)/", ""), tmp_path)
     assert f"```text\n{output.strip()}\n```" in (ROOT / "README.md").read_text()
+
+
+def test_the_model_cards_show_the_recorded_scores():
+    cards = "".join(card.read_text() for card in ROOT.glob("casetag/zoo/weights/*.md"))
+    scores = json.loads((ROOT / "results" / "accuracy.json").read_text())["scores"]
+    systems = [figures.values() for test in scores.values() for figures in test.values()]
+    cells = [" / ".join(f"{figure:.2f}" for figure in figures) for figures in systems]
+    assert cells
+    assert [cell for cell in cells if cell not in cards] == []

@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
+from casetag.api.tagger import load
 from casetag.corpora.registry import load_corpus
 from casetag.experiments.runs import Runs, Training
-from casetag.experiments.zoo.english import train_english
-from casetag.runtime.folder import save_bundle
+from casetag.experiments.zoo.english import finish_english, train_english
+from casetag.runtime.folder import is_model, save_bundle
 from casetag.zoo.presets import preset_settings
 from casetag.zoo.shipped import CHARACTER_TRUECASER, WEIGHTS
 
@@ -27,7 +28,11 @@ def main(
         Runs(work / "runs").trained({CHARACTER_TRUECASER: Training(settings, wiki.train, wiki.dev)}).values()
     )
     save_bundle(characters.bundle, weights / CHARACTER_TRUECASER, dtype="float16")
-    save_bundle(train_english(spacy_model, checkpoint=work / "en.checkpoint"), weights / "en", dtype="float16")
+    first, checkpoint = work / "en-first-stage", work / "en.checkpoint"
+    if not is_model(first):
+        save_bundle(train_english(spacy_model, checkpoint=checkpoint), first, dtype="float16")
+        checkpoint.unlink(missing_ok=True)
+    save_bundle(finish_english(load(first).bundle, checkpoint=checkpoint), weights / "en", dtype="float16")
 
 
 typer.run(main)

@@ -1,5 +1,6 @@
 """The recipe of the shipped English model: one encoder under four heads."""
 
+import random
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -43,12 +44,15 @@ SETTINGS = Settings(
     epochs=6,
 )
 
+_FINISH = SETTINGS.change(casing_shares=(0.47, 0.47, 0.02, 0.04), learning_rate=0.001, rate_decay=1.0, epochs=2, seed=1)
+_FINISH_SHARE = 0.3
+
 #: English spellings that need no context, and that the training text lacks or has both ways.
 _SPELLINGS = ("I", "iOS", "iPadOS", "macOS", "PyTorch", "TensorFlow", "ChatGPT", "OpenAI", "TikTok", "WhatsApp")
 
 
 def train_english(spacy_model: Path, **fit_options: Any) -> Bundle:
-    """Train the model. `spacy_model` is the data folder of `en_core_web_lg`, whose vectors are CC0."""
+    """The first stage. `spacy_model` is the data folder of `en_core_web_lg`, whose vectors are CC0."""
     vectors = cache_folder("zoo", "vectors")
     english_vectors(spacy_model, words=_WORDS).save(vectors)
     tagger = Tagger(preset=SETTINGS, embeddings=[f"vectors:{vectors}"])
@@ -64,3 +68,21 @@ def train_english(spacy_model: Path, **fit_options: Any) -> Bundle:
         *others, replace(truecasing, forms=extra | dict(truecasing.forms))
     )
     return replace(bundle, model=model, spellings=_SPELLINGS)
+
+
+def finish_english(start: Bundle, **fit_options: Any) -> Bundle:
+    """Train on, with the treebank as a larger share of the text, and more of the text as written.
+
+    The teacher takes more capitalised words for entities than the treebank's labellers did, which costs a model
+    that learned mostly from it much of what capitals are worth.
+    """
+    draw = random.Random(0)
+    sentences = [one for one in training_sentences() if "upos" in one.columns or draw.random() < _FINISH_SHARE]
+    bundle = (
+        Tagger(preset=_FINISH, init=Tagger.from_bundle(start)).fit(sentences, dev_sentences(), **fit_options).bundle
+    )
+    assert isinstance(start.model, NeuralModel) and isinstance(bundle.model, NeuralModel)
+    # The first stage saw all the text, so its spellings and known words stand.
+    *others, truecasing = bundle.model.outputs
+    model = bundle.model.with_outputs(*others, replace(truecasing, forms=start.model.outputs[-1].forms))
+    return replace(bundle, model=model, spellings=start.spellings, known_words=start.known_words)
