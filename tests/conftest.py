@@ -3,7 +3,10 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+from casetag.process import prepare_for_tensorflow
+
+# Before any test imports Keras, so that this process and those that it starts use the same kernels.
+prepare_for_tensorflow()
 os.environ["CASETAG_OFFLINE"] = "1"
 
 settings.register_profile(

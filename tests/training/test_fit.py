@@ -31,8 +31,8 @@ def epoch_counter(epochs):
     return keras.callbacks.LambdaCallback(on_epoch_begin=lambda epoch, _: epochs.append(epoch))
 
 
-def test_it_learns(trained):
-    first, last = trained[1]
+def test_it_learns():
+    first, *_, last = fit_network(FLAT.change(epochs=4), TRAIN, DEV)[1]
     assert last["loss"] < first["loss"]
     assert last["val_score"] > 90
 
