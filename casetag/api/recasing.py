@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
 
 from casetag.errors import SettingsError
 from casetag.text import casing
@@ -54,14 +56,21 @@ class Recaser:
     """Merges a model's guesses with what the writer typed, and with fixed `spellings` of words and phrases."""
 
     def __init__(self, spellings: Iterable[str], tokenizer: Tokenizer) -> None:
-        self._form = tokenizer.form
-        self._phrases: dict[str, list[list[str]]] = {}
-        for spelling in spellings:
+        self._spellings, self._tokenizer, self._form = list(spellings), tokenizer, tokenizer.form
+        for spelling in self._spellings:
             if not isinstance(spelling, str):
                 raise SettingsError(f"a word list holds words and phrases, not {spelling!r}")
-            tokens = [self._form(spelling[start:end]) for one in tokenizer.sentences(spelling) for start, end in one]
+
+    @cached_property
+    def _phrases(self) -> dict[str, list[list[str]]]:
+        """By first word. Made on first use, since starting the tokenizer is a tenth of a tagger's start-up."""
+        phrases: dict[str, list[list[str]]] = {}
+        for spelling in self._spellings:
+            offsets = chain.from_iterable(self._tokenizer.sentences(spelling))
+            tokens = [self._form(spelling[start:end]) for start, end in offsets]
             for phrase in (tokens, spelling.split()) if tokens else ():
-                self._phrases.setdefault(casing.fold(phrase[0]), []).insert(0, phrase)
+                phrases.setdefault(casing.fold(phrase[0]), []).insert(0, phrase)
+        return phrases
 
     @property
     def phrases(self) -> list[list[str]]:
