@@ -105,6 +105,10 @@ def find_layout(source: Source, opening: list[Row], header: list[str]) -> Layout
     names = [plain_name(name) for name in header] + [""] * (width - len(header))
 
     token, token_id, group_ids = _find_token_and_ids(source, columns, names, [number for number, _ in opening])
+    if opening and token in group_ids:
+        raise source.error(
+            f"the header ({', '.join(header)}) has no column of tokens; name one `word`", opening[0][0] - 1
+        )
     others = [index for index in range(width) if index not in (token, token_id, *group_ids)]
     if source.column is None:
         tag = _find_labels(source, source.task, columns, names, token, others)
