@@ -57,7 +57,8 @@ class Verdict:
             outcome = "supported"
         else:
             outcome = "undecided"
-        return cls(claim, outcome, [f"{name}: {difference}" for name, difference in differences.items()])
+        evidence = [f"{name}: {difference}" for name, difference in differences.items()]
+        return cls(claim, outcome, evidence or ["the rows that it compares were not all run"])
 
 
 def _grid(rows: Sequence[Sequence[str]]) -> list[str]:
