@@ -153,8 +153,14 @@ PRESETS = {
     "idn-bilstm": Preset("their BiLSTM with a softmax", {**_KURNIAWAN, "decoder": "softmax"}, _KURNIAWAN_CPU),
     "idn-bilstm-crf": Preset("their BiLSTM with a CRF", _KURNIAWAN, _KURNIAWAN_CPU),
     "idn-best": Preset(
-        "our best tagger for their corpus: the default model, with longer prefixes",
-        {**_DEFAULT_CPU, **_AS_WRITTEN, "prefix_lengths": (2, 3, 4), "monitor": "weighted_f1"},
+        "our best tagger for their corpus: their features with longer affixes, averaged weights, no tanh layer",
+        {
+            **_DEFAULT_CPU,
+            **_AS_WRITTEN,
+            "embeddings": _KURNIAWAN["embeddings"],
+            "prefix_lengths": (2, 3, 4),
+            "monitor": "weighted_f1",
+        },
     ),
     "majority": Preset("the most frequent tag, for every token", _AS_WRITTEN, method="majority"),
     "memo": Preset("the last tag seen for each word", _AS_WRITTEN, method="memo"),

@@ -130,10 +130,9 @@ def tries(lab: Lab) -> Table:
     """What `idn-best` was chosen from, on fold 1's dev set."""
     corpus, scores = lab.load("idn-1", "pos"), {}
 
-    def train(row: str, **values: Any) -> Tagger:
-        return lab.train(
-            f"{row}, {values}" if values else row, lab.preset(_OURS, "pos", **_TRIES[row], **values), corpus
-        )
+    def train(row: str, seed: int = 0) -> Tagger:
+        label = f"{row}, seed {seed}" if seed else row
+        return lab.train(label, lab.preset(_OURS, "pos", **_TRIES[row], seed=seed), corpus)
 
     for row in lab.rows([*_TRIES, _ENSEMBLE]):
         if row == _ENSEMBLE:
