@@ -16,6 +16,11 @@ settings.register_profile("fuzz", parent=settings.get_profile("quick"), max_exam
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
+def pytest_make_parametrize_id(val, argname):
+    """An archive's bytes hold the time, so as a test's id they would differ between parallel workers."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("real_data") and not os.environ.get("CASETAG_DATA"):
         pytest.skip("set CASETAG_DATA to a folder of corpora")
