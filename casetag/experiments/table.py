@@ -1,11 +1,10 @@
 """A table of results: our figures beside published ones, with what it takes to judge and repeat them."""
 
-import csv
-import io
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+from casetag import grids
 from casetag.errors import InputError
 from casetag.files import PathLike, read_json, write_json, write_text
 from casetag.metrics.bootstrap import Difference
@@ -61,16 +60,6 @@ class Verdict:
         return cls(claim, outcome, evidence or ["the rows that it compares were not all run"])
 
 
-def _grid(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Markdown rows that line up as plain text too."""
-    widths = [max(3, *map(len, cells)) for cells in zip(*rows, strict=True)]
-    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
-    padded = (
-        [first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])] for first, *rest in (rows[0], rule, *rows[1:])
-    )
-    return [f"| {' | '.join(cells)} |" for cells in padded]
-
-
 @dataclass(frozen=True)
 class Table:
     """`index` says what the rows are. `setup` names the profile, corpus and embedding, and `record` each training."""
@@ -90,15 +79,13 @@ class Table:
 
     def to_csv(self) -> str:
         """Our main figures. One that was not run is an empty cell."""
-        columns, text = [column for column in self.columns if column.key], io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow([self.index, *(column.key for column in columns)])
-        writer.writerows([row, *(column.cell(row).replace(NOT_RUN, "") for column in columns)] for row in self.rows)
-        return text.getvalue()
+        columns = [column for column in self.columns if column.key]
+        body = ([row, *(column.cell(row).replace(NOT_RUN, "") for column in columns)] for row in self.rows)
+        return grids.to_csv([[self.index, *(column.key for column in columns)], *body])
 
     def _grid_of(self, columns: Sequence[Column]) -> list[str]:
         body = ([row, *(column.cell(row) for column in columns)] for row in self.rows)
-        return _grid([[self.index, *(column.title for column in columns)], *body])
+        return grids.to_markdown([[self.index, *(column.title for column in columns)], *body], labels=1)
 
     def to_markdown(self) -> str:
         """Everything but the record."""
@@ -109,11 +96,11 @@ class Table:
         parts = ([column for column in self.columns if (column.source == OURS) == ours] for ours in (True, False))
         return self._markdown([self._grid_of(columns) for columns in parts if columns])
 
-    def _markdown(self, grids: list[list[str]]) -> str:
+    def _markdown(self, tables: list[list[str]]) -> str:
         blocks = [
             [f"## {self.title}"],
             [f"- **{name}:** {value}" for name, value in self.setup.items()],
-            *grids,
+            *tables,
             *(
                 [
                     f"**{verdict.outcome.capitalize()}:** {verdict.claim}",

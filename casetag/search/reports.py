@@ -1,11 +1,10 @@
 """A search as tables, as a settings file and as TensorBoard logs."""
 
-import csv
-import io
 from pathlib import Path
 
 import tomli_w
 
+from casetag import grids
 from casetag.files import atomic_file
 from casetag.search.record import Search, Trial
 from casetag.search.space import show
@@ -13,28 +12,24 @@ from casetag.search.space import show
 
 def trials_csv(search: Search) -> str:
     """A row for each trial, in the order of the grid. A failed trial has no score."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*search.space, "score", "status", "best_epoch", "epochs_run", "seconds", "trial"])
+    rows: list[list[object]] = [[*search.space, "score", "status", "best_epoch", "epochs_run", "seconds", "trial"]]
     for trial in search.trials:
         seconds = trial.history.get("seconds")
         outcome = ["completed", trial.best_epoch, len(seconds), f"{sum(seconds):.1f}"] if seconds else ["failed"]
-        writer.writerow([*map(show, trial.values.values()), trial.score, *(outcome + [""] * 3)[:4], trial.number])
-    return text.getvalue()
+        rows.append([*map(show, trial.values.values()), trial.score, *(outcome + [""] * 3)[:4], trial.number])
+    return grids.to_csv(rows)
 
 
 def ranking(search: Search) -> str:
-    """A Markdown table with the best trial first, padded so that it also reads well in a terminal."""
+    """A Markdown table with the best trial first."""
     rows = [["rank", *search.space, "dev score", "best epoch"]]
     for rank, trial in enumerate(search.ranked, 1):
-        values = [show(value).replace("|", r"\|") for value in trial.values.values()]
+        values = list(map(show, trial.values.values()))
         if trial.score is None:
             rows.append(["", *values, "failed", ""])
         else:
             rows.append([str(rank), *values, f"{trial.score:.2f}", str(trial.best_epoch)])
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    rows.insert(1, [":".rjust(width, "-") for width in widths])
-    return "".join(f"| {' | '.join(map(str.rjust, row, widths))} |\n" for row in rows)
+    return "\n".join(grids.to_markdown(rows)) + "\n"
 
 
 def best_settings(best: Trial) -> str:
