@@ -1,7 +1,17 @@
 """Input sizes past which casetag refuses, well above what real text needs."""
 
+from collections.abc import Iterable
+
+from casetag.errors import LimitError
+
 LINE_CHARACTERS = 20_000_000
 TOKEN_CHARACTERS = 1_000_000
 SENTENCE_TOKENS = 100_000
 REQUEST_BYTES = 2_000_000
 ARCHIVE_BYTES = 20_000_000_000
+
+
+def check_token_lengths(lengths: Iterable[int], file: object = None, line: int | None = None) -> None:
+    """Refuse a token past the limit."""
+    if max(lengths, default=0) > TOKEN_CHARACTERS:
+        raise LimitError(f"a token may have at most {TOKEN_CHARACTERS:,} characters", file, line)

@@ -11,6 +11,7 @@ from casetag.api.document import Document, TaggedSentence
 from casetag.api.engine import Engine
 from casetag.api.recasing import is_caseless
 from casetag.runtime.labels import Output
+from casetag.runtime.predictor import Batch, Prediction
 from casetag.text import casing
 from casetag.text.tokenizer import Offsets
 
@@ -23,7 +24,7 @@ def _split(engine: Engine, text: str) -> list[list[Offsets]]:
     inputs.check_text(text)
     sentences = engine.tokenizer.sentences(text)
     if len(text) > limits.TOKEN_CHARACTERS:
-        inputs.check_token_lengths(end - start for sentence in sentences for start, end in sentence)
+        limits.check_token_lengths(end - start for sentence in sentences for start, end in sentence)
     return [one[at : at + _LONGEST_SENTENCE] for one in sentences for at in range(0, len(one), _LONGEST_SENTENCE)]
 
 
@@ -40,20 +41,27 @@ def _in_mixed_case(text: str, sentences: Sequence[Sequence[Offsets]]) -> list[bo
     return [is_mixed[line] for line in lines]
 
 
+def predict_tokens(
+    engine: Engine, batch: Batch, outputs: Sequence[Output], *, keep_capitals: bool, confidence: bool = False
+) -> list[list[Prediction]]:
+    """For each output, each sentence's answers, with a truecaser's rules applied."""
+
+    def recased(tokens: Sequence[str], guess: Prediction) -> Prediction:
+        keep = keep_capitals and not is_caseless(tokens)
+        return replace(guess, labels=engine.recaser.tokens(tokens, guess.labels, keep_capitals=keep))
+
+    return [
+        list(map(recased, batch, found)) if output.head.task == "truecase" else found
+        for output, found in zip(outputs, engine.predict(batch, outputs, confidence=confidence), strict=True)
+    ]
+
+
 def label_tokens(
-    engine: Engine, batch: Sequence[Sequence[str]], outputs: Sequence[Output], *, keep_capitals: bool
+    engine: Engine, batch: Batch, outputs: Sequence[Output], *, keep_capitals: bool
 ) -> list[list[list[str]]]:
-    """For each output, each sentence's labels."""
-    answers = []
-    for output, predictions in zip(outputs, engine.predict(batch, outputs), strict=True):
-        found = [prediction.labels for prediction in predictions]
-        if output.head.task == "truecase":
-            found = [
-                engine.recaser.tokens(tokens, guesses, keep_capitals=keep_capitals and not is_caseless(tokens))
-                for tokens, guesses in zip(batch, found, strict=True)
-            ]
-        answers.append(found)
-    return answers
+    """Just the labels of `predict_tokens`."""
+    answers = predict_tokens(engine, batch, outputs, keep_capitals=keep_capitals)
+    return [[prediction.labels for prediction in found] for found in answers]
 
 
 def annotate(

@@ -11,12 +11,6 @@ from casetag.text.sentence import Sentence
 Tokens = Sequence[str] | Sentence
 
 
-def check_token_lengths(lengths: Iterable[int]) -> None:
-    """Refuse a token past the limit."""
-    if max(lengths, default=0) > limits.TOKEN_CHARACTERS:
-        raise LimitError(f"a token may have at most {limits.TOKEN_CHARACTERS:,} characters")
-
-
 def check_text(text: str) -> None:
     """Refuse what is not raw text, or is too much of it for one call."""
     if not isinstance(text, str):
@@ -39,7 +33,7 @@ def token_lists(sentences: Iterable[Tokens]) -> list[list[str]]:
         except TypeError:
             raise TypeError(f"sentence {number} has a token that is not a string") from None
         if characters > limits.TOKEN_CHARACTERS:
-            check_token_lengths(map(len, tokens))
+            limits.check_token_lengths(map(len, tokens))
         if characters > limits.LINE_CHARACTERS:
             raise LimitError(f"sentence {number} has more than the limit of {limits.LINE_CHARACTERS:,} characters")
         batch.append(tokens)

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from casetag.cli import options
+from casetag.cli.corpus import read_corpus
 from casetag.text.sentence import DEFAULT_COLUMN, Sentence
 
 
@@ -18,18 +20,15 @@ def convert(
     task: Annotated[
         str | None, typer.Option(help="pos or ner picks the label column; truecase allows a file with no labels.")
     ] = None,
-    column: Annotated[str | None, typer.Option(help="The label column, by name or by number from 1.")] = None,
-    input_format: Annotated[
-        str | None, typer.Option("--input", metavar="FORMAT", help="The file's format, if detection gets it wrong.")
-    ] = None,
-    encoding: Annotated[str | None, typer.Option(help="The file's encoding, if it is not UTF-8.")] = None,
+    column: options.Column = None,
+    input_format: options.CorpusFormat = None,
+    encoding: options.Encoding = None,
     out: Annotated[Path | None, typer.Option(help="Write this file instead of standard output.")] = None,
 ) -> None:
     """Rewrite a corpus in another format."""
-    from casetag.corpora.registry import resolve
     from casetag.corpora.writing import write
 
-    sentences = resolve(file, "train", format=input_format, column=column, task=task, encoding=encoding)
+    sentences = read_corpus(file, "train", format=input_format, column=column, task=task, encoding=encoding)
     write(_for_conllu(sentences, task) if to == "conllu" else map(_chosen_column, sentences), out or sys.stdout, to)
 
 

@@ -13,10 +13,12 @@ def list_corpora() -> None:
     from casetag.cli.tables import print_table
     from casetag.corpora.registry import CORPORA, is_available
 
-    rows = [("name", "task", "status", "licence", "description")]
+    rows = [("name", "task", "status", "licence", "commercial use", "description")]
     for name, corpus in CORPORA.items():
         status = "here" if is_available(name) else "licensed" if corpus.find_own_copy else "download"
-        rows.append((name, corpus.task, status, corpus.licence, corpus.description))
+        rows.append(
+            (name, corpus.task, status, corpus.licence, "yes" if corpus.commercial else "no", corpus.description)
+        )
     print_table(rows)
 
 

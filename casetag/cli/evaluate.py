@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from casetag.cli import options
+from casetag.cli.corpus import read_corpus
 from casetag.errors import ModelError, check_choice
-from casetag.text.sentence import Sentence
+from casetag.text.sentence import TASKS, Sentence
 
 if TYPE_CHECKING:
     from casetag.api.tagger import Tagger
@@ -61,7 +62,6 @@ def read_test(
 ) -> "tuple[list[Sentence], Output]":
     """The test sentences, and the head that they test."""
     from casetag.api.evaluation import closest_output
-    from casetag.zoo.settings import TASKS
 
     outputs = tagger.outputs()
     if column == "truecased":
@@ -74,7 +74,7 @@ def read_test(
     outputs = [output for output in outputs if output.column == column] or outputs
     if len({output.head.task for output in outputs}) == 1:
         task = outputs[0].head.task
-    sentences = options.read_corpus(source, "test", task=task, column=column, format=format, encoding=encoding)
+    sentences = read_corpus(source, "test", task=task, column=column, format=format, encoding=encoding)
     # With its other columns gone, a sentence is scored on the one that was asked for.
     held = [Sentence(sentence.tokens, sentence.tags or None) if column else sentence for sentence in sentences]
     return held, closest_output(held, outputs)

@@ -1,12 +1,9 @@
-"""The options that several commands share, and the reading of a corpus argument."""
+"""The options that several commands share."""
 
-from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from casetag.errors import SettingsError
-from casetag.text.sentence import Sentence
 
 RAW_TEXT = "text"
 _FORMATS = "conll, conllu, csv, jsonl, tokens, treebank or wordtag"
@@ -32,28 +29,22 @@ KeepCapitals = Annotated[
     bool,
     typer.Option("--keep-capitals/--drop-capitals", help="Whether capitals typed in a line of mixed case stay."),
 ]
-
-
-def _tokenised(source: str, encoding: str | None) -> Iterator[Sentence]:
-    from casetag.corpora.lines import iter_lines
-    from casetag.text.tokenizer import EnglishTokenizer
-
-    tokenizer = EnglishTokenizer()
-    for _, line in iter_lines(source, encoding=encoding):
-        for offsets in tokenizer.sentences(line):
-            yield Sentence(tokenizer.form(line[start:end]) for start, end in offsets)
-
-
-def read_corpus(
-    source: str, split: str, *, task: str | None, column: str | None, format: str | None, encoding: str | None
-) -> Iterable[Sentence]:
-    """The sentences of a file or a named corpus. A file is read lazily."""
-    from casetag.corpora.registry import resolve
-
-    if format != RAW_TEXT:
-        return resolve(
-            source, split, task=task, column=column, format=None if format == "auto" else format, encoding=encoding
-        )
-    if task != "truecase":
-        raise SettingsError("raw text has no labels, so --input text needs --task truecase")
-    return _tokenised(source, encoding)
+Dev = Annotated[
+    str | None, typer.Option(metavar="FILE", help="By default a named corpus's own, or a seeded tenth of TRAIN.")
+]
+Casing = Annotated[
+    str | None,
+    typer.Option(metavar="FLAVOR", help="random, cased, uncased, both, half, truecase-test or truecase-all."),
+]
+Embeddings = Annotated[
+    list[str] | None, typer.Option(metavar="KIND[:SOURCE]", help="Such as glove:vectors.txt or bert. May be repeated.")
+]
+Epochs = Annotated[int | None, typer.Option(metavar="N", help="The most epochs of a training.")]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same result.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Any setting, such as hidden_units=200. May be repeated."),
+]
+SettingsFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Settings in TOML, such as the best.toml of `casetag tune`.")
+]

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from casetag.cli import options
+
 
 def reproduce(
     table: Annotated[
@@ -13,15 +15,11 @@ def reproduce(
     ],
     profile: Annotated[str, typer.Option(help="quick (a subset), cpu, or paper (full size; wants a GPU).")] = "cpu",
     corpus: Annotated[str | None, typer.Option(help="A name from `casetag data list`.")] = None,
-    embedding: Annotated[
-        list[str] | None, typer.Option(metavar="KIND[:SOURCE]", help="Another pretrained embedding.")
-    ] = None,
-    settings: Annotated[Path | None, typer.Option(help="A TOML file of settings, such as a search's best.")] = None,
+    embedding: options.Embeddings = None,
+    settings: options.SettingsFile = None,
     truecaser: Annotated[str | None, typer.Option(metavar="MODEL", help="The truecaser of the TT and TA rows.")] = None,
     only: Annotated[str, typer.Option(metavar="ROW,...", help="Run just these rows.")] = "",
-    out: Annotated[Path, typer.Option(help="The folder for the table, and for the models that a rerun keeps.")] = Path(
-        "out"
-    ),
+    out: Annotated[Path, typer.Option(help="For the table, and the models that a rerun keeps.")] = Path("out"),
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Models to train side by side; by default 2 in the cpu profile, else 1.")
     ] = None,

@@ -7,16 +7,15 @@ from typing import Annotated
 import typer
 
 from casetag.cli import options
-from casetag.cli.train import parse_assignment, read_splits
+from casetag.cli.assignments import given_settings
+from casetag.cli.corpus import read_splits
 
 
 def tune(
     train: Annotated[str, typer.Argument(metavar="TRAIN", help="A file, a folder, or a corpus's name.")],
     task: Annotated[str, typer.Option(help="pos, ner or truecase.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The search's folder. One that was cut short goes on.")],
-    dev: Annotated[
-        str | None, typer.Option(metavar="FILE", help="By default the corpus's own, or a seeded tenth of TRAIN.")
-    ] = None,
+    dev: options.Dev = None,
     space: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="A TOML file, or default, quick, paper-pos, paper-ner or indonesian."),
@@ -24,16 +23,11 @@ def tune(
     random: Annotated[int | None, typer.Option(metavar="N", help="Draw N trials instead of the whole grid.")] = None,
     profile: Annotated[str, typer.Option(help="quick, cpu or paper: the model, the space and the epochs.")] = "cpu",
     preset: Annotated[str | None, typer.Option(help="The model whose settings are searched.")] = None,
-    embedding: Annotated[
-        list[str] | None, typer.Option(metavar="KIND[:SOURCE]", help="A pretrained embedding; may be repeated.")
-    ] = None,
-    casing: Annotated[str | None, typer.Option(metavar="FLAVOR", help="The casing flavor.")] = None,
-    epochs: Annotated[int | None, typer.Option(metavar="N", help="The most epochs of each trial.")] = None,
-    seed: Annotated[int | None, typer.Option(metavar="N", help="Seeds training, samples and random draws.")] = None,
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Any setting that all trials share. May be repeated."),
-    ] = None,
+    embedding: options.Embeddings = None,
+    casing: options.Casing = None,
+    epochs: options.Epochs = None,
+    seed: options.Seed = None,
+    assignments: options.Assignments = None,
     train_sentences: Annotated[int | None, typer.Option(metavar="N", help="Train on a sample of this size.")] = None,
     dev_sentences: Annotated[int | None, typer.Option(metavar="N", help="Score on a sample of this size.")] = None,
     workers: Annotated[int, typer.Option(metavar="N", help="Run this many trials side by side.")] = 1,
@@ -48,16 +42,14 @@ def tune(
     from casetag.search import reports, tuning
 
     reading = {"task": task, "column": column, "format": input_format, "encoding": encoding}
-    flags = {"casing": casing, "epochs": epochs, "seed": seed}
-    settings = dict(map(parse_assignment, assignments or ()))
     search = tuning.tune(
-        *read_splits(train, dev, reading, ()),
+        *read_splits(train, dev, reading),
         out=out,
         task=task,
         preset=preset,
         space=space,
         profile=profile,
-        settings=settings | {name: value for name, value in flags.items() if value is not None},
+        settings=given_settings(assignments, casing=casing, epochs=epochs, seed=seed),
         embeddings=embedding or (),
         random=random,
         sample=(train_sentences, dev_sentences),

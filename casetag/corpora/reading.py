@@ -11,7 +11,7 @@ from casetag.corpora.formats.source import Source
 from casetag.corpora.lines import STANDARD_INPUT, Line, iter_lines, source_name
 from casetag.errors import InputError, SettingsError, check_choice
 from casetag.files import PathLike
-from casetag.text.sentence import Sentence
+from casetag.text.sentence import TASKS, Sentence
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +24,6 @@ READERS: dict[str, Callable[[Source], Iterator[Sentence]]] = {
     "treebank": treebank.read_trees,
     "wordtag": treebank.read_word_tag,
 }
-TASKS = ("pos", "ner", "truecase")
 
 _NOT_DATA = re.compile(r"(\.|__MACOSX|readme|licen[cs]e|contents$|thumbs\.db$|desktop\.ini$)|.*\.md$", re.IGNORECASE)
 

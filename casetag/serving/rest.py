@@ -6,7 +6,7 @@ from typing import Any
 
 from casetag import limits
 from casetag.api import inputs
-from casetag.api.recasing import is_caseless
+from casetag.api.annotation import predict_tokens
 from casetag.api.tagger import Tagger
 from casetag.errors import InputError, LimitError
 from casetag.serving.signatures import DEFAULT, INPUTS, SPLITTING, name_outputs
@@ -59,12 +59,9 @@ def _padded(rows: Sequence[Sequence[Any]], widths: Sequence[int], padding: objec
 
 
 def _outputs(tagger: Tagger, batch: list[list[str]], widths: Sequence[int]) -> dict[str, Rows]:
-    engine, answers = tagger.engine, []
-    for output, found in zip(engine.outputs, engine.predict(batch, engine.outputs, confidence=True), strict=True):
+    answers = []
+    for found in predict_tokens(tagger.engine, batch, tagger.outputs(), keep_capitals=True, confidence=True):
         tags = [prediction.labels for prediction in found]
-        if output.head.task == "truecase":
-            pairs = zip(batch, tags, strict=True)
-            tags = [engine.recaser.tokens(typed, guess, keep_capitals=not is_caseless(typed)) for typed, guess in pairs]
         # A baseline has no probabilities.
         confidence: Rows = [list(one.confidence or (None,) * len(one.labels)) for one in found]
         answers.append((_padded(tags, widths, ""), _padded(confidence, widths, 0.0)))

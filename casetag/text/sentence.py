@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from casetag.errors import InputError, check_choice
 
+TASKS = ("pos", "ner", "truecase")
 DEFAULT_COLUMN = "tags"
 
 

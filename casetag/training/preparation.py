@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from casetag.corpora.flavors import get_flavor
+from casetag.corpora.raw_text import read_raw_text
 from casetag.corpora.spool import spool
 from casetag.errors import InputError
 from casetag.features.featurizer import Featurizer
@@ -44,14 +45,7 @@ def _static_vectors(kind: str, source: str | None, examples: Sequence[Sentence],
     action, _, file = (source or "").partition(":")
     if kind != "word2vec" or action != _TRAIN:
         return load_vectors(kind, source)
-    if not file:
-        return train_word2vec((example.tokens for example in examples), seed=seed)
-    from casetag.corpora.lines import iter_lines
-    from casetag.text.tokenizer import EnglishTokenizer
-
-    split = EnglishTokenizer().sentences
-    text = ([line[start:end] for start, end in sentence] for _, line in iter_lines(file) for sentence in split(line))
-    return train_word2vec(text, seed=seed)
+    return train_word2vec((sentence.tokens for sentence in (read_raw_text(file) if file else examples)), seed=seed)
 
 
 def _featurizer(settings: Settings, examples: Sequence[Sentence]) -> Featurizer:

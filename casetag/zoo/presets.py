@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from casetag.errors import check_choice
-from casetag.zoo.settings import TASKS, Head, Settings
+from casetag.text.sentence import TASKS
+from casetag.zoo.settings import Head, Settings
 
 PROFILES = ("quick", "cpu", "paper")
 DEFAULT_PRESETS = {"pos": "bilstm-crf", "ner": "bilstm-crf", "truecase": "bilstm"}

@@ -10,8 +10,8 @@ from casetag.corpora.flavors import FLAVORS
 from casetag.errors import InputError, SettingsError, check_choice
 from casetag.features.settings import LEARNED, Checked, FeatureSettings, setting, split_embedding
 from casetag.files import PathLike
+from casetag.text.sentence import TASKS
 
-TASKS = ("pos", "ner", "truecase")
 METHODS = ("neural", "majority", "memo", "memo-frequent", "crfsuite", "id-rules")
 DECODERS = ("softmax", "crf")
 

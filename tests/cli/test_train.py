@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import casetag
-from casetag.cli.train import parse_assignment
+from casetag.cli.assignments import parse_assignment
 from casetag.corpora.registry import CORPORA
 from tests.api.support import SENTENCES, labelled
 

@@ -93,7 +93,7 @@ def is_header(row: Sequence[str], column: str | int | None = None) -> bool:
     return any(cell.lower() in TAG_NAMES and not cell.isupper() for cell in row[1:])
 
 
-def find_layout(source: Source, opening: list[Row], header: list[str]) -> Layout:
+def find_layout(source: Source, opening: list[Row], header: list[str], header_line: int) -> Layout:
     """The layout of a table's opening rows, which are stripped and not blank. `header` may be empty."""
     opening = [row for row in opening if not row[1][0].startswith(DOCUMENT_START)]
     uncommented = [row for row in opening if not row[1][0].startswith("#")]
@@ -106,9 +106,7 @@ def find_layout(source: Source, opening: list[Row], header: list[str]) -> Layout
 
     token, token_id, group_ids = _find_token_and_ids(source, columns, names, [number for number, _ in opening])
     if opening and token in group_ids:
-        raise source.error(
-            f"the header ({', '.join(header)}) has no column of tokens; name one `word`", opening[0][0] - 1
-        )
+        raise source.error(f"the header ({', '.join(header)}) has no column of tokens; name one `word`", header_line)
     others = [index for index in range(width) if index not in (token, token_id, *group_ids)]
     if source.column is None:
         tag = _find_labels(source, source.task, columns, names, token, others)

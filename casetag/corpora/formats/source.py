@@ -97,8 +97,7 @@ class Source:
     ) -> Sentence:
         """Build the sentence that starts at `line`, less its blank tokens, which are counted."""
         self.check_length(len(tokens), line)
-        if max(map(len, tokens), default=0) > limits.TOKEN_CHARACTERS:
-            raise LimitError(f"a token may have at most {limits.TOKEN_CHARACTERS:,} characters", self.name, line)
+        limits.check_token_lengths(map(len, tokens), self.name, line)
         if not all(map(str.strip, tokens)):
             kept = [index for index, token in enumerate(tokens) if token.strip()]
             self.blank_tokens += len(tokens) - len(kept)

@@ -116,7 +116,7 @@ def _find_header(source: Source, rows: list[Row]) -> Row | None:
 def _read_table(source: Source, split: Callable[[Iterable[Line]], Iterator[Row]]) -> Iterator[Sentence]:
     opening = _trim(split(source.peek()))
     header_line, header = _find_header(source, opening) or (0, [])
-    layout = find_layout(source, [row for row in opening if row[0] > header_line], header)
+    layout = find_layout(source, [row for row in opening if row[0] > header_line], header, header_line)
     rows = dropwhile(lambda row: row[0] <= header_line, split(source))
     return _read_rows(source, rows, layout, header)
 

@@ -21,7 +21,7 @@ from casetag.text.casing import TEST_CASINGS
 from casetag.text.sentence import Sentence
 from casetag.zoo.settings import Settings
 
-AS_WRITTEN, LOWERCASED, UPPERCASED = TEST_CASINGS
+AS_WRITTEN, LOWERCASED, _ = TEST_CASINGS
 _MIXED = ("both", "half")
 
 

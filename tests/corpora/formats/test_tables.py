@@ -146,6 +146,7 @@ def test_labels_may_be_absent_only_on_request(saved, content):
         ("a\tO", {"column": "lemma"}, "no column 'lemma'; choose from the numbers 1 to 2"),
         ("word,tag\na,O", {"column": "lemma"}, "choose from word, tag"),
         ("sentence,tag\n1,O\n,O", {}, "line 1: the header .sentence, tag. has no column of tokens"),
+        ("Title\nsentence,tag\n\n\n1,O\n,O", {}, "line 2: the header .sentence, tag. has no column of tokens"),
         ("word,tag\na,O\nb,", {}, "line 3: the token 'b' has no tag"),
         ("word,tag\na,O\n,,O\nb,O", {}, "line 3: the row has no token"),
         ("word,tag\na,O\n1,200,O\nb,O", {}, "line 3: the row has 3 columns"),
