@@ -6,6 +6,8 @@ from casetag.errors import LimitError
 
 LINE_CHARACTERS = 20_000_000
 TOKEN_CHARACTERS = 1_000_000
+#: As many as a spreadsheet has.
+ROW_COLUMNS = 16_384
 SENTENCE_TOKENS = 100_000
 REQUEST_BYTES = 2_000_000
 ARCHIVE_BYTES = 20_000_000_000

@@ -4,7 +4,6 @@ A batch ends whenever reading might have to wait. Each piece has its own answer,
 """
 
 import logging
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -13,6 +12,7 @@ from typing import TypeVar
 
 from casetag.cli.options import RAW_TEXT
 from casetag.corpora.lines import BYTE_ORDER_MARK, STANDARD_INPUT, Line, iter_lines, source_name
+from casetag.corpora.opening import CHECKED_LINES, corpus_format, is_heading, is_row
 from casetag.errors import InputError, LimitError, SettingsError, check_choice
 from casetag.text.sentence import Sentence
 
@@ -23,12 +23,6 @@ T = TypeVar("T")
 _BATCH_CHARACTERS = 32_768
 #: A paragraph that has reached this size ends at the next line end.
 _PARAGRAPH_CHARACTERS = 100_000
-_CHECKED_LINES = 20
-_OPENINGS = {
-    "jsonl": re.compile(r'\{.*"(?:tokens|words)"\s*:\s*\['),
-    "auto": re.compile(r"# ?(?:newdoc|newpar|(?:sent_id|text|global\.columns|generator) ?=)|1(?:-\d)?(?:\t[^\t]+){9}$"),
-}
-_ROW = re.compile(r"[^\t]{1,40}(?:\t[^\t ]+)*\t[A-Z][A-Z$-]{0,15}\s*|\S+ (?:\S+ )*[BI]-[A-Z]+\s*|-DOCSTART-.*\s*")
 
 
 def _bare(line: str) -> str:
@@ -52,7 +46,7 @@ def _paragraphs(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 class Stream:
-    """A command's input. `format` is `text` or how to read it as a corpus; if not given, the first line decides."""
+    """A command's input. `format` is `text` or how to read it as a corpus; if not given, the opening lines decide."""
 
     def __init__(self, file: str, format: str | None, encoding: str | None, *, paragraphs: bool = False) -> None:
         self._file, self._encoding, self._by_paragraph = file, encoding, paragraphs
@@ -71,23 +65,28 @@ class Stream:
                 raise SettingsError("--paragraphs is for raw text; a corpus has its own sentence breaks")
 
     def _guess_format(self) -> str:
-        """Only what one line can show, since a pipe may not send another until it has an answer."""
-        first = list(islice(self._lines, 1))
-        self._lines = chain(first, self._lines)
-        opening = _bare(first[0][1][:10_000]) if first else ""
-        return next((name for name, pattern in _OPENINGS.items() if pattern.match(opening)), RAW_TEXT)
+        # Not `itertools.tee`, which would go on holding dozens of lines, however long.
+        seen: list[Line] = []
+
+        def opening() -> Iterator[str]:
+            for line in self._lines:
+                seen.append(line)
+                yield _bare(line[1])
+
+        format = corpus_format(opening())
+        self._lines = chain(seen, self._lines)
+        return format or RAW_TEXT
 
     def _text_lines(self) -> Iterator[Line]:
-        for number, line in islice(self._lines, _CHECKED_LINES if self._is_guessed else 0):
-            is_row = len(line) < 500 and _ROW.fullmatch(line)
-            if is_row:
+        for number, line in islice(self._lines, CHECKED_LINES if self._is_guessed else 0):
+            if is_suspect := is_row(line) or is_heading(line):
                 logger.warning(
                     "%s, line %d looks like a row of a corpus, but is read as text; pass --input auto or --input text",
                     source_name(self._file),
                     number,
                 )
             yield number, line
-            if is_row:
+            if is_suspect:
                 break
         yield from self._lines
 

@@ -112,6 +112,8 @@ def _read_files(name: str, files: Iterator[Source], format: str | None) -> Itera
                 is_empty = False
                 yield sentence
         blank_tokens += file.blank_tokens
+    if is_empty and blank_tokens:
+        raise InputError("no sentences: every token is blank", name)
     if blank_tokens:
         logger.warning("%s: dropped %d blank %s.", name, blank_tokens, "token" if blank_tokens == 1 else "tokens")
     if is_empty:

@@ -8,7 +8,7 @@ repeat here has an upper bound, and so must those in a language's own pattern.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
@@ -109,18 +109,18 @@ class Scanner:
 
     def __init__(self, words: str, *, exceptions: Collection[str] = ()) -> None:
         self._words, self._exceptions = words, frozenset(exceptions)
-        self._cached_cut = lru_cache(_CACHED_CHUNKS)(self._cut)
+        self._cached_cut = lru_cache(_CACHED_CHUNKS)(lambda chunk: tuple(self._cut(chunk)))
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         return re.compile(f"{_ADDRESS} | {_FACE} | {self._words} | {_PUNCTUATION}", re.VERBOSE)
 
-    def _cut(self, chunk: str) -> tuple[Offsets, ...]:
+    def _cut(self, chunk: str) -> Iterable[Offsets]:
         word = chunk[:-1]
         if chunk[-1] in ".,;:!?)" and word.isalpha() and word.isascii() and word.lower() not in self._exceptions:
             return (0, len(word)), (len(word), len(chunk))
         stand_ins, starts = skeleton(chunk)
-        return tuple((starts[token.start()], starts[token.end()]) for token in self._pattern.finditer(stand_ins))
+        return ((starts[token.start()], starts[token.end()]) for token in self._pattern.finditer(stand_ins))
 
     def tokens(self, text: str) -> list[Offsets]:
         """The tokens in order. Every character that is not white space is in exactly one."""

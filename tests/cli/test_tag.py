@@ -75,8 +75,33 @@ def test_truecasing_conllu_changes_its_words_wherever_they_are_spelled(run):
     assert run("truecase", given).out == expected.replace("1\twe", "1\tWe").replace("\toslo", "\tOslo")
 
 
-def test_columns_that_are_read_as_text_get_a_warning(run):
-    assert "line 1 looks like a row of a corpus" in run("tag", "the\tDT\ndog\tNN\n").err
+@pytest.mark.parametrize(
+    "corpus",
+    [
+        "the\tDT\ndog\tNN\n.\t.\n",
+        "\ufeffthe O\r\ndog B-PER\r\n. O",
+        "-DOCSTART- O\n\nthe O\ndog O\n. O\n",
+        'Sentence #,"Word",Tag\n1,the,X\n,dog,X\n,.,X\n',
+        "( (S (DT the) (NN dog) (. .)) )\n",
+        "the/DT dog/NN ./.\na/DT cat/NN\n",
+    ],
+)
+def test_a_corpus_is_recognised_and_keeps_its_tokens(run, corpus):
+    result = run("tag --format jsonl", corpus)
+    assert (json.loads(result.out.splitlines()[0])["tokens"], result.err) == (["the", "dog", "."], "")
+    assert result.out == run("tag --format jsonl --input auto", corpus).out
+
+
+@pytest.mark.parametrize(
+    "text", ["ann\tOK\nbob\twe met in oslo\n", "and/or he/she\n" * 2, "word, tag\n", "(so (it) is)\n", "USA/UK\n" * 2]
+)
+def test_text_that_is_a_little_like_a_corpus_is_text(run, text):
+    assert run("tag", text).out == run("tag --input text", text).out != ""
+
+
+def test_a_row_that_is_read_as_text_gets_a_warning(run):
+    assert "line 2 looks like a row of a corpus" in run("tag", "my data\nthe\tDT\ndog\tNN\n").err
+    assert "line 2 looks like a row of a corpus" in run("tag", "my data\nword;tag\ndog;NN\n").err
     assert run("tag --input text", "the\tDT\n").err == run("tag", "ann\twe met in oslo\n").err == ""
 
 

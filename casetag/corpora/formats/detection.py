@@ -13,12 +13,13 @@ _JSON = re.compile(r'(\[\s*)?\{\s*"[^"\t]*"\s*:')
 _TREE = re.compile(r"(?!\(/)(?:\(\s*+[^\s()]*+\s*+)+?\([^\s()]++\s++[^\s()]++\s*+\)")
 _WORD_TAG = re.compile(r".*/[^/\d][^/]*")
 _OPENING_CHARACTERS = 2_000
+_NOT_CONTENT = ("#", "```", treebank.COPYRIGHT_BANNER)
 
 
 def detect_format(source: Source) -> str:
     """Name the format. JSON Lines, CoNLL-U and trees show at once; the others need the whole look-ahead."""
     opening = (line.strip()[:_OPENING_CHARACTERS] for _, line in source.peek())
-    content = (line for line in opening if line and not line.startswith(("#", treebank.COPYRIGHT_BANNER)))
+    content = (line for line in opening if line and not line.startswith(_NOT_CONTENT))
     first = next(content, "")
     if conllu.is_first_row(first):
         return "conllu"

@@ -10,6 +10,7 @@ from casetag import limits
 from casetag.corpora.formats.layout import DOCUMENT_START, Layout, Row, find_layout, is_header, most
 from casetag.corpora.formats.source import Source, is_span_tag, looks_like_tag, split_spaces
 from casetag.corpora.lines import Line
+from casetag.errors import LimitError
 from casetag.text.sentence import Sentence
 
 logger = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ def read_columns(source: Source) -> Iterator[Sentence]:
     """Read rows whose cells are separated by tabs, or else by spaces."""
     if not has_tabs(source):
         return _read_table(source, _space_rows)
-    opening = _trim(_tab_rows(source.peek()))
+    opening = _opening(source, _tab_rows(source.peek()))
     quoted = _find_header(source, opening) or most([cells[-1] for _, cells in opening], _QUOTED.fullmatch)
     return _read_table(source, _quoted_tab_rows if quoted else _tab_rows)
 
@@ -92,15 +93,18 @@ def _space_rows(lines: Iterable[Line]) -> Iterator[Row]:
         yield number, cells
 
 
-def _trimmed(cells: list[str]) -> list[str]:
+def _trimmed(source: Source, number: int, cells: list[str]) -> list[str]:
+    if len(cells) > limits.ROW_COLUMNS:
+        cause = f"a row may have at most {limits.ROW_COLUMNS:,} columns; are the line ends missing?"
+        raise LimitError(cause, source.name, number)
     cells = [cell.strip(" ") for cell in cells]
     while cells and not cells[-1].strip():
         cells.pop()
     return cells
 
 
-def _trim(rows: Iterable[Row]) -> list[Row]:
-    return [(number, trimmed) for number, cells in rows if (trimmed := _trimmed(cells))]
+def _opening(source: Source, rows: Iterable[Row]) -> list[Row]:
+    return [(number, trimmed) for number, cells in rows if (trimmed := _trimmed(source, number, cells))]
 
 
 def _find_header(source: Source, rows: list[Row]) -> Row | None:
@@ -114,7 +118,7 @@ def _find_header(source: Source, rows: list[Row]) -> Row | None:
 
 
 def _read_table(source: Source, split: Callable[[Iterable[Line]], Iterator[Row]]) -> Iterator[Sentence]:
-    opening = _trim(split(source.peek()))
+    opening = _opening(source, split(source.peek()))
     header_line, header = _find_header(source, opening) or (0, [])
     layout = find_layout(source, [row for row in opening if row[0] > header_line], header, header_line)
     rows = dropwhile(lambda row: row[0] <= header_line, split(source))
@@ -169,7 +173,7 @@ class _RowReader:
     def read(self, number: int, cells: list[str]) -> tuple[bool, str | None, str]:
         """Whether the sentence so far ends here, and the row's token, if it has one, with its tag."""
         layout = self.layout
-        cells = _trimmed(cells)
+        cells = _trimmed(self.source, number, cells)
         if not cells:
             return not layout.numbered, None, ""
         if layout.token_id == 0 and (cells[0].startswith("#") or _RANGE_OR_EMPTY_NODE.fullmatch(cells[0])):

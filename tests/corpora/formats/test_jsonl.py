@@ -39,6 +39,7 @@ def test_labels_may_be_absent_on_request(saved):
         (GOOD + '{"tokens": ["\\ud83d"], "tags": ["O"]}', "line 2: .* surrogate"),
         (GOOD + '{"tokens": ["a"', "line 2: not valid JSON"),
         (GOOD + "[" * 100_000, "line 2: the JSON is nested too deeply"),
+        (f"```jsonl\n{GOOD}```", "line 1: not valid JSON"),
         ("// exported today\n" + GOOD * 2, "line 1: not valid JSON"),
         (f"[{GOOD.strip()}]", "line 1: JSON Lines has one object on each line"),
         (f"[\n{GOOD}]", "line 1: .* one whole object on each line"),

@@ -1,7 +1,8 @@
 import pytest
 
+from casetag import limits
 from casetag.corpora.reading import read
-from casetag.errors import InputError
+from casetag.errors import InputError, LimitError
 
 CONLL_2003 = "-DOCSTART- -X- -X- O\n\nAda NNP B-NP B-PER\nleft VBD B-VP O\n( ( O O\n"
 SHEET = ['NA/B-ORG ,/O "/O', "null/O 007/O"]
@@ -147,6 +148,7 @@ def test_labels_may_be_absent_only_on_request(saved, content):
         ("word,tag\na,O", {"column": "lemma"}, "choose from word, tag"),
         ("sentence,tag\n1,O\n,O", {}, "line 1: the header .sentence, tag. has no column of tokens"),
         ("Title\nsentence,tag\n\n\n1,O\n,O", {}, "line 2: the header .sentence, tag. has no column of tokens"),
+        ("word,tag\n,O\n,O", {}, "every token is blank"),
         ("word,tag\na,O\nb,", {}, "line 3: the token 'b' has no tag"),
         ("word,tag\na,O\n,,O\nb,O", {}, "line 3: the row has no token"),
         ("word,tag\na,O\n1,200,O\nb,O", {}, "line 3: the row has 3 columns"),
@@ -157,3 +159,11 @@ def test_labels_may_be_absent_only_on_request(saved, content):
 def test_a_bad_row_is_named(pairs, content, options, message):
     with pytest.raises(InputError, match=message):
         pairs(content, **options)
+
+
+@pytest.mark.parametrize("before", ["", "word{}tag\n" + "a{}O\n" * 1200], ids=["first", "late"])
+@pytest.mark.parametrize(("delimiter", "format"), [("\t", "conll"), (" ", "conll"), (",", "csv")])
+def test_a_row_of_too_many_columns_is_refused(saved, before, delimiter, format):
+    path = saved((before + "a{}" * limits.ROW_COLUMNS + "O").replace("{}", delimiter))
+    with pytest.raises(LimitError, match=f"line {before.count(chr(10)) + 1}: a row may have at most 16,384 columns"):
+        read(path, format=format)
