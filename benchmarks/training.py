@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from casetag.corpora.registry import load_corpus
-from casetag.features.featurizer import Inputs
+from casetag.features.shapes import Inputs
 from casetag.files import write_json
 from casetag.network.recurrent import BiLstm
 from casetag.provenance import environment

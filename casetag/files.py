@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from casetag.errors import InputError
+from casetag.process import is_switched_on
 
 PathLike = str | os.PathLike[str]
 
@@ -26,7 +27,7 @@ def cache_folder(*parts: str) -> Path:
 
 def is_offline() -> bool:
     """Whether `CASETAG_OFFLINE` forbids downloads."""
-    return os.environ.get("CASETAG_OFFLINE", "").lower() not in ("", "0", "false", "no")
+    return is_switched_on("CASETAG_OFFLINE")
 
 
 @contextmanager

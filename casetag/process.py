@@ -1,4 +1,4 @@
-"""Process-wide settings under which TensorFlow runs best. A variable that the user has set is left alone."""
+"""Process-wide settings. A variable that the user has set is left alone."""
 
 import ctypes
 import os
@@ -8,11 +8,16 @@ _TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD = -1, -2, -3
 _MEGABYTE = 1 << 20
 
 
+def is_switched_on(variable: str) -> bool:
+    """Whether an environment variable is set, to anything but a way of saying no."""
+    return os.environ.get(variable, "").lower() not in ("", "0", "false", "no")
+
+
 def prepare_for_tensorflow() -> None:
-    """Call before TensorFlow is imported."""
+    """Set what TensorFlow runs best under. Call it before TensorFlow is imported."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # oneDNN announces itself whatever the log level, and is no quicker for these networks except in bfloat16.
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1" if os.environ.get("CASETAG_BFLOAT16") == "1" else "0")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1" if is_switched_on("CASETAG_BFLOAT16") else "0")
     if platform.libc_ver()[0] == "glibc" and not any(name.startswith("MALLOC_") for name in os.environ):
         # glibc hands each step's tensors back to the kernel, and faulting them in again takes a third of a step.
         mallopt = ctypes.CDLL(None).mallopt

@@ -63,7 +63,7 @@ def test_a_toml_file_is_read_or_refused_by_name(folder, table, read, name, value
 
 @pytest.mark.parametrize("name", ["four-heads", "memo", "character-truecaser"])
 @given(data=st.data())
-def test_a_model_that_was_altered_along_with_its_checksums_opens_or_is_refused(folder, name, data):
+def test_a_model_that_was_altered_along_with_its_checksums_tags_or_is_refused(folder, name, data):
     model = shutil.copytree(STORED / "models" / name, folder / name, dirs_exist_ok=True)
     manifest = json.loads((model / "casetag.json").read_text())
     file = data.draw(st.sampled_from([file for file in manifest["sha256"] if file.endswith(".json")]))
@@ -71,7 +71,7 @@ def test_a_model_that_was_altered_along_with_its_checksums_opens_or_is_refused(f
     manifest["sha256"][file] = checksum(model / file)
     (model / "casetag.json").write_text(json.dumps(manifest))
     with suppress(casetag.CasetagError):
-        assert casetag.load(model).columns
+        assert casetag.load(model)("We met Ada in oslo.").truecased.lower() == "we met ada in oslo."
 
 
 @pytest.mark.parametrize(

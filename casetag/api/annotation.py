@@ -10,8 +10,9 @@ from casetag.api import inputs
 from casetag.api.document import Document, TaggedSentence
 from casetag.api.engine import Engine
 from casetag.api.recasing import is_caseless
+from casetag.runtime.batching import Batch
 from casetag.runtime.labels import Output
-from casetag.runtime.predictor import Batch, Prediction
+from casetag.runtime.predictor import Prediction
 from casetag.text import casing
 from casetag.text.tokenizer import Offsets
 

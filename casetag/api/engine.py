@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from casetag.api.recasing import Recaser
 from casetag.corpora.flavors import get_flavor
+from casetag.runtime.batching import Batch
 from casetag.runtime.labels import Output, to_units
 from casetag.runtime.model import BaselineModel, Bundle, NeuralModel
-from casetag.runtime.predictor import Batch, Prediction, Predictor
+from casetag.runtime.predictor import Prediction, Predictor
 from casetag.text import casing, spans
 from casetag.text.tokenizer import EnglishTokenizer, Tokenizer
 

@@ -13,7 +13,7 @@ def list_corpora() -> None:
     from casetag.cli.tables import print_table
     from casetag.corpora.registry import CORPORA, is_available
 
-    rows = [("name", "task", "status", "licence", "commercial use", "description")]
+    rows = [("name", "task", "status", "licence", "free commercial use", "description")]
     for name, corpus in CORPORA.items():
         status = "here" if is_available(name) else "licensed" if corpus.find_own_copy else "download"
         rows.append(

@@ -47,7 +47,7 @@ def save(table: Table, stem: Path) -> None:
     """Write a table as CSV, Markdown, JSON and a chart."""
     with atomic_file(f"{stem}.png") as draft:
         chart(table).savefig(draft, dpi=100)
-    table.save(stem)
+        table.save(stem)
 
 
 def reproduce(

@@ -1,12 +1,14 @@
 """A table of results: our figures beside published ones, with what it takes to judge and repeat them."""
 
+import json
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from casetag import grids
 from casetag.errors import InputError
-from casetag.files import PathLike, read_json, write_json, write_text
+from casetag.files import PathLike, atomic_file, read_json
 from casetag.metrics.bootstrap import Difference
 
 FORMAT = 1
@@ -117,10 +119,11 @@ class Table:
         return self.to_markdown()
 
     def save(self, stem: PathLike) -> None:
-        """Write `stem` with each of the endings .csv, .md and .json."""
-        write_text(f"{stem}.csv", self.to_csv())
-        write_text(f"{stem}.md", self.to_markdown())
-        write_json(f"{stem}.json", {"format": FORMAT, **asdict(self)})
+        """Write `stem` with each of the endings .csv, .md and .json. None is replaced until all are written."""
+        record = json.dumps({"format": FORMAT, **asdict(self)}, indent=1) + "\n"
+        with ExitStack() as drafts:
+            for ending, text in (("csv", self.to_csv()), ("md", self.to_markdown()), ("json", record)):
+                drafts.enter_context(atomic_file(f"{stem}.{ending}")).write_text(text, encoding="utf-8")
 
     @classmethod
     def load(cls, file: PathLike) -> Self:

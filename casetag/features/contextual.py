@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from numpy.typing import NDArray
+from casetag.features.shapes import Inputs, Shapes
 
 
 class Contextual(Protocol):
@@ -22,13 +22,13 @@ class Contextual(Protocol):
     def graph_resources(self) -> list[Any]:
         """The variables that `graph_inputs` reads, which a SavedModel must track."""
 
-    def inputs(self, sentences: Sequence[Sequence[str]]) -> dict[str, NDArray[Any]]:
+    def inputs(self, sentences: Sequence[Sequence[str]]) -> Inputs:
         """The network's inputs for a batch, by name. Only the axes that `input_shapes` leaves open may vary."""
 
     def graph_inputs(self, tokens: Any, mask: Any) -> dict[str, Any]:
         """As `inputs`, in TensorFlow ops, from padded strings and a boolean mask, both of shape (batch, time)."""
 
-    def input_shapes(self) -> dict[str, tuple[tuple[int | None, ...], str]]:
+    def input_shapes(self) -> Shapes:
         """Each input's full shape, with `None` for an open axis, and its dtype."""
 
     def prepare(self, sentences: Sequence[Sequence[str]]) -> None:

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +15,9 @@ from numpy.typing import NDArray
 from casetag.features.contextual import Contextual
 from casetag.features.keys import key_function
 from casetag.features.settings import LEARNED, FeatureSettings
+from casetag.features.shapes import Inputs, Shapes
 from casetag.features.vectors import VectorTable
 from casetag.features.vocabulary import PADDING, UNKNOWN, Vocabulary
-
-Inputs = dict[str, NDArray[Any]]
-Shapes = dict[str, tuple[tuple[int | None, ...], str]]
 
 _CACHED_WORDS = 200_000
 

@@ -1,15 +1,16 @@
 """Tagging with Keras: for dev scores during training, and for models with a contextual embedding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import keras
 import numpy as np
 import tensorflow as tf
 
-from casetag.features.featurizer import Featurizer, Shapes
+from casetag.features.featurizer import Featurizer
+from casetag.features.shapes import Shapes
+from casetag.runtime.batching import Batch, like_sized
 from casetag.runtime.decoding import Scores
 from casetag.runtime.labels import Output
-from casetag.runtime.predictor import Batch
 
 _PADDED_UNITS = 1536
 
@@ -17,16 +18,6 @@ _PADDED_UNITS = 1536
 def tensor_specs(shapes: Shapes) -> dict[str, tf.TensorSpec]:
     """`Featurizer.input_shapes` as a signature, with which a function is traced only once."""
     return {name: tf.TensorSpec(shape, dtype) for name, (shape, dtype) in shapes.items()}
-
-
-def _similar_lengths(sentences: Batch) -> Iterator[list[int]]:
-    chosen: list[int] = []
-    for at in sorted(range(len(sentences)), key=lambda at: len(sentences[at])):
-        if chosen and (len(chosen) + 1) * len(sentences[at]) > _PADDED_UNITS:
-            yield chosen
-            chosen = []
-        chosen.append(at)
-    yield chosen
 
 
 class KerasBackend:
@@ -40,7 +31,7 @@ class KerasBackend:
         """For each output, the (units, labels) scores of the sentences laid end to end."""
         ends = np.cumsum([len(sentence) for sentence in sentences])
         results = [np.empty((ends[-1], len(output.labels)), np.float32) for output in outputs]
-        for chosen in _similar_lengths(sentences):
+        for chosen in like_sized(list(map(len, sentences)), _PADDED_UNITS):
             inputs = self._featurizer.inputs([sentences[at] for at in chosen])
             rows = np.concatenate([np.arange(ends[at] - len(sentences[at]), ends[at]) for at in chosen])
             scores = self._run(inputs)

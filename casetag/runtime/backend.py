@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument
 
 from casetag.errors import ModelError
+from casetag.runtime.batching import Batch, groups, like_sized
 from casetag.runtime.decoding import Scores
 from casetag.runtime.graphs import LENGTHS, VECTORS, embed_words, score_batch
 from casetag.runtime.labels import Output
 from casetag.runtime.model import NeuralModel
 from casetag.runtime.onnx_writer import Graph
-from casetag.runtime.predictor import STRETCH_UNITS, Batch, groups
+from casetag.runtime.predictor import STRETCH_UNITS
 
 #: The cache starts afresh once it has passed either of these.
 _CACHED_WORDS = 32_768
@@ -79,18 +80,6 @@ class _WordVectors:
             return self._table, np.array([*map(self._rows.__getitem__, tokens), 0])
 
 
-def _like_sized(lengths: list[int]) -> Iterator[list[int]]:
-    """Indices of sentences that run together, the longest first."""
-    chosen: list[int] = []
-    for at in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
-        longest = lengths[chosen[0]] if chosen else 0
-        if lengths[at] < _LIKE_LENGTH * longest or (len(chosen) + 1) * longest > _PADDED_UNITS:
-            yield chosen
-            chosen = []
-        chosen.append(at)
-    yield chosen
-
-
 class OnnxBackend:
     """Computes scores in batches. A sentence's scores are the same in any batch."""
 
@@ -116,7 +105,7 @@ class OnnxBackend:
         lengths = np.array(list(map(len, sentences)), np.int32)
         starts = lengths.cumsum() - lengths
         results = [np.empty((len(word_rows), len(output.labels)), np.float32) for output in outputs]
-        for chosen in _like_sized(lengths.tolist()):
+        for chosen in like_sized(lengths.tolist(), _PADDED_UNITS, share=_LIKE_LENGTH):
             steps, chosen_lengths = np.arange(lengths[chosen[0]])[:, None], lengths[chosen]
             # Padding reads the zeros, and writes to a last row of the scores that is then dropped.
             rows = np.where(steps < chosen_lengths, starts[chosen] + steps, -1)

@@ -1,17 +1,16 @@
 """From tokens to answers, around whichever back end computes the scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Protocol
 
 import numpy as np
 
+from casetag.runtime.batching import Batch, groups
 from casetag.runtime.decoding import Scores, marginals, softmax, viterbi
 from casetag.runtime.labels import Output, split_like, to_units
 from casetag.runtime.model import NeuralModel
-
-Batch = Sequence[Sequence[str]]
 
 #: These two bound memory: a longer sentence is encoded in stretches, and a larger batch in groups.
 STRETCH_UNITS = 4096
@@ -31,16 +30,6 @@ class Prediction:
 
     labels: list[str]
     confidence: list[float] | None = None
-
-
-def groups(sentences: Batch, units: int) -> Iterator[Batch]:
-    """Runs of sentences, each ending once it holds `units` units."""
-    start = held = 0
-    for end, sentence in enumerate(sentences, 1):
-        held += len(sentence)
-        if held >= units or end == len(sentences):
-            yield sentences[start:end]
-            start, held = end, 0
 
 
 class Predictor:

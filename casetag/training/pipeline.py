@@ -8,7 +8,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from casetag.corpora.flavors import get_flavor
-from casetag.features.featurizer import Inputs, Shapes
+from casetag.features.shapes import Inputs, Shapes
 from casetag.network.backend import tensor_specs
 from casetag.runtime.model import Blueprint
 from casetag.text import casing

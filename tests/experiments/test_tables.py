@@ -1,4 +1,6 @@
 import csv
+import errno
+from pathlib import Path
 
 import pytest
 
@@ -81,6 +83,40 @@ def test_a_second_run_keeps_its_rows_and_other_settings_do_not(small_corpora, tm
     with pytest.raises(pytest.fail.Exception, match="trained again"):
         reproduce("table4", out=tmp_path, settings=TINY | {"seed": 1}, only=["cased"])
     assert Table.load(tmp_path / "table4.json")["average"] == first["average"]
+
+
+@pytest.mark.parametrize("ending", [".csv", ".md", ".json"])
+def test_a_full_disk_leaves_the_earlier_table_whole(trainings, tmp_path, monkeypatch, ending):
+    def write_text(path, text, **options):
+        if path.suffix == ending:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        path.write_bytes(text.encode())
+
+    reproduce("table4", out=tmp_path, only=["cased"])
+    earlier = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(Path, "write_text", write_text)
+        reproduce("table4", out=tmp_path)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == earlier
+    assert reproduce("table4", out=tmp_path).rows == Table.load(tmp_path / "table4.json").rows == list(FLAVORS)
+
+
+def test_a_table_that_was_cut_short_trains_only_what_is_missing(small_corpora, tmp_path, monkeypatch):
+    saves, save = [], Tagger.save
+
+    def save_or_stop(tagger, folder):
+        saves.append(folder)
+        if len(saves) == 3:
+            raise KeyboardInterrupt
+        save(tagger, folder)
+
+    monkeypatch.setattr(Tagger, "save", save_or_stop)
+    options = {"out": tmp_path, "only": ["majority", "memo", "memo-frequent"]}
+    with pytest.raises(KeyboardInterrupt):
+        reproduce("idn-table2", **options)
+    assert not (tmp_path / "idn-table2.json").exists()
+    assert reproduce("idn-table2", **options).rows == options["only"]
+    assert saves[3:] == saves[2:3]
 
 
 def test_models_trained_side_by_side_are_the_same(small_corpora, tmp_path):

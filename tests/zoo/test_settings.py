@@ -83,3 +83,8 @@ def test_the_manual_lists_every_setting_with_its_default():
     page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
     listed = {name: json.loads(value) for name, value in re.findall(r"^\| `(\w+)` \| `(.+?)` \|", page, re.MULTILINE)}
     assert listed == json.loads(json.dumps(Settings().flat()))
+
+
+def test_the_manual_describes_every_preset():
+    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
+    assert [name for name, preset in PRESETS.items() if f"| `{name}` | {preset.description} |" not in page] == []

@@ -12,8 +12,9 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from casetag.errors import MissingDataError, ModelError, SettingsError
+from casetag.features.shapes import Inputs, Shapes
 from casetag.files import is_offline, read_json
-from casetag.network.contextual.encoder import Encoder, Inputs, Sentences, Shapes, import_extra, padded_length
+from casetag.network.contextual.encoder import Encoder, Sentences, import_extra, padded_length
 from casetag.network.contextual.pieces import WordPieces
 
 logger = logging.getLogger(__name__)

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from casetag.corpora.download import Resource, locate, places
 from casetag.errors import MissingDataError, ModelError
+from casetag.features.shapes import Inputs, Shapes
 from casetag.files import read_json
 from casetag.network.contextual.bilm import PADDING, WORD_END, WORD_START, BiLM
-from casetag.network.contextual.encoder import Encoder, Inputs, Sentences, Shapes, padded_length
+from casetag.network.contextual.encoder import Encoder, Sentences, padded_length
 
 DEFAULT_ELMO = "original"
 ELMO_NAMES = {

@@ -3,10 +3,8 @@
 import hashlib
 import json
 import logging
-import os
 import random
 import threading
-from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,9 +14,12 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
+from casetag.features.shapes import Inputs, Shapes
 from casetag.files import cache_folder
 from casetag.network.contextual.cache import VectorCache
-from casetag.network.contextual.encoder import Encoder, Inputs, Sentences, Shapes, padded_length
+from casetag.network.contextual.encoder import Encoder, Sentences, padded_length
+from casetag.process import is_switched_on
+from casetag.runtime.batching import like_sized
 
 logger = logging.getLogger(__name__)
 
@@ -100,7 +101,7 @@ class Frozen:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._name = f"{encoder.kind}_vectors"
-        self._bfloat16 = os.environ.get("CASETAG_BFLOAT16", "").lower() not in ("", "0", "false", "no")
+        self._bfloat16 = is_switched_on("CASETAG_BFLOAT16")
         self.width, self.exportable = encoder.width, encoder.exportable
         self._network = encoder.network(bfloat16=self._bfloat16)
         signature = {name: tf.TensorSpec(*shape) for name, shape in encoder.input_shapes().items()}
@@ -137,7 +138,7 @@ class Frozen:
         # Inside a `tf.numpy_function`, a graph may wait for ever for the very thread that called it. Eager ops do not.
         encode = self._traced if threading.current_thread() is threading.main_thread() else self._encode
         found = {}
-        for rows in _like_sized([self._encoder.steps(sentence) for sentence in sentences], _BATCH_STEPS):
+        for rows in like_sized([self._encoder.steps(sentence) for sentence in sentences], _BATCH_STEPS):
             batch = encode(self._encoder.inputs([sentences[row] for row in rows])).numpy()
             found.update({row: vectors[: len(sentences[row])] for row, vectors in zip(rows, batch, strict=True)})
         return [found[row] for row in range(len(sentences))]
@@ -147,7 +148,7 @@ class Frozen:
         self._cache.refresh()
         missing = self._missing(list(dict.fromkeys(map(tuple, sentences))))
         shard_steps = _SHARD_BYTES // (2 * self._encoder.depth * self.width)
-        shards = list(_like_sized([self._encoder.steps(sentence) for sentence in missing], shard_steps))
+        shards = list(like_sized([self._encoder.steps(sentence) for sentence in missing], shard_steps))
         # Processes that prepare the same corpus at once then share the work instead of repeating it.
         random.SystemRandom().shuffle(shards)
         for number, rows in enumerate(shards, 1):
@@ -177,13 +178,3 @@ class Frozen:
         for array in self._encoder.weights or []:
             identity.update(np.ascontiguousarray(array).data)
         return VectorCache(cache_folder("contextual", f"{self._encoder.kind}-{identity.hexdigest()[:32]}"))
-
-
-def _like_sized(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Indices in groups of like length. Padded to its longest, a group is within `budget` unless it has one member."""
-    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
-    start = 0
-    while start < len(order):
-        size = max(1, budget // lengths[order[start]])
-        yield order[start : start + size]
-        start += size

@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casetag.errors import MissingDataError, ModelError
+from casetag.features.shapes import Inputs, Shapes
 from casetag.files import write_json
 
 SETTINGS_FILE, WEIGHTS_FILE = "encoder.json", "encoder.safetensors"
 
 Sentences = Sequence[Sequence[str]]
-Inputs = dict[str, NDArray[Any]]
-Shapes = dict[str, tuple[tuple[int | None, ...], str]]
 
 
 class Encoder(ABC):

@@ -11,8 +11,9 @@ import numpy as np
 import tensorflow as tf
 
 from casetag.errors import MissingDataError, ModelError
+from casetag.features.shapes import Inputs, Shapes
 from casetag.files import is_offline
-from casetag.network.contextual.encoder import Encoder, Inputs, Sentences, Shapes, import_extra, padded_length
+from casetag.network.contextual.encoder import Encoder, Sentences, import_extra, padded_length
 
 _OUTPUTS = ("word_emb", "lstm_outputs1", "lstm_outputs2")
 
