@@ -4,6 +4,7 @@ from typing import Any
 
 import keras
 
+from casetag.errors import ModelError
 from casetag.features.featurizer import Featurizer, own_rows
 from casetag.network import layers
 from casetag.network.heads import CrfHead, SoftmaxHead
@@ -98,7 +99,10 @@ def build_network(blueprint: Blueprint, weights: Weights | None = None) -> keras
     }
     network = keras.Model(inputs, scores, name="casetag")
     if weights is not None:
-        set_weights(network, weights)
+        try:
+            set_weights(network, weights)
+        except ValueError as error:
+            raise ModelError(f"the model is damaged: its weights do not fit its settings ({error})") from None
     return network
 
 

@@ -63,7 +63,9 @@ class _WordVectors:
         self._characters = 0
 
     def _compute(self, words: Sequence[str]) -> NDArray[np.float32]:
-        vectors: NDArray[np.float32] = self._session.run(None, self._featurizer.word_inputs(words))[0]
+        inputs = self._featurizer.word_inputs(words)
+        with _weights_must_fit():
+            vectors: NDArray[np.float32] = self._session.run(None, inputs)[0]
         return vectors
 
     def __call__(self, tokens: list[str]) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
@@ -109,7 +111,9 @@ class OnnxBackend:
             steps, chosen_lengths = np.arange(lengths[chosen[0]])[:, None], lengths[chosen]
             # Padding reads the zeros, and writes to a last row of the scores that is then dropped.
             rows = np.where(steps < chosen_lengths, starts[chosen] + steps, -1)
-            found = session.run(None, {VECTORS: table.take(word_rows[rows], axis=0), LENGTHS: chosen_lengths})
+            inputs = {VECTORS: table.take(word_rows[rows], axis=0), LENGTHS: chosen_lengths}
+            with _weights_must_fit():
+                found = session.run(None, inputs)
             for result, scores in zip(results, found, strict=True):
                 result[rows.ravel()] = scores
         return [result[:-1] for result in results]

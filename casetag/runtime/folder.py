@@ -9,7 +9,7 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors import numpy as safetensors
 
-from casetag.errors import CasetagError, ModelError
+from casetag.errors import CasetagError, InputError, ModelError
 from casetag.features.contextual import Contextual
 from casetag.features.featurizer import Featurizer
 from casetag.features.settings import CONTEXTUAL, STATIC
@@ -17,7 +17,7 @@ from casetag.features.vectors import VectorTable
 from casetag.features.vocabulary import Vocabulary
 from casetag.files import PathLike, atomic_folder, checksum, read_json, recover_folder, write_json
 from casetag.runtime.labels import Output, by_folded
-from casetag.runtime.model import BaselineModel, Blueprint, Bundle, NeuralModel, Weights
+from casetag.runtime.model import BaselineModel, Blueprint, Bundle, NeuralModel, Weights, layer_name
 from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.zoo.settings import Settings
 
@@ -134,6 +134,16 @@ def _read_featurizer(folder: Path, settings: Settings, restore: RestoreContextua
     )
 
 
+def _check_labels(model: NeuralModel | BaselineModel) -> None:
+    for output in model.outputs:
+        if not output.is_sound():
+            raise InputError(f"the {output.head.name} labels are not valid", _MODEL)
+        if isinstance(model, NeuralModel):
+            _, biases = model.weights[layer_name(output.head, "scores")]
+            if len(biases) != len(output.labels):
+                raise InputError(f"the {output.head.name} labels do not fit the weights", _MODEL)
+
+
 def _read(folder: Path, restore: RestoreContextual) -> Bundle:
     described = read_json(folder / _MODEL)
     settings = Settings.from_json(described["settings"])
@@ -149,6 +159,7 @@ def _read(folder: Path, restore: RestoreContextual) -> Bundle:
         from casetag.baselines.registry import BASELINES
 
         model = BaselineModel(settings, outputs, BASELINES[settings.method].load(folder / _BASELINE))
+    _check_labels(model)
     return Bundle(
         model,
         LearnedTokenizer.from_json(described["tokenizer"]) if described["tokenizer"] else None,

@@ -129,6 +129,17 @@ class Output:
             return cls(head, tuple(spans.all_tags({tag[2:] for tag in seen - {spans.OUTSIDE}}, scheme)), scheme)
         return cls(head, tuple(sorted(seen)), scheme)
 
+    def is_sound(self) -> bool:
+        """Whether the labels are a set that this head's task can have."""
+        if not self.labels or not all(isinstance(label, str) for label in self.labels):
+            return False
+        if self.head.task == "truecase":
+            return self.labels in (CASE_LABELS, CASE_LABELS[:2])
+        if self.head.task == "ner":
+            types = {label[2:] for label in self.labels if label != spans.OUTSIDE}
+            return list(self.labels) == spans.all_tags(types, self.scheme)
+        return True
+
     @property
     def column(self) -> str:
         """What the answers are called in documents and files: `upos`, `xpos`, `ner`, `truecased` or the head's own."""

@@ -117,6 +117,26 @@ def test_a_file_of_another_model_with_the_right_checksum_is_a_model_error(saved,
         tags(saved)
 
 
+@pytest.mark.parametrize("change", [lambda labels: labels[:-1], lambda labels: [[], *labels[1:]], lambda _: ""])
+def test_labels_that_do_not_fit_their_head_are_refused_on_loading(bundle, saved, change):
+    described = json.loads((saved / "model.json").read_text())
+    for at, output in enumerate(bundle.model.outputs):
+        labels = described["labels"].copy()
+        labels[at] = change(labels[at])
+        (saved / "model.json").write_text(json.dumps(described | {"labels": labels}))
+        sign(saved, "model.json")
+        with pytest.raises(ModelError, match=f"damaged: model.json: the {output.head.name} labels"):
+            casetag.load(saved)
+
+
+@pytest.mark.parametrize("use", [tags, lambda folder: casetag.load(folder).network], ids=["onnx", "keras"])
+def test_settings_that_do_not_fit_the_weights_are_a_model_error(saved, use):
+    edit_json(saved / "model.json", lambda old: old | {"settings": old["settings"] | {"embeddings": ["words"]}})
+    sign(saved, "model.json")
+    with pytest.raises(ModelError, match="do not fit"):
+        use(saved)
+
+
 def test_saving_replaces_a_model_even_the_one_in_use(saved):
     tagger = casetag.load(saved)
     expected = tags(saved)
