@@ -20,7 +20,8 @@ TINY = {"hidden_units": 4, "epochs": 1, "embeddings": ("words",), "decoder": "so
 def test_every_table_is_written_whole(name, trainings, tmp_path):
     table = reproduce(name, out=tmp_path)
     _, *rows = csv.reader((tmp_path / f"{name}.csv").read_text().splitlines())
-    assert [row[0] for row in rows] == table.rows
+    # A spreadsheet would take a name such as "+ characters" for a formula.
+    assert [row[0] for row in rows] == [f"'{row}" if row.startswith("+") else row for row in table.rows]
     assert {"profile", "corpus", "embedding", "comparable"} <= set(table.setup)
     assert Table.load(tmp_path / f"{name}.json").to_markdown() == (tmp_path / f"{name}.md").read_text()
     assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
