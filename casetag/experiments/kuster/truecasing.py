@@ -58,7 +58,7 @@ def table1(lab: Lab) -> Table:
     gains = {f"{row}, rare minus random": paired_bootstrap(rare[row], random[row]) for row in texts if row == _HOME}
     notes = [
         "The verdicts are on character F1. Different texts cannot be paired, so the first resamples each on its own.",
-        f"Susanto et al. published a word F1 of {paper.TABLE2_SUSANTO} on Wikipedia, with his whole training file.",
+        f"Susanto et al. published a word F1 of {paper.TABLE2_SUSANTO} on Wikipedia, with the whole training file.",
         *(f"{name} is licensed and was not here. {' and '.join(_STAND_INS[name])} are stand-ins." for name in missing),
     ]
     network = settings.network
