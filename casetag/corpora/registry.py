@@ -139,6 +139,17 @@ _CORPORA = (
         split=partial(splits.published, sources.UD_EWT),
         resources=sources.UD_EWT,
     ),
+    Corpus(
+        "ud-hu-szeged",
+        "pos",
+        "Hungarian news with gold UPOS; a richly inflected language",
+        licence="CC BY-NC-SA 3.0",
+        credit="Vincze et al. 2010 and the Universal Dependencies contributors",
+        commercial=False,
+        format="conllu",
+        split=partial(splits.published, sources.UD_SZEGED),
+        resources=sources.UD_SZEGED,
+    ),
     replace(_idn(1), name="idn"),
     *map(_idn, range(1, 6)),
     Corpus(

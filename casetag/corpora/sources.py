@@ -36,6 +36,15 @@ UD_EWT = _github(
         "en_ewt-ud-test.conllu": "e266e515a0a7547657ed3d90d9ba46487d6bd251f27ad4269d4e8a427c8555cd",
     },
 )
+UD_SZEGED = _github(
+    "ud-hu-szeged",
+    "UniversalDependencies/UD_Hungarian-Szeged/8f08ba648e6f6345212a721b7cb1ad78c5924f0e",
+    {
+        "hu_szeged-ud-train.conllu": "1e9d02111d6e842ad60d20cccfb43d8f758b4cc311d13e2044af2e285372847a",
+        "hu_szeged-ud-dev.conllu": "8cb5b630e09d5d938ce624b06fe3abe57a631533f5aef186ba533daca6e4ab5b",
+        "hu_szeged-ud-test.conllu": "9031ec98f775ceae6940580a1bb4ef8a2a9e9bee38c40eb9e8ce0f006b56fa59",
+    },
+)
 UNER_EWT_TRAIN = _github(
     "uner-en-ewt",
     "UniversalNER/UNER_English-EWT/0c7ce0debb13a7d304da656f16309397e8ff36ef",

@@ -147,6 +147,7 @@ def test_a_bad_argument_is_explained(folders, saved, argument, error, message):
         ("brown", [929_380, 115_415, 116_397], 188),
         ("treebank-sample", [81_793, 6_327, 5_964], 45),
         ("ud-en-ewt", [204_577, 25_147, 25_094], 17),
+        ("ud-hu-szeged", [20_166, 11_418, 10_448], 16),
         ("idn", [184_345, 20_659, 51_618], 23),
         ("conll2002-es", [264_715, 52_923, 51_533], 9),
         ("conll2002-nl", [202_644, 37_687, 68_875], 9),
