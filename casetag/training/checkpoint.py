@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
@@ -35,6 +36,8 @@ class Checkpoint:
     def write(self, progress: Progress) -> None:
         arrays = {f"variable/{at}": array for at, array in enumerate(progress.variables)}
         arrays |= {f"best/{at}": array for at, array in enumerate(progress.best_weights)}
+        # Arithmetic on a weight with no axes, such as ELMo's scale, gives a scalar, which safetensors cannot write.
+        arrays = {name: np.asarray(array) for name, array in arrays.items()}
         with atomic_file(self.path) as draft:
             draft.write_bytes(save(arrays, {"key": self.key, "history": json.dumps(progress.history)}))
 
