@@ -1,6 +1,17 @@
 """The errors that a user can cause. The command line prints these without a traceback."""
 
 from collections.abc import Iterable
+from importlib.util import find_spec
+
+_IN_A_CLONE = 'pip install "{}" in a clone of casetag'
+#: What brings each optional module. Any other module comes with the complete distribution.
+_REMEDIES = {
+    **dict.fromkeys(("anyio", "fastapi", "starlette", "uvicorn"), _IN_A_CLONE.format("./lite[serve]")),
+    **dict.fromkeys(("huggingface_hub", "keras_hub", "tokenizers"), _IN_A_CLONE.format(".[bert]")),
+    "tensorflow_hub": _IN_A_CLONE.format(".[hub]"),
+    "pandas": "pip install pandas",
+    "spacy": "pip install spacy",
+}
 
 
 class CasetagError(Exception):
@@ -32,6 +43,18 @@ class MissingDataError(CasetagError):
     """A corpus, vector file or optional package that is not here and cannot be fetched."""
 
 
+class MissingPackageError(MissingDataError, ModuleNotFoundError):
+    """A module that casetag-lite leaves out, or that comes with an extra. The message says what to install."""
+
+    def __init__(self, module: str | None) -> None:
+        super().__init__(module)
+        self.name = str(module).partition(".")[0]
+
+    def __str__(self) -> str:
+        remedy = _REMEDIES.get(str(self.name), _IN_A_CLONE.format("."))
+        return f"this needs {self.name}, which is not installed; run {remedy}"
+
+
 class ModelError(CasetagError):
     """A model folder that cannot be opened or written, or a model asked for what it cannot do."""
 
@@ -45,3 +68,13 @@ def check_choice(what: str, value: object, choices: Iterable[object]) -> None:
     valid = list(choices)
     if value not in valid:
         raise SettingsError(f"unknown {what} {value!r}; choose from {', '.join(map(str, valid))}")
+
+
+def require(module: str) -> None:
+    """Raise a `MissingPackageError` unless a top-level module is installed. It is not imported.
+
+    Example:
+        >>> require("tensorflow")  # In casetag-lite: this needs tensorflow, which is not installed; ...
+    """
+    if find_spec(module) is None:
+        raise MissingPackageError(module)

@@ -1,14 +1,25 @@
 import errno
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from casetag.errors import InputError
-from casetag.files import atomic_file, atomic_folder, read_json, recover_folder, write_json, write_text
+from casetag.files import (
+    atomic_file,
+    atomic_folder,
+    cache_folder,
+    check_not_input,
+    read_json,
+    recover_folder,
+    write_json,
+    write_text,
+)
 
 KILLED_WRITER = """
 import os, signal, sys
@@ -81,10 +92,11 @@ def test_running_out_of_room_changes_nothing(tmp_path, write, inside):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
     try:
-        with pytest.raises(OSError, match=os.strerror(errno.EFBIG)):
+        with pytest.raises(OSError, match=f"{os.strerror(errno.EFBIG)}; nothing was written") as raised:
             write(tmp_path / "result", "new" * 100)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert raised.value.filename == str(tmp_path / "result")
     assert names_in(tmp_path) == ["result"]
     assert (tmp_path / "result" / inside).read_text() == "old"
 
@@ -122,3 +134,55 @@ def test_json_comes_back_or_names_the_broken_line(tmp_path):
     file.write_text('{\n"a": oops}')
     with pytest.raises(InputError, match=r"a\.json, line 2: not valid JSON"):
         read_json(file)
+
+
+@pytest.mark.parametrize(
+    ("free", "error", "message"),
+    [
+        (0, OSError("9000 requested and 4096 written"), "No space left on device; nothing was written: .*result'"),
+        (
+            10**9,
+            RuntimeError("I/O error: No space left on device"),
+            "No space left on device; nothing was written: .*result'",
+        ),
+        (0, InputError("a bad line"), "^a bad line$"),
+        (0, FileNotFoundError(errno.ENOENT, "no such file", "input"), "no such file: 'input'"),
+        (10**9, RuntimeError("a library's own error"), "^a library's own error$"),
+    ],
+)
+def test_an_error_with_no_number_on_a_full_disk_is_a_full_disk(tmp_path, monkeypatch, free, error, message):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
+    with pytest.raises(Exception, match=message), atomic_file(tmp_path / "result"):
+        raise error
+    assert names_in(tmp_path) == []
+
+
+def test_an_input_is_refused_as_the_output_by_any_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (talk := tmp_path / "talk.vtt").touch()
+    (tmp_path / "other").touch()
+    (tmp_path / "soft").symlink_to(talk)
+    (tmp_path / "hard").hardlink_to(talk)
+    for output in (talk, "talk.vtt", f"../{tmp_path.name}/talk.vtt", "soft", "hard"):
+        with pytest.raises(InputError, match="both the output and an input"):
+            check_not_input(output, None, "conll2000", "other", talk)
+    with pytest.raises(InputError, match="both the output and an input"):
+        check_not_input(".", tmp_path)
+    for output in (None, "new", "other", ".", os.devnull):
+        check_not_input(output, talk, os.devnull, None, "new")
+
+
+@pytest.mark.parametrize(
+    ("variables", "folder"),
+    [
+        ({}, ".cache/casetag"),
+        ({"XDG_CACHE_HOME": "{}/xdg"}, "xdg/casetag"),
+        ({"XDG_CACHE_HOME": "{}/xdg", "CASETAG_CACHE": "{}/own"}, "own"),
+        ({"CASETAG_CACHE": "~/own"}, "own"),
+    ],
+)
+def test_the_cache_is_where_users_have_it(tmp_path, monkeypatch, variables, folder):
+    for name, value in ({"HOME": "{}", "XDG_CACHE_HOME": "", "CASETAG_CACHE": ""} | variables).items():
+        monkeypatch.setenv(name, value.format(tmp_path))
+    assert cache_folder("data") == tmp_path / folder / "data"
+    assert names_in(tmp_path) == []
