@@ -59,6 +59,16 @@ def token_counts(gold: Labels, predicted: Labels) -> list[Counts]:
     return [Counts(sum(map(eq, wanted, given)), len(given), len(wanted)) for wanted, given in _pairs(gold, predicted)]
 
 
+def token_counts_by_label(gold: Labels, predicted: Labels) -> dict[str, Counts]:
+    """For each label, its counts over all tokens."""
+    pairs = Counter(pair for wanted, given in _pairs(gold, predicted) for pair in zip(wanted, given, strict=True))
+    found, there = Counter[str](), Counter[str]()
+    for (wanted, given), count in pairs.items():
+        there[wanted] += count
+        found[given] += count
+    return {label: Counts(pairs[label, label], found[label], there[label]) for label in sorted(found + there)}
+
+
 def span_counts(gold: Labels, predicted: Labels, *, strict: str | None = None) -> list[Counts]:
     """For each sentence, the spans whose label and both ends are right."""
     spans = ([set(to_spans(tags, strict=strict)) for tags in pair] for pair in _pairs(gold, predicted))
@@ -97,10 +107,9 @@ def capital_letter_counts(gold: Labels, predicted: Labels) -> list[Counts]:
 
 def weighted_f1(gold: Labels, predicted: Labels) -> float:
     """The mean of each tag's F1, weighted by how often the tag is the gold one."""
-    from sklearn.metrics import f1_score
-
-    pairs = [pair for wanted, given in _pairs(gold, predicted) for pair in zip(wanted, given, strict=True)]
-    return 100 * float(f1_score(*zip(*pairs, strict=True), average="weighted", zero_division=0)) if pairs else 0.0
+    # Not scikit-learn's, which casetag-lite lacks; a test holds the two together.
+    by_label = token_counts_by_label(gold, predicted).values()
+    return sum(counts.f1 * counts.gold for counts in by_label) / max(total(by_label).gold, 1)
 
 
 #: The counts behind each task's main score: accuracy, span F1 and word F1.

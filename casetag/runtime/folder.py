@@ -136,7 +136,7 @@ def _read_featurizer(folder: Path, settings: Settings, restore: RestoreContextua
 
 def _check_labels(model: NeuralModel | BaselineModel) -> None:
     for output in model.outputs:
-        if not output.is_sound():
+        if not output.is_sound(by_character=model.settings.features.unit == "character"):
             raise InputError(f"the {output.head.name} labels are not valid", _MODEL)
         if isinstance(model, NeuralModel):
             _, biases = model.weights[layer_name(output.head, "scores")]

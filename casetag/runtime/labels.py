@@ -1,10 +1,7 @@
-"""What each task's labels are: how they come from a sentence, and how they become an answer."""
+"""A head with its labels: how a sentence becomes its labels, and how its labels become an answer."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from operator import add
 from typing import NamedTuple, TypeVar
 
@@ -12,55 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casetag.errors import InputError
+from casetag.tasks import TASKS, Task
+from casetag.tasks.pos import UNIVERSAL_TAGS as UNIVERSAL_TAGS
+from casetag.tasks.truecase import CASE_LABELS as CASE_LABELS
+from casetag.tasks.truecase import apply_case as apply_case
+from casetag.tasks.truecase import by_folded as by_folded
+from casetag.tasks.truecase import case_label as case_label
 from casetag.text import casing, spans
 from casetag.text.sentence import Sentence
 from casetag.zoo.settings import Head, Settings
 
 T = TypeVar("T")
 
-UNIVERSAL_TAGS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())  # noqa: SIM905
-CASE_LABELS = ("lower", "title", "upper", "mixed")
-#: Where a mixed-case word that no list knows gets capitals: `jean-paul`, `o'brien`, `mcallister`.
-_PART_START = re.compile(r"(?:^|(?<=[-./&_])|(?<=^mc)|(?<=^.['’]))\w")
-
-
-def case_label(word: str) -> str:
-    """Which of `CASE_LABELS` a word is written in."""
-    if not casing.has_capital(word):
-        return "lower"
-    if word == casing.title(word):
-        return "title"
-    return "upper" if word == casing.upper(word) else "mixed"
-
-
-def apply_case(word: str, label: str, forms: Mapping[str, str]) -> str:
-    """Write a word in a case. `forms` spells the words whose capitals are irregular, by their folded form."""
-    if label == "lower":
-        return casing.lower(word)
-    if label == "upper":
-        return casing.upper(word)
-    if form := forms.get(casing.fold(word)):
-        return form
-    if label == "title":
-        return casing.title(word)
-    return _PART_START.sub(lambda match: casing.upper(match[0]), casing.lower(word))
-
-
-def by_folded(words: Iterable[str]) -> dict[str, str]:
-    """Each word under its folded form; of several spellings, the last."""
-    return {casing.fold(word): word for word in words}
-
-
-def learn_forms(sentences: Iterable[Sentence]) -> dict[str, str]:
-    """The words whose most frequent spelling with a capital is in mixed case, by their folded form."""
-    counts = Counter(word for sentence in sentences for word in sentence.tokens if casing.has_capital(word))
-    commonest = by_folded(word for word, _ in reversed(counts.most_common()))
-    return {folded: word for folded, word in sorted(commonest.items()) if case_label(word) == "mixed"}
-
-
-@cache
-def _as_iob2(label: str) -> str:
-    return {"S": "B", "E": "I"}.get(label[0], label[0]) + label[1:]
+learn_forms = TASKS["truecase"].learn_forms
 
 
 def to_units(tokens: Sequence[str], settings: Settings) -> Sequence[str]:
@@ -69,21 +30,17 @@ def to_units(tokens: Sequence[str], settings: Settings) -> Sequence[str]:
 
 
 def gold_labels(sentence: Sentence, head: Head) -> list[str] | None:
-    """The right answer for a head, or `None` if the sentence has no such column. A truecaser's is the tokens."""
-    if head.task == "truecase" and not head.column:
-        return sentence.tokens
-    return sentence.columns.get(head.column or sentence.column or "")
+    """A head's right answers, or `None` if the sentence does not have them."""
+    return TASKS[head.task].gold(sentence, head.column)
 
 
 def to_example(sentence: Sentence, settings: Settings) -> Sentence:
     """A sentence as the network learns it: its units, with a column of labels for each head that it has."""
-    columns = {}
-    for head in settings.heads:
-        if (labels := gold_labels(sentence, head)) is None:
-            continue
-        if head.task == "truecase":
-            labels = list(map(case_label, to_units(labels, settings)))
-        columns[head.name] = spans.convert(labels, settings.network.scheme) if head.task == "ner" else labels
+    columns = {
+        head.name: TASKS[head.task].to_labels(to_units(answers, settings), settings.network.scheme)
+        for head in settings.heads
+        if (answers := gold_labels(sentence, head)) is not None
+    }
     if not columns:
         wanted = " or ".join(head.name for head in settings.heads)
         raise InputError(f"the sentence {' '.join(sentence.tokens)[:60]!r} has no {wanted} labels to learn from")
@@ -108,7 +65,7 @@ FORBIDDEN = np.float32(-1e9)
 
 @dataclass(frozen=True)
 class Output:
-    """A head, with the labels that it chooses among."""
+    """A head, with the labels that it chooses among. `forms` are a truecaser's irregular spellings."""
 
     head: Head
     labels: tuple[str, ...]
@@ -118,38 +75,33 @@ class Output:
     @classmethod
     def fit(cls, head: Head, settings: Settings, examples: Iterable[Sentence], forms: Mapping[str, str]) -> "Output":
         """Collect the head's labels from what `to_example` gave."""
-        scheme = settings.network.scheme
-        if head.task == "truecase":
-            by_character = settings.features.unit == "character"
-            return cls(head, CASE_LABELS[:2], scheme) if by_character else cls(head, CASE_LABELS, scheme, forms)
-        seen = {label for example in examples for label in example.columns.get(head.name, ())}
-        if not seen:
+        task, scheme, by_character = TASKS[head.task], settings.network.scheme, settings.features.unit == "character"
+        seen = {label for example in examples for label in example.columns.get(head.name, ()) if label}
+        if not (seen or task.learns_from_text):
             raise InputError(f"no training sentence has {head.name} labels")
-        if head.task == "ner":
-            return cls(head, tuple(spans.all_tags({tag[2:] for tag in seen - {spans.OUTSIDE}}, scheme)), scheme)
-        return cls(head, tuple(sorted(seen)), scheme)
+        labels = task.label_set(seen, scheme, by_character=by_character)
+        return cls(head, labels, scheme, forms if task.recases and not by_character else {})
 
-    def is_sound(self) -> bool:
-        """Whether the labels are a set that this head's task can have."""
-        if not self.labels or not all(isinstance(label, str) for label in self.labels):
-            return False
-        if self.head.task == "truecase":
-            return self.labels in (CASE_LABELS, CASE_LABELS[:2])
-        if self.head.task == "ner":
-            types = {label[2:] for label in self.labels if label != spans.OUTSIDE}
-            return list(self.labels) == spans.all_tags(types, self.scheme)
-        return True
+    @property
+    def task(self) -> Task:
+        return TASKS[self.head.task]
 
     @property
     def column(self) -> str:
-        """What the answers are called in documents and files: `upos`, `xpos`, `ner`, `truecased` or the head's own."""
-        if self.head.task == "pos":
-            return self.head.column or ("upos" if UNIVERSAL_TAGS.issuperset(self.labels) else "xpos")
-        return self.head.column or {"ner": "ner", "truecase": "truecased"}[self.head.task]
+        """What the answers are called in documents and files: the head's own name for them, or its task's."""
+        return self.head.column or self.task.column_for(self.labels)
+
+    def is_sound(self, *, by_character: bool) -> bool:
+        """Whether the labels are a set that this head's task can have."""
+        if not self.labels or not all(isinstance(label, str) for label in self.labels):
+            return False
+        expected = self.task.label_set(self.labels, self.scheme, by_character=by_character)
+        # A tag set may come in any order. Any other task's labels have their places.
+        return self.labels == expected or not (self.task.has_spans or self.task.learns_from_text)
 
     def constraints(self) -> Chain | None:
         """For spans, a chain that forbids every invalid sequence."""
-        if self.head.task != "ner":
+        if not self.task.has_spans:
             return None
         valid = [[spans.may_follow(before, after, self.scheme) for after in self.labels] for before in self.labels]
         scores = np.where(valid, np.float32(0), FORBIDDEN)
@@ -157,16 +109,11 @@ class Output:
         return Chain(scores[outside], scores, scores[:, outside])
 
     def answer(self, tokens: Sequence[str], labels: list[str]) -> list[str]:
-        """What a user gets for each token, from the label of each unit: a tag, an IOB2 tag or the token recased."""
-        if self.head.task == "pos":
-            return labels
-        if self.head.task == "ner":
-            return list(map(_as_iob2, labels))
-        if len(self.labels) == len(CASE_LABELS):
-            return [apply_case(token, label, self.forms) for token, label in zip(tokens, labels, strict=True)]
-        text = casing.lower(" ".join(tokens))
-        letters = (casing.upper(c) if label == "title" else c for c, label in zip(text, labels, strict=True))
-        return ["".join(part) for part in split_like(tokens, list(letters))]
+        """What a user gets for each token, from the label of each token or of each character."""
+        if len(labels) == len(tokens):
+            return self.task.to_answers(tokens, labels, self.forms)
+        letters = self.task.to_answers(casing.lower(" ".join(tokens)), labels, self.forms)
+        return ["".join(part) for part in split_like(tokens, letters)]
 
 
 def split_like(tokens: Sequence[str], by_character: list[T]) -> list[list[T]]:
