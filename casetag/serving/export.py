@@ -5,6 +5,7 @@ from pathlib import Path
 from casetag.api.tagger import Tagger
 from casetag.errors import ModelError, check_choice
 from casetag.files import PathLike, atomic_folder
+from casetag.runtime.folder import is_model
 from casetag.runtime.model import Bundle, NeuralModel
 from casetag.serving.onnx_model import GRAPH_FILE, write_onnx
 from casetag.serving.saved_model import write_saved_model
@@ -30,6 +31,8 @@ def _exportable(bundle: Bundle, format: str, role: str = "this model") -> Neural
 def _next_version(folder: Path, format: str) -> Path:
     if folder.exists() and not folder.is_dir():
         raise ModelError(f"{folder} is a file; choose another folder")
+    if is_model(folder):
+        raise ModelError(f"{folder} is a model's own folder; choose another folder")
     versions = [entry for entry in sorted(folder.glob("*")) if not entry.name.startswith(".")]
     for entry in versions:
         if not (entry.name.isdecimal() and (entry / FORMATS[format]).is_file()):
@@ -41,9 +44,13 @@ def export(tagger: Tagger, folder: PathLike, *, format: str = "savedmodel") -> P
     """Write `folder/1`, or the version after the last one there, whole or not at all, and return its path."""
     check_choice("export format", format, FORMATS)
     model, version = _exportable(tagger.bundle, format), _next_version(Path(folder), format)
-    with atomic_folder(version) as draft:
-        if format == "onnx":
-            write_onnx(model, draft)
-        else:
-            write_saved_model(tagger, draft)
+    try:
+        with atomic_folder(version) as draft:
+            if format == "onnx":
+                write_onnx(model, draft)
+            else:
+                write_saved_model(tagger, draft)
+    except OSError as error:
+        # The error names a file of the draft, which is gone, or no file at all.
+        raise OSError(error.errno, f"nothing was exported: {error.strerror or error}", str(folder)) from error
     return version

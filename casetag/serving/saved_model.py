@@ -37,4 +37,5 @@ def write_saved_model(tagger: Tagger, folder: Path) -> None:
             for signature, strings in requests.items():
                 records.write(_prediction_log(signature, tf.make_tensor_proto(strings).SerializeToString()))
     except tf.errors.OpError as error:
-        raise OSError(f"the SavedModel could not be written: {error.message}") from None
+        # TensorFlow words a failed write as "FILE; CAUSE".
+        raise OSError(error.message.rpartition("; ")[2]) from None

@@ -64,6 +64,14 @@ def test_a_folder_of_something_else_is_left_alone(tagger, tmp_path, mine, format
     assert names(tmp_path) == before
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_model_is_not_exported_over_itself(tagger, model_folder, format):
+    before = names(model_folder)
+    with pytest.raises(ModelError, match="is a model's own folder"):
+        export(tagger, model_folder, format=format)
+    assert names(model_folder) == before
+
+
 def test_formats_do_not_share_a_folder(tagger, tmp_path):
     export(tagger, tmp_path, format="onnx")
     with pytest.raises(ModelError, match="1, which is no savedmodel export"):
@@ -74,9 +82,10 @@ def test_a_full_disk_leaves_no_version(tagger, tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="nothing was exported: No space") as raised:
         patch.setattr(os, "fsync", full)
         export(tagger, tmp_path, format="onnx")
+    assert (raised.value.errno, raised.value.filename) == (errno.ENOSPC, str(tmp_path))
     assert names(tmp_path) == []
     assert export(tagger, tmp_path, format="onnx").name == "1"
 
