@@ -1,8 +1,11 @@
-"""The predict call of TensorFlow Serving's REST API, answered as the exported SavedModel would answer it."""
+"""TensorFlow Serving's REST API, answered as it would answer with the exported SavedModel."""
 
 import base64
+import re
 from collections.abc import Sequence
 from typing import Any
+
+from starlette.exceptions import HTTPException
 
 from casetag import limits
 from casetag.api import inputs
@@ -12,6 +15,59 @@ from casetag.errors import InputError, LimitError
 from casetag.serving.signatures import DEFAULT, INPUTS, SPLITTING, name_outputs
 
 Rows = list[list[Any]]
+
+VERSION = "1"
+STATUS = {
+    "model_version_status": [
+        {"version": VERSION, "state": "AVAILABLE", "status": {"error_code": "OK", "error_message": ""}}
+    ]
+}
+_PATH = re.compile(
+    r"/(?P<model>[^/:]+)(/versions/(?P<version>[0-9]+)|/labels/[^/:]+)?"
+    r"(?P<call>|/metadata|:predict|:classify|:regress)/?"
+)
+
+
+def parse_call(method: str, path: str) -> tuple[str, str]:
+    """The model's name, and the call: "" for the status, "/metadata" or ":predict".
+
+    Args:
+        method: The HTTP method.
+        path: What follows `/v1/models` in the URL.
+    """
+    if not (match := _PATH.fullmatch(path)):
+        raise InputError("the path must be /v1/models/NAME[/versions/NUMBER|/labels/LABEL][/metadata|:predict]")
+    model, version, call = match.group("model", "version", "call")
+    allowed = ("POST",) if call.startswith(":") else ("GET", "HEAD")
+    if method not in allowed:
+        raise HTTPException(405, f"this call takes {allowed[0]}", {"Allow": ", ".join(allowed)})
+    if version and version.lstrip("0") != VERSION:
+        raise HTTPException(404, f"there is no version {version} of the model {model}, only version {VERSION}")
+    if call in (":classify", ":regress"):
+        raise InputError(f"a tagger has no {call[1:]} signature; use :predict")
+    return model, call
+
+
+def _tensors(dtypes: dict[str, str], rank: int) -> dict[str, Any]:
+    shape = {"dim": [{"size": "-1", "name": ""}] * rank, "unknown_rank": False}
+    return {name: {"dtype": dtype, "tensor_shape": shape, "name": f"{name}:0"} for name, dtype in dtypes.items()}
+
+
+def metadata(tagger: Tagger, model: str) -> dict[str, Any]:
+    """The signatures, as the JSON of a `GetModelMetadataResponse`."""
+    outputs = name_outputs(tagger.columns, [("DT_STRING", "DT_FLOAT")] * len(tagger.columns))
+    signatures = {
+        name: {
+            "inputs": _tensors({INPUTS[name]: "DT_STRING"}, rank),
+            "outputs": _tensors(outputs | more, 2),
+            "method_name": "tensorflow/serving/predict",
+        }
+        for name, rank, more in ((DEFAULT, 2, {}), (SPLITTING, 1, {"tokens": "DT_STRING"}))
+    }
+    return {
+        "model_spec": {"name": model, "signature_name": "", "version": VERSION},
+        "metadata": {"signature_def": {"signature_def": signatures}},
+    }
 
 
 def _string(value: object, name: str) -> str:

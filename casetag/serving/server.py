@@ -1,43 +1,30 @@
 """The HTTP server: TensorFlow Serving's predict call, a route for raw text, and a page."""
 
-import asyncio
 import base64
 import hashlib
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from http import HTTPMethod
 from importlib.resources import files
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from casetag import limits
 from casetag.api.tagger import Tagger
-from casetag.errors import InputError, LimitError
+from casetag.errors import CasetagError, InputError, LimitError
 from casetag.serving import rest
+from casetag.serving.queueing import Queue
 
 Json = dict[str, Any]
 
-#: Requests that are tagged at once, which bounds memory. The others wait their turn.
-_WORKERS = 4
-_AVAILABLE = {"version": "1", "state": "AVAILABLE", "status": {"error_code": "OK", "error_message": ""}}
 
-
-async def _read_body(request: Request) -> bytes:
-    too_large = LimitError(f"a request may have at most {limits.REQUEST_BYTES:,} bytes; send the text in parts")
-    if int(request.headers.get("content-length", 0)) > limits.REQUEST_BYTES:
-        raise too_large
-    body = bytearray()
-    # A chunked request does not say its length.
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limits.REQUEST_BYTES:
-            raise too_large
-    return bytes(body)
+def _json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    # ASCII, because a lone surrogate in a request has no UTF-8.
+    return Response(json.dumps(value, separators=(",", ":")) + "\n", status, headers, "application/json")
 
 
 def _parse(body: bytes) -> Json:
@@ -71,47 +58,48 @@ def _page_policy(page: str) -> str:
 
 async def _error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-    return JSONResponse({"error": str(error)}, 413 if isinstance(error, LimitError) else 400)
+        return _json({"error": error.detail}, error.status_code, error.headers)
+    if isinstance(error, CasetagError | ClientDisconnect):
+        return _json({"error": str(error)}, 413 if isinstance(error, LimitError) else 400)
+    return _json({"error": "the server failed; its log has the cause"}, 500)
 
 
 def create_app(tagger: Tagger, name: str) -> FastAPI:
-    """The ASGI application for one model. `name` is only shown: every model name in a URL reaches this model."""
+    """The ASGI application for one model.
+
+    Args:
+        tagger: Any trained model.
+        name: What `/health` and the page call it. Every model name in a URL reaches this model.
+
+    Example:
+        >>> uvicorn.run(create_app(casetag.load("en"), "en"), port=8501)
+    """
+    errors = dict.fromkeys((CasetagError, HTTPException, ClientDisconnect, Exception), _error)
     # FastAPI's own documentation pages load their scripts from the internet.
-    app = FastAPI(
-        openapi_url=None, exception_handlers=dict.fromkeys((InputError, HTTPException, ClientDisconnect), _error)
-    )
-    page, turns = (files("casetag.serving") / "page.html").read_text(encoding="utf-8"), asyncio.Semaphore(_WORKERS)
+    app, queue = FastAPI(openapi_url=None, exception_handlers=errors), Queue()
+    page = (files("casetag.serving") / "page.html").read_text(encoding="utf-8")
     policy = _page_policy(page)
     tagger("Builds the back end now, so that the first client need not wait.")
 
     async def answer(request: Request, respond: Callable[[Tagger, Json], Json]) -> Response:
-        body = await _read_body(request)
-        async with turns:
-            # ASCII, because a lone surrogate in a request has no UTF-8.
-            text = await run_in_threadpool(lambda: json.dumps(respond(tagger, _parse(body)), separators=(",", ":")))
-        return Response(text + "\n", media_type="application/json")
+        return await queue.answer(request, lambda body: _json(respond(tagger, _parse(body))))
 
-    @app.post("/v1/models/{model}:predict")
-    @app.post("/v1/models/{model}/versions/{version}:predict")
-    @app.post("/v1/models/{model}/labels/{label}:predict")
-    async def predict(request: Request) -> Response:
-        return await answer(request, rest.predict)
+    @app.api_route("/v1/models{path:path}", methods=list(HTTPMethod))
+    async def tensorflow_serving(request: Request, path: str) -> Response:
+        model, call = rest.parse_call(request.method, path)
+        if call == ":predict":
+            return await answer(request, rest.predict)
+        return _json(rest.metadata(tagger, model) if call else rest.STATUS)
 
     @app.post("/tag")
     async def tag(request: Request) -> Response:
         return await answer(request, _tag_text)
 
-    @app.get("/v1/models/{model}")
-    @app.get("/v1/models/{model}/versions/{version}")
-    async def status() -> Json:
-        return {"model_version_status": [_AVAILABLE]}
+    @app.api_route("/health", methods=["GET", "HEAD"])
+    async def health() -> Response:
+        return _json({"status": "ok", "model": name, "columns": tagger.columns})
 
-    @app.get("/health")
-    async def health() -> Json:
-        return {"status": "ok", "model": name, "columns": tagger.columns}
-
-    @app.get("/")
+    @app.api_route("/", methods=["GET", "HEAD"])
     async def home() -> Response:
         return HTMLResponse(page, headers={"Content-Security-Policy": policy})
 

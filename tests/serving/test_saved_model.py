@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tensorflow as tf
-from google.protobuf import empty_pb2, unknown_fields
+from google.protobuf import empty_pb2, json_format, unknown_fields
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from tensorflow.core.framework.tensor_pb2 import TensorProto
+from tensorflow.core.protobuf.meta_graph_pb2 import SignatureDef
 from tensorflow.python.tools import saved_model_cli
 
 import casetag
@@ -121,6 +122,17 @@ def test_each_signature_runs_its_warm_up_request(exported, loaded):
         assert loaded.signatures[signature](**{entry[1].decode(): strings})["tags"].numpy()[0, 0]
         warmed.add(signature)
     assert warmed == set(loaded.signatures) == {"serving_default", "split_on_whitespace"}
+
+
+def test_the_server_s_metadata_is_that_of_the_export(tagger, exported):
+    served = rest.metadata(tagger, "tiny")["metadata"]["signature_def"]["signature_def"]
+    saved = saved_model_cli.get_signature_def_map(str(exported), "serve")
+    for name in ("serving_default", "split_on_whitespace"):
+        pair = json_format.ParseDict(served[name], SignatureDef()), saved[name]
+        for signature in pair:
+            for tensor in (*signature.inputs.values(), *signature.outputs.values()):
+                tensor.name = "a node of the graph"
+        assert pair[0] == pair[1]
 
 
 def test_saved_model_cli_runs_it_in_a_session_as_tensorflow_serving_does(tagger, exported, tmp_path):

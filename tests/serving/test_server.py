@@ -44,7 +44,7 @@ def test_row_form(client, tagger, instances):
 
 
 @pytest.mark.parametrize("inputs", [ROWS, {"tokens": ROWS}])
-@pytest.mark.parametrize("path", [PREDICT, "/v1/models/other/versions/3:predict", "/v1/models/a/labels/b:predict"])
+@pytest.mark.parametrize("path", [PREDICT, "/v1/models/other/versions/1:predict", "/v1/models/a/labels/b:predict"])
 def test_column_form_is_the_row_form_turned_over(client, inputs, path):
     rows = client.post(PREDICT, json={"instances": ROWS}).json()["predictions"]
     found = client.post(path, json={"signature_name": "serving_default", "inputs": inputs}).json()
@@ -79,6 +79,22 @@ def test_raw_text_gets_the_library_s_document(client, tagger, text, keep):
 def test_health_and_status(client, tagger):
     assert client.get("/health").json() == {"status": "ok", "model": "tiny", "columns": tagger.columns}
     assert client.get("/v1/models/casetag").json()["model_version_status"][0]["state"] == "AVAILABLE"
+
+
+@pytest.mark.parametrize("version", ["", "/versions/1", "/versions/001", "/labels/stable", "/labels/metadata"])
+def test_status_and_metadata_answer_for_the_version_and_for_any_label(client, version):
+    (status,) = client.get(f"/v1/models/mine{version}").json()["model_version_status"]
+    assert status == {"version": "1", "state": "AVAILABLE", "status": {"error_code": "OK", "error_message": ""}}
+    found = client.get(f"/v1/models/mine{version}/metadata").json()
+    assert found["model_spec"] == {"name": "mine", "signature_name": "", "version": "1"}
+    outputs = found["metadata"]["signature_def"]["signature_def"]["serving_default"]["outputs"]
+    assert outputs.keys() == client.post(PREDICT, json={"inputs": ROWS}).json()["outputs"].keys()
+
+
+@pytest.mark.parametrize("path", ["/", "/health", "/v1/models/a", "/v1/models/a/metadata"])
+def test_head_is_get_without_the_body(client, path):
+    head, get = client.head(path), client.get(path)
+    assert (head.status_code, head.content, head.headers["content-length"]) == (200, b"", str(len(get.content)))
 
 
 @pytest.mark.parametrize("path", [PREDICT, "/tag"])
@@ -128,10 +144,35 @@ def test_no_json_makes_it_fail(client, body, path):
     assert client.post(path, json=body).status_code in (200, 400)
 
 
-@pytest.mark.parametrize(("method", "path", "status"), [("GET", "/docs", 404), ("GET", "/tag", 405)])
-def test_other_errors_have_the_same_form(client, method, path, status):
-    response = client.request(method, path)
-    assert (response.status_code, list(response.json())) == (status, ["error"])
+@pytest.mark.parametrize(
+    ("method", "path", "status", "allowed"),
+    [
+        ("GET", "/docs", 404, None),
+        ("GET", "/tag", 405, "POST"),
+        ("GET", PREDICT, 405, "POST"),
+        ("PUT", PREDICT, 405, "POST"),
+        ("GET", "/v1/models/a/versions/1:predict", 405, "POST"),
+        ("GET", "/v1/models/a/labels/b:predict", 405, "POST"),
+        ("POST", "/v1/models/a", 405, "GET, HEAD"),
+        ("POST", "/v1/models/a/metadata", 405, "GET, HEAD"),
+        ("GET", "/v1/models/a/versions/7", 404, None),
+        ("GET", "/v1/models/a/versions/0", 404, None),
+        ("GET", "/v1/models/a/versions/10/metadata", 404, None),
+        ("POST", "/v1/models/a/versions/7:predict", 404, None),
+        ("GET", "/v1/models/a/versions/abc", 400, None),
+        ("GET", "/v1/models/a/versions/-1", 400, None),
+        ("POST", "/v1/models/a/versions/abc:predict", 400, None),
+        ("GET", "/v1/models/a/versions/1/labels/b", 400, None),
+        ("GET", "/v1/models/", 400, None),
+        ("GET", "/v1/models", 400, None),
+        ("POST", "/v1/models/a:classify", 400, None),
+        ("POST", "/v1/models/a:regress", 400, None),
+        ("POST", "/v1/models/a:explain", 400, None),
+    ],
+)
+def test_other_errors_have_the_same_form(client, method, path, status, allowed):
+    response = client.request(method, path, json={"inputs": ROWS})
+    assert (response.status_code, list(response.json()), response.headers.get("allow")) == (status, ["error"], allowed)
 
 
 @pytest.mark.parametrize(
