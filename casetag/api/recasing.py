@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import chain
 
 from casetag.errors import SettingsError
+from casetag.languages import DEFAULT, Language
 from casetag.text import casing
 from casetag.text.sentence import Sentence
 from casetag.text.tokenizer import Offsets, Tokenizer, is_verbatim
 
-_NUMBER_ENDING = re.compile(r"[\d.,:]*\d(st|nd|rd|th|'?s|am|pm)", re.IGNORECASE)
 #: The CoNLL-U lines that spell words again: the whole text, and a token of several words.
 _RESPELLING = re.compile(r"(# ?text ?=|(\d+)-(\d+)\t)([^\t]*)(.*)")
 
@@ -55,7 +55,10 @@ def is_caseless(tokens: Iterable[str]) -> bool:
 class Recaser:
     """Merges a model's guesses with what the writer typed, and with fixed `spellings` of words and phrases."""
 
-    def __init__(self, spellings: Iterable[str], tokenizer: Tokenizer) -> None:
+    def __init__(self, spellings: Iterable[str], tokenizer: Tokenizer, language: Language = DEFAULT) -> None:
+        self.language = language
+        endings = "|".join(map(re.escape, language.number_endings)) or "(?!)"
+        self._is_number = re.compile(rf"[\d.,:]*\d(?:{endings})", re.IGNORECASE).fullmatch
         self._spellings, self._tokenizer, self._form = list(spellings), tokenizer, tokenizer.form
         for spelling in self._spellings:
             if not isinstance(spelling, str):
@@ -95,7 +98,7 @@ class Recaser:
             guess = spelled.get(at, guess)
             if guess == word or (keep_capitals and casing.has_capital(word)) or is_verbatim(word):
                 result.append(word)
-            elif at not in spelled and _NUMBER_ENDING.fullmatch(word):
+            elif at not in spelled and self._is_number(word):
                 result.append(casing.lower(word))
             else:
                 result.append(copy_case(guess, word))
@@ -115,7 +118,7 @@ class Recaser:
                 continue
             before = forms[at - 1] if at and offsets[at][0] == offsets[at - 1][1] else ""
             is_clitic = before[-1:].isalpha() and (typed[at][0].isalpha() or guess[0] == "'")
-            if is_clitic or _NUMBER_ENDING.fullmatch(before + guess) or _NUMBER_ENDING.fullmatch(guess):
+            if is_clitic or self._is_number(before + guess) or self._is_number(guess):
                 guesses[at] = casing.lower(guess)
         first = next((at for at, word in enumerate(forms) if any(map(str.isalnum, word))), None)
         if first is not None and not casing.has_capital(guesses[first]):

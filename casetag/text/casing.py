@@ -5,6 +5,7 @@ Python's own do neither: `"ß".upper()` is `"SS"` and `"İ".lower()` has two cha
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cache
 
 
 class _CaseTable(dict[int, str]):
@@ -47,6 +48,17 @@ def upper(text: str) -> str:
 def title(text: str) -> str:
     """A capital first character and the rest in lowercase."""
     return upper(text[:1]) + lower(text)[1:]
+
+
+@cache
+def _part_starts(prefixes: frozenset[str]) -> re.Pattern[str]:
+    after_prefix = "".join(f"|(?<=^{re.escape(prefix)})" for prefix in prefixes)
+    return re.compile(rf"(?:^|(?<=[-./&_])|(?<=^.['’]){after_prefix})\w")
+
+
+def mixed(word: str, prefixes: frozenset[str] = frozenset()) -> str:
+    """A capital on each part of a name: `Jean-Paul`, `O'Brien`, and with a language's `name_prefixes`, `McAllister`."""
+    return _part_starts(prefixes).sub(lambda match: upper(match[0]), lower(word))
 
 
 def as_written(text: str) -> str:

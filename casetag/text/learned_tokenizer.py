@@ -5,27 +5,18 @@ It cuts text into the smallest pieces that the corpus might have, then joins tho
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
-from string import ascii_lowercase
 from typing import Any, Self
 
 from casetag.errors import ModelError
-from casetag.text import english
+from casetag.languages import LANGUAGES, Language, guess_language, unnamed_language
 from casetag.text.casing import fold
-from casetag.text.scanner import Offsets, Scanner, is_address
-from casetag.text.sentence_breaks import Cues, passages, split_passage
-from casetag.text.tokenizer import plain_form
+from casetag.text.scanner import Offsets, is_address
+from casetag.text.tokenizer import Tokenizer, plain_form
 
-_TITLES = ("dr", "drs", "ir", "jl", "prof")
-_WORDS = rf"""
-    (?:{"|".join(_TITLES)})\.(?!\.) | [a-z](?:\.[a-z]\b)++\.? | (?<![\w'/-])[a-z]\.(?![.!?])
-  | rp(?=\d) | \d++(?:[.,:]\d++)++ | \w++(?:'\w++)*+
-"""
-_SCANNER = Scanner(_WORDS, exceptions=[*_TITLES, *ascii_lowercase])
-_CUES = Cues(before_numbers=frozenset({"no", "rp"}))
 _CLITIC = re.compile(r"-[^\W\d_]+")
-_ENGLISH_CLITICS = ("n't", "'s")
 # Of all tokens. Below this, a token with a space or a leading hyphen is a slip and not a convention.
 _CONVENTION_SHARE = 0.002
 _LONGEST_UNIT = 6
@@ -44,17 +35,19 @@ def _is_reduplication(first: str, second: str) -> bool:
     return first == second or (len(first) >= _SHARED_LETTERS and first[-_SHARED_LETTERS:] in second)
 
 
-class LearnedTokenizer:
-    """Cuts raw text as a corpus was cut. Token boundaries never depend on letter case.
+class LearnedTokenizer(Tokenizer):
+    """Cuts raw text as a corpus was cut.
 
-    `units` are lowercase words, abbreviations and expressions that stay whole. `clitics` maps each clitic, without its
-    hyphen, to the words from which it is split, or to `None` for any word. `english` keeps `EnglishTokenizer`'s cuts.
+    Args:
+        language: Whose rules make the first cuts.
+        units: Lowercase words, abbreviations and expressions that stay whole.
+        clitics: For each clitic, without its hyphen, the words from which it is split, or `None` for any word.
     """
 
     def __init__(
-        self, *, units: Iterable[str], clitics: Mapping[str, Collection[str] | None], english: bool = False
+        self, language: Language, *, units: Iterable[str], clitics: Mapping[str, Collection[str] | None]
     ) -> None:
-        self._english = english
+        super().__init__(language)
         self._clitics = {clitic: None if hosts is None else frozenset(hosts) for clitic, hosts in clitics.items()}
         self._endings = tuple(sorted(clitics, key=lambda clitic: (-len(clitic), clitic)))
         pieces = {unit: self._pieces(unit) for unit in units}
@@ -62,7 +55,7 @@ class LearnedTokenizer:
         self._unit_starts = {unit[:end] for unit in self._units for _, end in pieces[unit][:-1]}
 
     @classmethod
-    def fit(cls, sentences: Iterable[Sequence[str]]) -> Self | None:
+    def fit(cls, sentences: Iterable[Sequence[str]], language: Language | None = None) -> Self | None:
         """Learn from a corpus's tokens. `None` if it has neither tokens with spaces nor clitics written as `-nya`."""
         corpus = [[_key(token) for token in tokens] for tokens in sentences]
         counts = Counter(token for tokens in corpus for token in tokens)
@@ -70,20 +63,11 @@ class LearnedTokenizer:
         clitics = _learn_clitics(corpus, counts, enough)
         if not clitics and sum(count for token, count in counts.items() if " " in token) <= enough:
             return None
-        is_english = sum(counts[clitic] for clitic in _ENGLISH_CLITICS) > enough
-        candidates = cls(units=[token for token in counts if token[:1].isalnum()], clitics=clitics, english=is_english)
+        language = language or guess_language(counts, enough)
+        candidates = cls(language, units=[token for token in counts if token[:1].isalnum()], clitics=clitics)
         apart = _count_apart(corpus, candidates._units, clitics)
         units = [unit for unit in candidates._units if counts[unit] >= apart[unit.replace(" ", "")]]
-        return cls(units=units, clitics=clitics, english=is_english)
-
-    def sentences(self, text: str) -> list[list[Offsets]]:
-        """The tokens of each sentence, in order. Every character that is not white space is in exactly one token."""
-        cues = english.CUES if self._english else _CUES
-        return [
-            sentence
-            for pieces in passages(text, self._pieces(text), cues)
-            for sentence in split_passage(text, list(self._joined(text, pieces)), cues)
-        ]
+        return cls(language, units=units, clitics=clitics)
 
     def form(self, surface: str) -> str:
         """The corpus's spelling: a clitic has its hyphen, and an expression has single spaces."""
@@ -93,21 +77,22 @@ class LearnedTokenizer:
     def to_json(self) -> dict[str, Any]:
         """What `from_json` needs."""
         clitics = {clitic: None if hosts is None else sorted(hosts) for clitic, hosts in self._clitics.items()}
-        return {"units": sorted(self._units), "clitics": clitics, "english": self._english}
+        language = {"language": self.language.name, "reduplicates": self.language.reduplicates}
+        return {"units": sorted(self._units), "clitics": clitics, **language}
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
         """The tokenizer that `to_json` described. Raises a `ModelError` for anything else."""
         match saved:
-            case {"units": list(units), "clitics": dict(clitics), "english": bool(is_english)}:
+            case {"units": list(units), "clitics": dict(clitics)} if language := _saved_language(saved):
                 lists = [units, list(clitics), *(hosts for hosts in clitics.values() if hosts is not None)]
                 if all(isinstance(words, list) and all(w and isinstance(w, str) for w in words) for words in lists):
-                    return cls(units=units, clitics=clitics, english=is_english)
-        raise ModelError("the saved tokenizer is damaged: it needs 'units', 'clitics' and 'english'")
+                    return cls(language, units=units, clitics=clitics)
+        raise ModelError("the saved tokenizer is damaged: it needs 'units', 'clitics' and a known 'language'")
 
     def _pieces(self, text: str) -> list[Offsets]:
         pieces: list[Offsets] = []
-        for start, end in (english.SCANNER if self._english else _SCANNER).tokens(text):
+        for start, end in super()._pieces(text):
             word = fold(text[start:end])
             if not word.endswith(self._endings):
                 pieces.append((start, end))
@@ -126,19 +111,29 @@ class LearnedTokenizer:
                 return None if is_address(word) else host
         return None
 
-    def _joined(self, text: str, pieces: list[Offsets]) -> Iterator[Offsets]:
-        first = 0
+    def _joined(self, text: str, pieces: list[Offsets]) -> list[Offsets]:
+        tokens, first, reduplicates = [], 0, self.language.reduplicates
         while first < len(pieces):
             start = pieces[first][0]
-            last = first + 2 if _starts_reduplication(text, pieces[first : first + 3]) else first
+            last = first + 2 if reduplicates and _starts_reduplication(text, pieces[first : first + 3]) else first
             for index in range(first, min(first + _LONGEST_UNIT, len(pieces))):
                 key = _key(text[start : pieces[index][1]])
                 if key in self._units:
                     last = max(last, index)
                 if key not in self._unit_starts:
                     break
-            yield start, pieces[last][1]
+            tokens.append((start, pieces[last][1]))
             first = last + 1
+        return tokens
+
+
+def _saved_language(saved: Mapping[str, Any]) -> Language | None:
+    match saved:
+        case {"language": str(name), "reduplicates": bool(reduplicates)} if name in LANGUAGES:
+            return replace(LANGUAGES[name], reduplicates=reduplicates)
+        case {"english": bool(english)}:  # Format 1.
+            return unnamed_language(english=english)
+    return None
 
 
 def _starts_reduplication(text: str, pieces: list[Offsets]) -> bool:

@@ -8,9 +8,11 @@ repeat here has an upper bound, and so must those in a language's own pattern.
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
 from typing import Any
+
+from casetag.languages import Language
 
 #: Where a token starts and ends: `text[start:end]` is the token.
 Offsets = tuple[int, int]
@@ -101,14 +103,18 @@ def is_face(token: str) -> bool:
 
 
 class Scanner:
-    """Finds addresses and faces, then what `words` matches, then punctuation.
+    """Finds addresses and faces, then a language's abbreviations and other tokens, then punctuation.
 
-    `words` is a verbose pattern over the skeleton. Most text never reaches it: a word of ASCII letters, alone or before
-    one punctuation mark, is taken as a token unless it is one of the lowercase `exceptions`.
+    Most text never reaches the pattern: a word of ASCII letters, alone or before one punctuation mark, is taken as a
+    token unless it is an abbreviation or one of the language's `exceptions`.
     """
 
-    def __init__(self, words: str, *, exceptions: Collection[str] = ()) -> None:
-        self._words, self._exceptions = words, frozenset(exceptions)
+    def __init__(self, language: Language) -> None:
+        abbreviations = language.titles | language.abbreviations
+        # Whether single letters are initials, as in `e.g.`, is left to the language's pattern.
+        listed = "|".join(re.escape(skeleton(word)[0]) for word in sorted(abbreviations) if word[1:2].isalpha())
+        self._words = rf"(?:{listed or '(?!)'})\.(?!\.) | {language.token_pattern}"
+        self._exceptions = abbreviations | language.exceptions
         self._cached_cut = lru_cache(_CACHED_CHUNKS)(lambda chunk: tuple(self._cut(chunk)))
 
     @cached_property

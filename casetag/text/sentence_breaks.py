@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from casetag.languages import Language
 from casetag.text.casing import has_capital, upper
 from casetag.text.scanner import Offsets, is_face
 
@@ -21,37 +22,22 @@ _FULL_LINE = 0.85
 _LONGEST_SPEAKER = 3
 
 
-class Cues(NamedTuple):
-    """Lowercase words of one language that tell whether a sentence goes on."""
-
-    #: Abbreviations that never end a sentence, without their last full stop: `dr`.
-    titles: frozenset[str] = frozenset()
-    #: Words that are abbreviations only before a number: `no`.
-    before_numbers: frozenset[str] = frozenset()
-    #: Words that have a capital only at the start of a sentence.
-    openers: frozenset[str] = frozenset()
-    #: Verbs that tie a quotation to its speaker.
-    reporting: frozenset[str] = frozenset()
-    #: Words that cannot end a sentence, so that a line which ends in one was wrapped.
-    dangling: frozenset[str] = frozenset()
-
-
-def passages(text: str, tokens: list[Offsets], cues: Cues) -> Iterator[list[Offsets]]:
+def passages(text: str, tokens: list[Offsets], language: Language) -> Iterator[list[Offsets]]:
     """The tokens of each line. Lines of hard-wrapped prose count as one."""
     first = 0
-    for end in _passage_ends(text, cues):
+    for end in _passage_ends(text, language):
         last = bisect_left(tokens, (end,), first)
         if last > first:
             yield tokens[first:last]
         first = last
 
 
-def split_passage(text: str, tokens: list[Offsets], cues: Cues) -> Iterator[list[Offsets]]:
+def split_passage(text: str, tokens: list[Offsets], language: Language) -> Iterator[list[Offsets]]:
     """The sentences of one passage. An abbreviation that only its context reveals is joined to its full stop."""
-    return _Passage(text, tokens, cues).sentences()
+    return _Passage(text, tokens, language).sentences()
 
 
-def _passage_ends(text: str, cues: Cues) -> Iterator[int]:
+def _passage_ends(text: str, language: Language) -> Iterator[int]:
     paragraph: list[str] = []
     end = 0
     for line in [*text.splitlines(keepends=True), ""]:
@@ -61,7 +47,7 @@ def _passage_ends(text: str, cues: Cues) -> Iterator[int]:
         width = _wrap_width(paragraph)
         for current, following in pairwise([*paragraph, ""]):
             end += len(current)
-            if not (following and _runs_on(current.rstrip(), following, width, cues)):
+            if not (following and _runs_on(current.rstrip(), following, width, language)):
                 yield end
         end += len(line)
         paragraph = []
@@ -75,10 +61,10 @@ def _wrap_width(paragraph: list[str]) -> int | None:
     return width if width in _WRAP_WIDTHS else None
 
 
-def _runs_on(line: str, following: str, width: int | None, cues: Cues) -> bool:
+def _runs_on(line: str, following: str, width: int | None, language: Language) -> bool:
     if _NEW_ITEM.match(following):
         return False
-    if line.rsplit(maxsplit=1)[-1].lower() in cues.dangling:
+    if line.rsplit(maxsplit=1)[-1].lower() in language.dangling:
         return True
     return width is not None and len(line) + 1 + len(following.split(maxsplit=1)[0]) > _FULL_LINE * width
 
@@ -93,7 +79,7 @@ class _Passage(NamedTuple):
 
     text: str
     tokens: list[Offsets]
-    cues: Cues
+    language: Language
 
     def sentences(self) -> Iterator[list[Offsets]]:
         tokens, sentence = self.tokens, list[Offsets]()
@@ -127,7 +113,7 @@ class _Passage(NamedTuple):
 
     def _abbreviates_before_number(self, index: int) -> bool:
         return (
-            self._word(index - 1).lower() in self.cues.before_numbers
+            self._word(index - 1).lower() in self.language.before_numbers
             and self._word(index) == "."
             and self._touches_previous(index)
             and self._word(index + 1)[:1].isdigit()
@@ -151,16 +137,18 @@ class _Passage(NamedTuple):
         if stem := mark.rstrip(_STOPS).lower():
             if any(trailer in _STOPS for trailer in trailers):
                 return True
-            return stem not in self.cues.titles and word.lower() in self.cues.openers and _is_capitalised(word)
+            return stem not in self.language.titles and word.lower() in self.language.openers and _is_capitalised(word)
         if mark == "." and stop == first + 1 and self._word(first).isdigit() and len(self._word(first)) < 3:
             return False  # The number of an item in a list.
         if mark == ".":
-            return not self._touches_previous(following) or word.lower() in self.cues.openers or _is_capitalised(word)
+            return (
+                not self._touches_previous(following) or word.lower() in self.language.openers or _is_capitalised(word)
+            )
         if trailers.endswith(")"):
             return self._word(first) == "(" or _is_capitalised(word)
         if not mark.strip(".…"):
             return _is_capitalised(word)
         if trailers and trailers[0] in _CLOSERS:
             clause = range(following, following + _LONGEST_SPEAKER + 1)
-            return not any(self._word(index).lower() in self.cues.reporting for index in clause)
+            return not any(self._word(index).lower() in self.language.reporting for index in clause)
         return True

@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from typing import Protocol
+from functools import cache
 
-from casetag.text import english
-from casetag.text.scanner import Offsets, is_address, is_face
+from casetag.languages import DEFAULT, Language
+from casetag.text.scanner import Offsets, Scanner, is_address, is_face
 from casetag.text.sentence_breaks import passages, split_passage
 
 __all__ = ["EnglishTokenizer", "Offsets", "Tokenizer", "is_verbatim", "plain_form"]
@@ -13,29 +13,46 @@ __all__ = ["EnglishTokenizer", "Offsets", "Tokenizer", "is_verbatim", "plain_for
 _ASCII_QUOTES = str.maketrans("‘’ʼ´“”„‐‑", "''''\"\"\"--")
 # The joiners U+200C and U+200D are left out: they are part of the spelling of emoji and of Persian words.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+# Tokenizers of one language share the compiled pattern and what it has cut.
+_scanner = cache(Scanner)
 
 
-class Tokenizer(Protocol):
-    """Cuts raw text as some corpus was cut."""
+class Tokenizer:
+    """Cuts raw text by a language's rules. Token boundaries never depend on letter case.
+
+    Args:
+        language: One of `casetag.languages.LANGUAGES`; by default English.
+
+    Example:
+        >>> Tokenizer().sentences("it rained. we left")
+        [[(0, 2), (3, 9), (9, 10)], [(11, 13), (14, 18)]]
+    """
+
+    def __init__(self, language: Language = DEFAULT) -> None:
+        self.language = language
 
     def sentences(self, text: str) -> list[list[Offsets]]:
         """The tokens of each sentence, in order. Every character that is not white space is in exactly one token."""
+        return [
+            sentence
+            for pieces in passages(text, self._pieces(text), self.language)
+            for sentence in split_passage(text, self._joined(text, pieces), self.language)
+        ]
 
     def form(self, surface: str) -> str:
-        """How the corpus spells the token whose text is `surface`. This is what a tagger should be given."""
-
-
-class EnglishTokenizer:
-    """Follows UD English-EWT. Token boundaries never depend on letter case."""
-
-    def sentences(self, text: str) -> list[list[Offsets]]:
-        """The tokens of each sentence, in order. Every character that is not white space is in exactly one token."""
-        lines = passages(text, english.SCANNER.tokens(text), english.CUES)
-        return [sentence for tokens in lines for sentence in split_passage(text, tokens, english.CUES)]
-
-    def form(self, surface: str) -> str:
-        """The token as `plain_form` spells it."""
+        """How a corpus spells the token whose text is `surface`. This is what a tagger should be given."""
         return plain_form(surface)
+
+    def _pieces(self, text: str) -> list[Offsets]:
+        return _scanner(self.language).tokens(text)
+
+    def _joined(self, text: str, pieces: list[Offsets]) -> list[Offsets]:
+        """The tokens that a passage's pieces make. Only a corpus's own conventions join any."""
+        return pieces
+
+
+#: With no argument, a tokenizer follows UD English-EWT.
+EnglishTokenizer = Tokenizer
 
 
 def plain_form(surface: str) -> str:

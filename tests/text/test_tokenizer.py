@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from casetag.languages.indonesian import INDONESIAN
 from casetag.text.casing import lower, title, upper
 from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.text.tokenizer import EnglishTokenizer, is_verbatim
 
 ENGLISH = EnglishTokenizer()
-LEARNED = LearnedTokenizer(units=["rumah sakit", "a a", "ke-2"], clitics={"nya": None, "ku": ["buku"]})
+LEARNED = LearnedTokenizer(INDONESIAN, units=["rumah sakit", "a a", "ke-2"], clitics={"nya": None, "ku": ["buku"]})
 both_tokenizers = pytest.mark.parametrize("tokenizer", [ENGLISH, LEARNED], ids=["english", "learned"])
 
 FAMILY = "👨\u200d👩\u200d👧"

@@ -7,6 +7,7 @@ from typing import Self
 
 from casetag.baselines.indonesian.disambiguation import Word, disambiguate, read_rules
 from casetag.baselines.indonesian.morphology import Analyser
+from casetag.languages.indonesian import INDONESIAN
 from casetag.text.casing import fold, has_capital, is_shouted
 from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.text.sentence import Sentence
@@ -34,7 +35,7 @@ class IndonesianRules:
     @cached_property
     def tokenizer(self) -> LearnedTokenizer:
         """Cuts raw text for this tagger: it splits off `-nya` and keeps the lexicon's entries whole."""
-        return LearnedTokenizer(units=self._analyser.lexicon, clitics={"nya": None})
+        return LearnedTokenizer(INDONESIAN, units=self._analyser.lexicon, clitics={"nya": None})
 
     def predict(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """One tag for each token of each sentence. A token may be an expression of several words."""

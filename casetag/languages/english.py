@@ -1,23 +1,12 @@
-"""How UD English-EWT cuts words, and the English words that tell where a sentence ends."""
+"""English, as UD English-EWT cuts it."""
 
 from string import ascii_lowercase
 
-from casetag.text.scanner import Scanner
-from casetag.text.sentence_breaks import Cues
+from casetag.languages.language import Language, words
 
+#: The tokens that show a corpus to be English.
+CLITICS = ("n't", "'s")
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_TITLES = _words("""
-    mr mrs ms mx messrs dr drs prof rev fr hon pres gov sen sens rep reps gen lt col maj capt cpl sgt adm cmdr supt
-    st mt vs cf viz eg ie approx attn esp incl
-""")
-_ABBREVIATIONS = _TITLES | _words("""
-    etc inc corp co ltd bros dept univ assn govt jr sr esq ph.d ave blvd rd hwy ft lb lbs oz yrs
-    jan feb apr jun jul aug sep sept oct nov dec tue tues thu thur thurs fri calif fla
-""")
 # Without its apostrophe, `cant` is still two words. `well`, `ill`, `its` and `lets` are more often one.
 _FUSED = {
     "nt": "ai are ca could did do does had has have is should was were wo would",
@@ -38,9 +27,8 @@ _UNITS = r"[ap]\.?m|k|m|b|bn|mm|cm|km|ft|kg|mg|ml|lbs?|oz|mph|[kmg]?hz|[kmgt]b|m
 _CLITIC = r"(?:n't|'(?:s|m|d|ll|re|ve))\b"
 
 _FUSED_STEMS = "|".join(rf"(?:{stems.replace(' ', '|')})(?={ending}\b)" for ending, stems in _FUSED.items())
-_WORDS = rf"""
+_TOKENS = rf"""
     (?<=\w){_CLITIC} | ^{_CLITIC}(?!') | \b(?:{_FUSED_STEMS}) | '(?:\d0s|em|til)\b | '\d\d\b(?![.,]\d|')
-  | (?:{"|".join(sorted(_ABBREVIATIONS)).replace(".", "[.]")})\.(?!\.)
   | [a-z](?:\.[a-z]\b)++(?:\.(?!\.))?                               # u.s.
   | (?<![\w'&/-])[a-hj-tv-z]\.(?![.!?])                             # an initial; `i` and `u` are words
   | [a-z]{{1,3}}&[a-z]{{1,2}}\b | (?:b/c|w/o|w/out|n/a|c/o)\b | w/ | c\+\+ | [cf]\#
@@ -53,18 +41,29 @@ _WORDS = rf"""
 """
 _FUSED_WORDS = [stem + ending for ending, stems in _FUSED.items() for stem in stems.split()]
 
-SCANNER = Scanner(_WORDS, exceptions=[*_FUSED_WORDS, *_ABBREVIATIONS, *ascii_lowercase])
-
-CUES = Cues(
-    titles=_TITLES | {"e.g", "i.e", "a.k.a", "p.s", "v"},
-    before_numbers=_words("no nos fig figs vol pp ch sec ext tel mar"),
-    openers=_words("""
+ENGLISH = Language(
+    "english",
+    "en",
+    titles=words("""
+        mr mrs ms mx messrs dr drs prof rev fr hon pres gov sen sens rep reps gen lt col maj capt cpl sgt adm cmdr supt
+        st mt vs cf viz eg ie approx attn esp incl e.g i.e a.k.a p.s v
+    """),
+    abbreviations=words("""
+        etc inc corp co ltd bros dept univ assn govt jr sr esq ph.d ave blvd rd hwy ft lb lbs oz yrs
+        jan feb apr jun jul aug sep sept oct nov dec tue tues thu thur thurs fri calif fla
+    """),
+    before_numbers=words("no nos fig figs vol pp ch sec ext tel mar"),
+    token_pattern=_TOKENS,
+    exceptions=frozenset([*_FUSED_WORDS, *ascii_lowercase]),
+    openers=words("""
         the this that these those there it he she we they you my our his her their its but and so then however also
         if when what why how who where in on at as for after please thanks do is are
     """),
-    reporting=_words("""
+    reporting=words("""
         said says asked asks replied replies answered cried shouted yelled screamed whispered muttered exclaimed
         wondered thought wrote added demanded called laughed
     """),
-    dangling=_words("the an and or of than my your our their"),
+    dangling=words("the an and or of than my your our their"),
+    number_endings=words("st nd rd th s 's am pm"),
+    name_prefixes=words("mc"),
 )

@@ -1,0 +1,52 @@
+"""What casetag knows of a language. It is all data: the code that reads it is in `casetag.text` and the recaser."""
+
+from dataclasses import dataclass
+
+
+def words(text: str) -> frozenset[str]:
+    """The words of a list that is written with spaces."""
+    return frozenset(text.split())
+
+
+@dataclass(frozen=True, repr=False)
+class Language:
+    """The exceptions that one language makes to the general rules. Every word here is in lowercase.
+
+    Example:
+        >>> from casetag.text.tokenizer import Tokenizer
+        >>> german = Language("german", "de", titles=words("dr bzw"), before_numbers=words("nr"))
+        >>> len(Tokenizer(german).sentences("dr. weiß wohnt in nr. 5"))
+        1
+    """
+
+    name: str
+    #: Its ISO 639-1 code, which is accepted wherever the name is.
+    code: str
+
+    #: Abbreviations that never end a sentence, without their last full stop: `dr`.
+    titles: frozenset[str] = frozenset()
+    #: Other words that keep their full stop: `etc`.
+    abbreviations: frozenset[str] = frozenset()
+    #: Words that are abbreviations only before a number: `no`.
+    before_numbers: frozenset[str] = frozenset()
+    #: What else is one token, as a verbose pattern over the skeleton that `casetag.text.scanner` describes.
+    token_pattern: str = r"[a-z](?:\.[a-z]\b)++\.? | \d++(?:[.,:]\d++)++ | \w++(?:['-]\w++)*+"
+    #: The words of ASCII letters that the pattern cuts, or joins to a full stop. The others never reach it.
+    exceptions: frozenset[str] = frozenset()
+    #: Whether a repeated word is one token, where a corpus joins expressions: `anak-anak`.
+    reduplicates: bool = False
+
+    #: Words that have a capital only at the start of a sentence.
+    openers: frozenset[str] = frozenset()
+    #: Verbs that tie a quotation to its speaker.
+    reporting: frozenset[str] = frozenset()
+    #: Words that cannot end a sentence, so that a line which ends in one was wrapped.
+    dangling: frozenset[str] = frozenset()
+
+    #: Endings of a number that never have a capital: the `rd` of `3rd`.
+    number_endings: frozenset[str] = frozenset()
+    #: Openings of a name that a second capital follows: the `mc` of `McAllister`.
+    name_prefixes: frozenset[str] = frozenset()
+
+    def __repr__(self) -> str:
+        return f"<Language {self.name}>"
