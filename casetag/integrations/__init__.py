@@ -1,0 +1,1 @@
+"""casetag inside other libraries. Each module needs the library of its name."""
