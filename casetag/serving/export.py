@@ -44,13 +44,9 @@ def export(tagger: Tagger, folder: PathLike, *, format: str = "savedmodel") -> P
     """Write `folder/1`, or the version after the last one there, whole or not at all, and return its path."""
     check_choice("export format", format, FORMATS)
     model, version = _exportable(tagger.bundle, format), _next_version(Path(folder), format)
-    try:
-        with atomic_folder(version) as draft:
-            if format == "onnx":
-                write_onnx(model, draft)
-            else:
-                write_saved_model(tagger, draft)
-    except OSError as error:
-        # The error names a file of the draft, which is gone, or no file at all.
-        raise OSError(error.errno, f"nothing was exported: {error.strerror or error}", str(folder)) from error
+    with atomic_folder(version) as draft:
+        if format == "onnx":
+            write_onnx(model, draft)
+        else:
+            write_saved_model(tagger, draft)
     return version

@@ -82,10 +82,10 @@ def test_a_full_disk_leaves_no_version(tagger, tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    with monkeypatch.context() as patch, pytest.raises(OSError, match="nothing was exported: No space") as raised:
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space") as raised:
         patch.setattr(os, "fsync", full)
         export(tagger, tmp_path, format="onnx")
-    assert (raised.value.errno, raised.value.filename) == (errno.ENOSPC, str(tmp_path))
+    assert (raised.value.errno, raised.value.filename) == (errno.ENOSPC, str(tmp_path / "1"))
     assert names(tmp_path) == []
     assert export(tagger, tmp_path, format="onnx").name == "1"
 

@@ -7,13 +7,13 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from casetag.api.recasing import Recaser, is_caseless
-from casetag.runtime.labels import CASE_LABELS
 from casetag.serving.graph import casing as graph_casing
 from casetag.serving.graph.answers import GraphOutput
 from casetag.serving.graph.features import GraphFeaturizer
 from casetag.serving.graph.recasing import GraphRecaser
 from casetag.serving.graph.strings import every_character
 from casetag.serving.graph.verbatim import is_verbatim as graph_is_verbatim
+from casetag.tasks.truecase import CASE_LABELS
 from casetag.text import casing
 from casetag.text.tokenizer import EnglishTokenizer, is_verbatim
 from tests.runtime.support import VECTOR_WORDS, tiny_model

@@ -2,9 +2,10 @@
 
 import tensorflow as tf
 
-from casetag.runtime.labels import CASE_LABELS, Output
+from casetag.runtime.labels import Output
 from casetag.serving.graph import casing
 from casetag.serving.graph.strings import MISSING, Codes, encode, lookup_table, ranges, replace
+from casetag.tasks.truecase import CASE_LABELS
 
 _LOWER, _TITLE, _UPPER = map(CASE_LABELS.index, ("lower", "title", "upper"))
 
@@ -34,7 +35,7 @@ class GraphOutput(tf.Module):
     def answer(self, tokens: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
         """`labels` has an id for each token or, from a character truecaser, for each character of each token."""
         output = self.output
-        if output.head.task != "truecase":
+        if not output.task.recases:
             return tf.gather(output.answer(output.labels, list(output.labels)), labels)
         lowercased = casing.lower(tokens)
         if len(output.labels) < len(CASE_LABELS):

@@ -50,7 +50,7 @@ class GraphEngine(tf.Module):
         self._featurizer = GraphFeaturizer(blueprint.featurizer)
         self._truecaser = GraphEngine(bundle.truecaser) if bundle.truecaser else None
         self.outputs = [GraphOutput(output) for output in blueprint.outputs]
-        self._truecases = [output.head.task == "truecase" for output in blueprint.outputs]
+        self._truecases = [output.task.recases for output in blueprint.outputs]
 
     def _transform(self, sentences: tf.RaggedTensor) -> tf.RaggedTensor:
         """The text as a model of this flavor reads it."""

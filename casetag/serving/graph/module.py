@@ -48,7 +48,7 @@ class TaggerModule(tf.Module):
             return tf.where(is_token, tf.gather(flat, rows), tf.zeros((), flat.dtype))
 
         answers = [
-            (padded(self._recaser(sentences, tags) if head.output.head.task == "truecase" else tags), padded(sureness))
+            (padded(self._recaser(sentences, tags) if head.output.task.recases else tags), padded(sureness))
             for head, (tags, sureness) in zip(self._engine.outputs, self._engine(sentences), strict=True)
         ]
         return name_outputs(self._columns, answers)
