@@ -6,6 +6,7 @@ OUT ?= out
 PROFILE ?= cpu
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+EXTRAS := bert,hub,pandas,spacy,notebooks,dev
 # An environment from conda-forge with spaCy, its models and NLTK's data, for benchmarks and the zoo's vectors.
 PEERS ?= .venv-peers
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
@@ -18,10 +19,11 @@ DATA := scripts/nltk_data.sh $(BIN)/python
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 TABLES := table1 table4 table6 table8 table9 table10 table11 idn-table1 idn-table2 idn-table3 idn-casing idn-tries
-.PHONY: help install demo lint test test-addons fuzz notebooks tune export bench bench-scale accuracy zoo $(TABLES)
+# No target with a plain name is a file.
+.PHONY: $(shell sed -n 's/^\([a-z][a-z0-9-]*\):.*/\1/p' Makefile)
 
 help: ## list the targets
-	@awk -F ':.*## ' '/^[a-z].*## / { printf "make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z].*## / { printf "make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 	@echo
 	@echo 'Tables and tune take PROFILE=quick|cpu|paper, CORPUS=, EMBEDDING= and OUT=.'
 	@echo 'Tables also take SETTINGS=, TRUECASER=, ONLY= and JOBS=; tune takes SPACE= and WORKERS=.'
@@ -32,8 +34,12 @@ $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt \
-		--editable '.[bert,hub,notebooks,dev]'
+		--editable '.[$(EXTRAS)]'
 	@touch $@
+
+constraints: install ## pin what setup.cfg has gained in constraints.txt; UPGRADE=1 renews every pin
+	echo '.[$(EXTRAS)]' | $(BIN)/uv pip compile - --quiet --python $(BIN)/python --no-annotate --no-emit-package casetag \
+		--custom-compile-command 'make constraints' $(if $(UPGRADE),--upgrade) --output-file constraints.txt
 
 $(PEERS)/bin/python:
 	$(if $(CONDA),,$(error this target needs micromamba, mamba or conda on the PATH))
@@ -100,15 +106,19 @@ tune: install ## grid-search a POS tagger
 
 # Benchmarks, which rewrite their files in results/. Run them on an idle machine.
 
-bench: install $(PEERS)/bin/python ## training against padded batches; tagging against spaCy and NLTK
+bench: install $(PEERS)/bin/python ## training against padded batches; tagging against spaCy and NLTK; the limits
 	@$(DATA) conll2000
 	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/tagging.py --peer-python $(PEERS)/bin/python
-
-bench-scale: install ## time and memory at one and ten times the size, in tagging and in training
-	@$(DATA) conll2000
 	$(BIN)/python benchmarks/limits.py
+
+bench-scale: install ## training's time and memory at one and ten times the size
+	@$(DATA) conll2000
 	$(BIN)/python benchmarks/streaming.py
+
+bench-tokenizer: install ## score the tokenizers
+	@$(DATA) ud-en-ewt idn-1
+	$(BIN)/python benchmarks/tokenizer.py
 
 # Models
 
