@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from casetag.errors import SettingsError
-from casetag.runtime.model import Bundle
+from casetag.runtime.model import Model
+from casetag.tasks import DEFAULT_TASK, TASKS
+from casetag.tasks.pos import PosTagging
 from casetag.zoo.presets import preset_settings
 from casetag.zoo.settings import Settings
 
@@ -13,18 +15,23 @@ from casetag.zoo.settings import Settings
 _HIGHEST_FURTHER_RATE = 0.002
 
 
-def _task_of(start: Bundle) -> str:
-    tasks = list(dict.fromkeys(head.task for head in start.model.settings.heads))
+def _task_of(start: Model) -> str:
+    tasks = list(dict.fromkeys(head.task for head in start.settings.heads))
+    tasks = [task for task in tasks if task not in TASKS[tasks[0]].companions]
     if len(tasks) > 1:
         raise SettingsError(f"the starting model has the tasks {', '.join(tasks)}; name the task to train further")
     return tasks[0]
+
+
+def _learns_from_text(settings: Settings) -> list[bool]:
+    return [TASKS[head.task].learns_from_text for head in settings.heads]
 
 
 def _inherited(settings: Settings, start: Settings) -> Settings:
     if settings.method != "neural" or start.method != "neural":
         raise SettingsError("only a neural model can be trained further")
     settings = replace(settings, features=start.features, network=start.network)
-    if all(head.task != "truecase" for head in settings.heads) and any(head.task != "truecase" for head in start.heads):
+    if not any(_learns_from_text(settings)) and not all(_learns_from_text(start)):
         settings = settings.change(casing=start.training.casing, casing_shares=start.training.casing_shares)
     return settings.change(learning_rate=min(settings.training.learning_rate, _HIGHEST_FURTHER_RATE))
 
@@ -39,7 +46,7 @@ def _check_same_network(settings: Settings, start: Settings) -> None:
 def _check_baseline(settings: Settings, embeddings: Sequence[str]) -> None:
     if embeddings:
         raise SettingsError(f"{settings.method} is not a network, and takes no embedding")
-    if settings.method == "id-rules" and settings.heads[0].task != "pos":
+    if settings.method == "id-rules" and not isinstance(TASKS[settings.heads[0].task], PosTagging):
         raise SettingsError(f"id-rules gives POS tags; it cannot do the task {settings.heads[0].task}")
 
 
@@ -49,21 +56,21 @@ def choose_settings(
     profile: str,
     values: Mapping[str, Any],
     embeddings: Sequence[str],
-    start: Bundle | None,
+    start: Model | None,
 ) -> Settings:
     """The preset's settings, then those of the model to train further, then `values`, then `embeddings`."""
     if isinstance(preset, Settings):
         settings = preset
     else:
-        settings = preset_settings(preset, task or (_task_of(start) if start else "pos"), profile)
+        settings = preset_settings(preset, task or (_task_of(start) if start else DEFAULT_TASK), profile)
     if start:
-        settings = _inherited(settings, start.model.settings)
+        settings = _inherited(settings, start.settings)
     settings = settings.change(**values)
     if embeddings:
         settings = settings.with_embeddings(*embeddings)
     settings.check()
     if start:
-        _check_same_network(settings, start.model.settings)
+        _check_same_network(settings, start.settings)
     if settings.method != "neural":
         _check_baseline(settings, embeddings)
     return settings

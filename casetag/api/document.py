@@ -7,7 +7,7 @@ from html import escape
 from itertools import chain, repeat
 from typing import Any
 
-from casetag.runtime.predictor import Prediction
+from casetag.runtime.prediction import Prediction
 from casetag.text.sentence import Sentence
 from casetag.text.spans import to_spans
 from casetag.text.tokenizer import Offsets

@@ -1,4 +1,4 @@
-"""Finding a model by zoo name or path."""
+"""Finding a model by zoo name or path, and what runs it."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,9 +6,10 @@ from pathlib import Path
 from casetag.errors import ModelError, check_choice
 from casetag.features.contextual import Contextual
 from casetag.files import PathLike
-from casetag.runtime.folder import is_model, load_bundle
+from casetag.runtime.folder import is_model, load_model
 from casetag.runtime.labels import Output
-from casetag.runtime.model import BaselineModel, Bundle, NeuralModel
+from casetag.runtime.model import Model
+from casetag.runtime.prediction import BaselineScorer, Scorer
 from casetag.zoo.settings import Settings
 from casetag.zoo.shipped import SHIPPED
 
@@ -23,35 +24,49 @@ def _restore_contextual(kind: str, folder: Path) -> Contextual:
     return restore_contextual(kind, folder)
 
 
-def untrained_bundle(settings: Settings, truecaser: Bundle | None) -> Bundle:
+def scorer_for(model: Model) -> Scorer:
+    """ONNX Runtime wherever it can run the model, and Keras for an embedding that needs it."""
+    if model.baseline:
+        return BaselineScorer(model)
+    if model.featurizer.contextuals:
+        from casetag.network.backend import KerasBackend
+        from casetag.network.build import build_network
+
+        return KerasBackend(build_network(model, model.weights), model.featurizer)
+    from casetag.runtime.scorer import OnnxScorer
+
+    return OnnxScorer(model)
+
+
+def untrained_model(settings: Settings, truecaser: Model | None) -> Model:
     """The Indonesian rule tagger, which is the one method that needs no training."""
     from casetag.baselines.indonesian.tagger import IndonesianRules
 
     rules = IndonesianRules()
-    model = BaselineModel(settings, (Output(settings.heads[0], rules.tags, "iob2"),), rules)
-    return Bundle(model, rules.tokenizer, truecaser)
+    model = Model.of_baseline(settings, Output(settings.heads[0], rules.tags, "iob2"), rules)
+    return replace(model, tokenizer=rules.tokenizer, truecaser=truecaser)
 
 
-def _only_heads(model: NeuralModel, names: tuple[str, ...]) -> NeuralModel:
+def _only_heads(model: Model, names: tuple[str, ...]) -> Model:
     by_name = {output.head.name: output for output in model.outputs}
-    model = model.with_outputs(*(by_name[name] for name in names))
-    if any(output.head.task != "truecase" for output in model.outputs):
+    model = model.with_outputs(*(by_name[name] for name in names if name in by_name))
+    if not all(output.task.learns_from_text for output in model.outputs):
         return model
-    # Whatever the other heads were trained on, this one read lowercased text.
-    return replace(model, blueprint=replace(model.blueprint, settings=model.settings.change(casing="uncased")))
+    # Whatever the other heads were trained on, these read lowercased text.
+    return replace(model, settings=model.settings.change(casing="uncased"))
 
 
-def open_bundle(source: Source, *, precision: str | None = None) -> Bundle:
+def open_model(source: Source, *, precision: str | None = None) -> Model:
     """The model that a name or path stands for."""
     shipped = SHIPPED.get(source) if isinstance(source, str) else None
     if not (shipped or is_model(source) or Path(source).exists()):
         raise ModelError(f"there is no model {str(source)!r}; give a model folder or one of {', '.join(SHIPPED)}")
-    bundle = load_bundle(shipped.path if shipped else source, _restore_contextual)
-    model = bundle.model
     if precision is not None:
         check_choice("precision", precision, PRECISIONS)
-    if not isinstance(model, NeuralModel):
-        return bundle
+    model = load_model(shipped.path if shipped else source, _restore_contextual)
     if shipped and shipped.heads:
         model = _only_heads(model, shipped.heads)
-    return replace(bundle, model=replace(model, precision=precision or model.precision))
+    return replace(model, precision=precision or model.precision)
+
+
+untrained_bundle, open_bundle = untrained_model, open_model

@@ -1,24 +1,29 @@
 """`Tagger`: one object to train, tag, score and save with, whatever the model."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from copy import copy
+from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from casetag.api import inputs
-from casetag.api.annotation import annotate, label_tokens
+from casetag.api import annotation, inputs
 from casetag.api.configuring import choose_settings
 from casetag.api.document import Document
-from casetag.api.engine import Engine
-from casetag.api.loading import Source, open_bundle, untrained_bundle
+from casetag.api.loading import Source, open_model, scorer_for, untrained_model
+from casetag.api.recasing import Recaser
+from casetag.compat import ReleasedTagger
 from casetag.corpora.flavors import get_flavor
-from casetag.errors import ModelError, SettingsError, check_choice
+from casetag.errors import ModelError, SettingsError, check_choice, require
 from casetag.files import PathLike
-from casetag.runtime.folder import save_bundle
+from casetag.runtime.batching import Batch
+from casetag.runtime.folder import save_model
 from casetag.runtime.labels import Output
-from casetag.runtime.model import Bundle
+from casetag.runtime.model import Model
+from casetag.runtime.prediction import Prediction, Scorer
+from casetag.tasks import TASKS
 from casetag.text.sentence import Sentence
+from casetag.text.tokenizer import Tokenizer
 from casetag.zoo.settings import Settings
 from casetag.zoo.shipped import CHARACTER_TRUECASER
 
@@ -28,15 +33,15 @@ if TYPE_CHECKING:
     from casetag.api.evaluation import Report
 
 
-def _bundle_of(model: "Tagger | Source") -> Bundle:
-    return model.bundle if isinstance(model, Tagger) else open_bundle(model)
+def _tagger_of(model: "Tagger | Source") -> "Tagger":
+    return model if isinstance(model, Tagger) else load(model)
 
 
 def _names(names: Collection[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-class Tagger:
+class Tagger(ReleasedTagger):
     """A POS tagger, entity recogniser or truecaser.
 
     Args:
@@ -49,6 +54,12 @@ class Tagger:
         init: A tagger, zoo name or folder to train further. Its features and network are kept.
         values: Settings by name, as `casetag.zoo.settings.read_settings` gives them. The other arguments win.
         **settings: Any setting by name, such as `hidden_units=200` or `epochs=5`.
+
+    Example:
+        >>> tagger = Tagger("ner", epochs=10).fit(casetag.read("train.conll", task="ner"))
+        >>> tagger.predict([["we", "met", "in", "oslo"]])
+        [['O', 'O', 'O', 'B-LOC']]
+        >>> tagger.save("my-model")
     """
 
     def __init__(
@@ -64,34 +75,60 @@ class Tagger:
         values: Mapping[str, Any] | None = None,
         **settings: Any,
     ) -> None:
-        self._start = None if init is None else _bundle_of(init)
+        #: The model that `init` named.
+        self.start = None if init is None else _tagger_of(init).model
         values = {**(values or {}), **settings, **({"casing": casing} if casing else {})}
-        self.settings = choose_settings(task, preset, profile, values, _names(embeddings), self._start)
-        self._truecaser = None if truecaser is None else _bundle_of(truecaser)
-        if self._truecaser and not Engine(self._truecaser).output_for("truecase"):
+        self.settings = choose_settings(task, preset, profile, values, _names(embeddings), self.start)
+        self._truecaser = None if truecaser is None else _tagger_of(truecaser)
+        if self._truecaser and not any(output.task.recases for output in self._truecaser.model.outputs):
             raise SettingsError("the model given as the truecaser does not truecase")
-        self._engine: Engine | None = None
+        self._model: Model | None = None
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> Self:
+    def from_model(cls, model: Model) -> Self:
         """The tagger for a trained model."""
-        tagger = cls(preset=bundle.model.settings)
-        tagger._engine, tagger._truecaser = Engine(bundle), bundle.truecaser
-        return tagger
+        return cls(preset=model.settings)._adopt(model)
+
+    def _adopt(self, model: Model) -> Self:
+        for made_from_model in ("scorer", "tokenizer", "recaser", "network"):
+            vars(self).pop(made_from_model, None)
+        self._model, self.settings = model, model.settings
+        self._truecaser = model.truecaser and Tagger.from_model(model.truecaser)
+        return self
 
     @property
-    def engine(self) -> Engine:
-        """What runs the trained model."""
-        if self._engine is None:
-            if self.settings.method != "id-rules":
-                raise ModelError("this tagger is not trained yet; call fit, or casetag.load a model")
-            self._engine = Engine(untrained_bundle(self.settings, self._needed_truecaser()))
-        return self._engine
-
-    @property
-    def bundle(self) -> Bundle:
+    def model(self) -> Model:
         """The trained model as plain data."""
-        return self.engine.bundle
+        if self._model is None and self.settings.method == "id-rules":
+            self._adopt(untrained_model(self.settings, self.truecaser))
+        if self._model is None:
+            raise ModelError("this tagger is not trained yet; call fit, or casetag.load a model")
+        return self._model
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """What runs the model. It is safe to share between threads."""
+        return scorer_for(self.model)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        """What cuts raw text as the training corpus was cut."""
+        return self.model.tokenizer or Tokenizer()
+
+    @cached_property
+    def recaser(self) -> Recaser:
+        """The rules around the truecasing head."""
+        return Recaser(self.model.spellings, self.tokenizer)
+
+    @cached_property
+    def network(self) -> "keras.Model":
+        """The Keras functional model. Asking for it imports TensorFlow."""
+        if self.model.baseline:
+            raise ModelError(f"a {self.settings.method} tagger has no network")
+        require("tensorflow")
+        from casetag.network.build import build_network
+
+        return build_network(self.model, self.model.weights)
 
     @property
     def task(self) -> str:
@@ -101,39 +138,36 @@ class Tagger:
     @property
     def labels(self) -> tuple[str, ...]:
         """The labels that the first head chooses among."""
-        return self.engine.outputs[0].labels
+        return self.model.outputs[0].labels
 
     @property
     def columns(self) -> list[str]:
         """The names of the model's answers: some of `upos`, `xpos`, `ner` and `truecased`."""
-        return [output.column for output in self.engine.outputs]
+        return [output.column for output in self.model.outputs]
 
     @property
     def start_columns(self) -> list[str]:
         """The columns that the model given as `init` has for this task."""
-        outputs = self._start.model.outputs if self._start else ()
-        return [output.column for output in outputs if output.head.task == self.task]
+        outputs = self.start.outputs if self.start else ()
+        return [output.column for output in outputs if output.task is TASKS[self.task]]
 
     @property
     def history(self) -> list[Mapping[str, float]]:
         """Each training epoch's loss, dev score and time."""
-        return list(self.bundle.history)
-
-    @property
-    def network(self) -> "keras.Model":
-        """The Keras functional model. Asking for it imports TensorFlow."""
-        if self.engine.network is None:
-            raise ModelError(f"a {self.settings.method} tagger has no network")
-        return self.engine.network
+        return list(self.model.history)
 
     def __repr__(self) -> str:
         heads = ", ".join(head.name for head in self.settings.heads)
         return f"<Tagger of {heads}: {self.settings.method}, casing {self.settings.training.casing}>"
 
-    def _needed_truecaser(self) -> Bundle | None:
+    @property
+    def truecaser(self) -> Model | None:
+        """The model that a truecasing flavor passes its input through."""
         if get_flavor(self.settings.training.casing).input != "truecased":
             return None
-        return self._truecaser or (self._start and self._start.truecaser) or open_bundle(CHARACTER_TRUECASER)
+        if self._truecaser:
+            return self._truecaser.model
+        return (self.start and self.start.truecaser) or open_model(CHARACTER_TRUECASER)
 
     def fit(
         self,
@@ -152,17 +186,16 @@ class Tagger:
         from casetag.api.fitting import fit_bundle
 
         options = {"strategy": strategy, "checkpoint": checkpoint and Path(checkpoint), "callbacks": callbacks}
-        bundle = fit_bundle(self.settings, train, dev, truecaser=self._needed_truecaser(), start=self._start, **options)
-        self._engine, self.settings = Engine(bundle), bundle.model.settings
-        return self
+        model = fit_bundle(self.settings, train, dev, truecaser=self.truecaser, start=self.start, **options)
+        return self._adopt(model)
 
     def with_words(self, words: Iterable[str]) -> Self:
         """A truecaser that always spells these words and phrases as given. Saving it keeps them."""
         if isinstance(words, str):
             raise TypeError(f"words is a list, as in [{words!r}]")
         self.truecasing_output()
-        tagger = copy(self)
-        tagger._engine = self.engine.with_spellings((*self.bundle.spellings, *words))
+        tagger = type(self).from_model(replace(self.model, spellings=(*self.model.spellings, *words)))
+        tagger.scorer, tagger._truecaser = self.scorer, self._truecaser
         return tagger
 
     def outputs(self, columns: Collection[str] = ()) -> Sequence[Output]:
@@ -170,21 +203,38 @@ class Tagger:
         chosen = dict.fromkeys(_names(columns))
         for column in chosen:
             check_choice("column", column, self.columns)
-        return [self.engine.outputs[self.columns.index(column)] for column in chosen] or self.engine.outputs
+        return [self.model.outputs[self.columns.index(column)] for column in chosen] or self.model.outputs
 
     def truecasing_output(self) -> Output:
         """The head that restores capitals. Raises a `ModelError` if there is none."""
-        output = self.engine.output_for("truecase")
+        output = next((output for output in self.model.outputs if output.task.recases), None)
         if output is None:
             raise ModelError(f"this model gives {', '.join(self.columns)} and does not truecase; try en-truecase")
         return output
+
+    def predictions(
+        self, batch: Batch, outputs: Sequence[Output], *, confidence: bool = False
+    ) -> list[list[Prediction]]:
+        """For each output, the model's own prediction for each sentence, before any recasing rule."""
+        return annotation.predict(self, batch, outputs, confidence=confidence)
+
+    def in_training_case(self, batch: Batch) -> Batch:
+        """The tokens as this model's casing flavor reads them: unchanged, lowercased or truecased."""
+
+        def truecase(lowercased: Batch) -> list[list[str]]:
+            assert self._truecaser is not None
+            (found,) = self._truecaser.predictions(lowercased, [self._truecaser.truecasing_output()])
+            return [prediction.labels for prediction in found]
+
+        return get_flavor(self.settings.training.casing).transform(batch, truecase if self._truecaser else None)
 
     def predict(
         self, sentences: Iterable[inputs.Tokens], *, column: str | None = None, keep_capitals: bool = True
     ) -> list[list[str]]:
         """For each sentence of tokens: its tags, its IOB2 tags, or its tokens recased. `column` picks another head."""
         outputs = self.outputs(column or ())[:1]
-        return label_tokens(self.engine, inputs.token_lists(sentences), outputs, keep_capitals=keep_capitals)[0]
+        (found,) = annotation.label(self, inputs.token_lists(sentences), outputs, keep_capitals=keep_capitals)
+        return [prediction.labels for prediction in found]
 
     def tag(
         self, sentences: Iterable[inputs.Tokens], *, columns: Collection[str] = (), keep_capitals: bool = True
@@ -193,19 +243,19 @@ class Tagger:
         given = sentences if isinstance(sentences, str) else list(sentences)
         batch, outputs = inputs.token_lists(given), self.outputs(columns)
         names = [output.column for output in outputs]
-        answers = label_tokens(self.engine, batch, outputs, keep_capitals=keep_capitals)
+        answers = annotation.label(self, batch, outputs, keep_capitals=keep_capitals)
         return [
             Sentence(
                 tokens,
-                columns=dict(zip(names, labels, strict=True)),
+                columns={name: prediction.labels for name, prediction in zip(names, found, strict=True)},
                 source_lines=sentence.source_lines if isinstance(sentence, Sentence) else (),
             )
-            for sentence, tokens, *labels in zip(given, batch, *answers, strict=True)
+            for sentence, tokens, *found in zip(given, batch, *answers, strict=True)
         ]
 
     def __call__(self, text: str, *, keep_capitals: bool = True) -> Document:
         """Tokenise and tag raw text."""
-        return annotate(self.engine, [text], self.engine.outputs, keep_capitals=keep_capitals)[0]
+        return annotation.annotate(self, [text], self.model.outputs, keep_capitals=keep_capitals)[0]
 
     def pipe(
         self,
@@ -226,7 +276,7 @@ class Tagger:
             raise SettingsError(f"batch_size must be at least 1, not {batch_size}")
         remaining, outputs = iter(texts), self.outputs(columns)
         while batch := list(islice(remaining, batch_size)):
-            yield from annotate(self.engine, batch, outputs, keep_capitals=keep_capitals, confidence=confidence)
+            yield from annotation.annotate(self, batch, outputs, keep_capitals=keep_capitals, confidence=confidence)
 
     def restore(self, text: str, *, keep_capitals: bool = True, words: Iterable[str] = ()) -> str:
         """The text with its capitals restored, and nothing else changed.
@@ -263,9 +313,9 @@ class Tagger:
 
     def save(self, folder: PathLike) -> None:
         """Write a model folder, atomically. It replaces an earlier model there, and never anything else."""
-        save_bundle(self.bundle, folder)
+        save_model(self.model, folder)
 
 
 def load(model: Source, *, precision: str | None = None) -> Tagger:
     """Open a model of the zoo by name, or a model folder. `precision` is "float32" or "int8"; by default its own."""
-    return Tagger.from_bundle(open_bundle(model, precision=precision))
+    return Tagger.from_model(open_model(model, precision=precision))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,9 @@ from casetag.features.settings import CONTEXTUAL, STATIC
 from casetag.features.vectors import VectorTable
 from casetag.features.vocabulary import Vocabulary
 from casetag.files import PathLike, atomic_folder, checksum, read_json, recover_folder, write_json
-from casetag.runtime.labels import Output, by_folded
-from casetag.runtime.model import BaselineModel, Blueprint, Bundle, NeuralModel, Weights, layer_name
+from casetag.runtime.labels import Output
+from casetag.runtime.model import Model, Weights, layer_name
+from casetag.tasks.truecase import by_folded
 from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.zoo.settings import Settings
 
@@ -45,8 +47,8 @@ def check_destination(path: PathLike) -> None:
         raise ModelError(f"{path} also holds {others[0]}, which saving would delete; move it or choose another folder")
 
 
-def _write_network(model: NeuralModel, folder: Path, dtype: str) -> None:
-    featurizer = model.blueprint.featurizer
+def _write_network(model: Model, folder: Path, dtype: str) -> None:
+    featurizer = model.featurizer
     keys = {kind: vocabulary.keys for kind, vocabulary in featurizer.vocabularies.items()}
     (folder / _VOCABULARIES).write_text(json.dumps(keys, separators=(",", ":")))
     arrays = {
@@ -61,35 +63,34 @@ def _write_network(model: NeuralModel, folder: Path, dtype: str) -> None:
         contextual.save(folder / kind)
 
 
-def _write(bundle: Bundle, folder: Path, dtype: str) -> None:
-    model = bundle.model
+def _write(model: Model, folder: Path, dtype: str) -> None:
     folder.mkdir(exist_ok=True)
     described = {
         "settings": model.settings.to_json(),
         "labels": [output.labels for output in model.outputs],
         "forms": [list(output.forms.values()) for output in model.outputs],
-        "precision": model.precision if isinstance(model, NeuralModel) else None,
-        "tokenizer": bundle.tokenizer.to_json() if bundle.tokenizer else None,
-        "has_truecaser": bundle.truecaser is not None,
-        "spellings": bundle.spellings,
-        "history": bundle.history,
+        "precision": None if model.baseline else model.precision,
+        "tokenizer": model.tokenizer.to_json() if model.tokenizer else None,
+        "has_truecaser": model.truecaser is not None,
+        "spellings": model.spellings,
+        "history": model.history,
     }
     write_json(folder / _MODEL, described)
-    (folder / _KNOWN_WORDS).write_bytes(bundle.known_words.encode(errors="surrogatepass"))
-    if isinstance(model, NeuralModel):
-        _write_network(model, folder, dtype)
-    else:
+    (folder / _KNOWN_WORDS).write_bytes(model.known_words.encode(errors="surrogatepass"))
+    if model.baseline:
         (folder / _BASELINE).mkdir()
-        model.tagger.save(folder / _BASELINE)
-    if bundle.truecaser:
-        _write(bundle.truecaser, folder / _TRUECASER, dtype)
+        model.baseline.save(folder / _BASELINE)
+    else:
+        _write_network(model, folder, dtype)
+    if model.truecaser:
+        _write(model.truecaser, folder / _TRUECASER, dtype)
 
 
-def save_bundle(bundle: Bundle, path: PathLike, *, dtype: str = "float32") -> None:
+def save_model(model: Model, path: PathLike, *, dtype: str = "float32") -> None:
     """Write a model folder, whole or not at all. `dtype="float16"` halves the weights, at some rounding."""
     check_destination(path)
     with atomic_folder(path) as folder:
-        _write(bundle, folder, dtype)
+        _write(model, folder, dtype)
         write_json(
             folder / MANIFEST, {"format": FORMAT, "sha256": {name: checksum(folder / name) for name in _files(folder)}}
         )
@@ -134,39 +135,39 @@ def _read_featurizer(folder: Path, settings: Settings, restore: RestoreContextua
     )
 
 
-def _check_labels(model: NeuralModel | BaselineModel) -> None:
+def _check_labels(model: Model) -> None:
     for output in model.outputs:
         if not output.is_sound(by_character=model.settings.features.unit == "character"):
             raise InputError(f"the {output.head.name} labels are not valid", _MODEL)
-        if isinstance(model, NeuralModel):
+        if not model.baseline:
             _, biases = model.weights[layer_name(output.head, "scores")]
             if len(biases) != len(output.labels):
                 raise InputError(f"the {output.head.name} labels do not fit the weights", _MODEL)
 
 
-def _read(folder: Path, restore: RestoreContextual) -> Bundle:
+def _read(folder: Path, restore: RestoreContextual) -> Model:
     described = read_json(folder / _MODEL)
     settings = Settings.from_json(described["settings"])
     outputs = tuple(
         Output(head, tuple(labels), settings.network.scheme, by_folded(forms))
         for head, labels, forms in zip(settings.heads, described["labels"], described["forms"], strict=True)
     )
-    model: NeuralModel | BaselineModel
     if settings.method == "neural":
-        blueprint = Blueprint(settings, _read_featurizer(folder, settings, restore), outputs)
-        model = NeuralModel(blueprint, _read_weights(folder / _WEIGHTS), described["precision"])
+        featurizer = _read_featurizer(folder, settings, restore)
+        model = Model(settings, featurizer, outputs, _read_weights(folder / _WEIGHTS), described["precision"])
     else:
         from casetag.baselines.registry import BASELINES
 
-        model = BaselineModel(settings, outputs, BASELINES[settings.method].load(folder / _BASELINE))
+        (output,) = outputs
+        model = Model.of_baseline(settings, output, BASELINES[settings.method].load(folder / _BASELINE))
     _check_labels(model)
-    return Bundle(
+    return replace(
         model,
-        LearnedTokenizer.from_json(described["tokenizer"]) if described["tokenizer"] else None,
-        _read(folder / _TRUECASER, restore) if described["has_truecaser"] else None,
-        tuple(described["spellings"]),
-        (folder / _KNOWN_WORDS).read_bytes().decode(errors="surrogatepass"),
-        tuple(described["history"]),
+        tokenizer=LearnedTokenizer.from_json(described["tokenizer"]) if described["tokenizer"] else None,
+        truecaser=_read(folder / _TRUECASER, restore) if described["has_truecaser"] else None,
+        spellings=tuple(described["spellings"]),
+        known_words=(folder / _KNOWN_WORDS).read_bytes().decode(errors="surrogatepass"),
+        history=tuple(described["history"]),
     )
 
 
@@ -176,7 +177,7 @@ def is_model(path: PathLike) -> bool:
     return (Path(path) / MANIFEST).is_file()
 
 
-def load_bundle(path: PathLike, restore: RestoreContextual) -> Bundle:
+def load_model(path: PathLike, restore: RestoreContextual) -> Model:
     """Open a model folder. `restore` opens a contextual embedding, which takes TensorFlow."""
     folder = Path(path)
     if not is_model(folder):
@@ -187,3 +188,6 @@ def load_bundle(path: PathLike, restore: RestoreContextual) -> Bundle:
     except (ValueError, LookupError, TypeError, AttributeError, OSError, SafetensorError) as error:
         cause = error if isinstance(error, CasetagError) else repr(error)
         raise ModelError(f"the model {folder} is damaged: {cause}") from None
+
+
+save_bundle, load_bundle = save_model, load_model

@@ -11,7 +11,7 @@ from casetag.features.featurizer import own_rows
 from casetag.features.vocabulary import PADDING
 from casetag.runtime.labels import Output
 from casetag.runtime.lstm import bilstm, int8_bilstm, pinned
-from casetag.runtime.model import NeuralModel, layer_name
+from casetag.runtime.model import Model, layer_name
 from casetag.runtime.onnx_writer import TYPES, Array, Graph
 
 #: Not `vectors`, which is the name of an input.
@@ -36,14 +36,14 @@ def _windows(graph: Graph, steps: str, width: int, *, axis: int) -> str:
     )
 
 
-def _lookup(graph: Graph, model: NeuralModel, kind: str, ids: str) -> str:
+def _lookup(graph: Graph, model: Model, kind: str, ids: str) -> str:
     table = model.weights[f"{kind}_table"][0].copy()
     table[PADDING] = 0
     return graph.add("Gather", table, ids)
 
 
-def _embed_word(graph: Graph, model: NeuralModel, kind: str) -> str:
-    featurizer = model.blueprint.featurizer
+def _embed_word(graph: Graph, model: Model, kind: str) -> str:
+    featurizer = model.featurizer
     if kind in featurizer.tables:
         if kind not in featurizer.vocabularies:
             return kind
@@ -62,9 +62,9 @@ def _embed_word(graph: Graph, model: NeuralModel, kind: str) -> str:
     return graph.add("Tanh", graph.add("ReduceMax", responses, axes=[1], keepdims=0))
 
 
-def _bounds(model: NeuralModel, kind: str) -> Array:
+def _bounds(model: Model, kind: str) -> Array:
     """How far from zero each column of an embedding gets."""
-    featurizer, sizes = model.blueprint.featurizer, model.settings.network
+    featurizer, sizes = model.featurizer, model.settings.network
     if kind in ("char-cnn", "char-lstm"):
         return np.ones(sizes.character_filters if kind == "char-cnn" else 2 * sizes.character_units)
     learned = np.abs(model.weights[f"{kind}_table"][0]).max(axis=0) if kind in featurizer.vocabularies else 0
@@ -73,14 +73,14 @@ def _bounds(model: NeuralModel, kind: str) -> Array:
     return np.tile(learned, featurizer.columns[kind])
 
 
-def _divisors(model: NeuralModel) -> Array:
+def _divisors(model: Model) -> Array:
     bounds = np.concatenate([_bounds(model, kind) for kind in model.settings.features.sources])
     return np.array(np.maximum(bounds, 1e-6), np.float32)
 
 
-def embed_words(graph: Graph, model: NeuralModel) -> str:
+def embed_words(graph: Graph, model: Model) -> str:
     """Add the inputs of `Featurizer.word_inputs`, and return the vectors that the encoder reads, (words, width)."""
-    featurizer = model.blueprint.featurizer
+    featurizer = model.featurizer
     for name, (shape, dtype) in featurizer.word_shapes().items():
         graph.input(name, ["words", shape[1] or 0], dtype)
     vectors = graph.add("Concat", *(_embed_word(graph, model, kind) for kind in featurizer.settings.sources), axis=1)
@@ -90,7 +90,7 @@ def embed_words(graph: Graph, model: NeuralModel) -> str:
     return pinned(graph, graph.add("Clip", scaled, np.array(-1, np.float32), np.array(1, np.float32)))
 
 
-def _encode(graph: Graph, model: NeuralModel, steps: str, lengths: str, layer: int) -> str:
+def _encode(graph: Graph, model: Model, steps: str, lengths: str, layer: int) -> str:
     weights = model.weights[f"bilstm_{layer}"]
     if model.precision != "int8":
         outputs = bilstm(graph, steps, lengths, weights)
@@ -101,7 +101,7 @@ def _encode(graph: Graph, model: NeuralModel, steps: str, lengths: str, layer: i
     return graph.add("Reshape", graph.add("Transpose", outputs, perm=[0, 2, 1, 3]), [0, 0, -1])
 
 
-def _predict(graph: Graph, model: NeuralModel, tokens: str, output: Output) -> str:
+def _predict(graph: Graph, model: Model, tokens: str, output: Output) -> str:
     sizes = model.settings.network
     if sizes.highway:
         weights = model.weights[layer_name(output.head, "highway")]
@@ -114,11 +114,9 @@ def _predict(graph: Graph, model: NeuralModel, tokens: str, output: Output) -> s
     return graph.add("Relu", scores) if sizes.score_activation == "relu" else scores
 
 
-def score_batch(
-    graph: Graph, model: NeuralModel, steps: str, lengths: str, outputs: Sequence[Output]
-) -> dict[str, str]:
+def score_batch(graph: Graph, model: Model, steps: str, lengths: str, outputs: Sequence[Output]) -> dict[str, str]:
     """From vectors (time, batch, width), with zeros for padding, to scores (time * batch, labels) by head name."""
-    sizes, depth = model.settings.network, model.blueprint.depth
+    sizes, depth = model.settings.network, model.depth
     encoded = [_windows(graph, steps, 2 * sizes.window + 1, axis=0) if sizes.encoder == "window" else steps]
     for layer in range(1, max(depth(output.head) for output in outputs) + 1):
         encoded.append(_encode(graph, model, encoded[-1], lengths, layer))
@@ -128,7 +126,7 @@ def score_batch(
     }
 
 
-def sentence_graph(model: NeuralModel) -> bytes:
+def sentence_graph(model: Model) -> bytes:
     """The whole network, from `Featurizer.word_inputs` for one sentence's tokens to each head's scores."""
     graph = Graph()
     steps = graph.add("Unsqueeze", embed_words(graph, model), [1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from operator import add
 from typing import NamedTuple, TypeVar
 
@@ -63,6 +64,13 @@ class Chain(NamedTuple):
 FORBIDDEN = np.float32(-1e9)
 
 
+@cache
+def _span_constraints(labels: tuple[str, ...], scheme: str) -> Chain:
+    valid = [[spans.may_follow(before, after, scheme) for after in labels] for before in labels]
+    scores, outside = np.where(valid, np.float32(0), FORBIDDEN), labels.index(spans.OUTSIDE)
+    return Chain(scores[outside], scores, scores[:, outside])
+
+
 @dataclass(frozen=True)
 class Output:
     """A head, with the labels that it chooses among. `forms` are a truecaser's irregular spellings."""
@@ -101,12 +109,7 @@ class Output:
 
     def constraints(self) -> Chain | None:
         """For spans, a chain that forbids every invalid sequence."""
-        if not self.task.has_spans:
-            return None
-        valid = [[spans.may_follow(before, after, self.scheme) for after in self.labels] for before in self.labels]
-        scores = np.where(valid, np.float32(0), FORBIDDEN)
-        outside = self.labels.index(spans.OUTSIDE)
-        return Chain(scores[outside], scores, scores[:, outside])
+        return _span_constraints(self.labels, self.scheme) if self.task.has_spans else None
 
     def answer(self, tokens: Sequence[str], labels: list[str]) -> list[str]:
         """What a user gets for each token, from the label of each token or of each character."""

@@ -1,12 +1,16 @@
-"""Trained models as plain data, which either back end can run."""
+"""A model as plain data: all that a model folder holds, and all that Keras or ONNX Runtime needs to run it."""
 
+import hashlib
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from numpy.typing import NDArray
 
 from casetag.baselines.base import Baseline
+from casetag.compat import ReleasedModel
 from casetag.features.featurizer import Featurizer
 from casetag.runtime.labels import Chain, Output
 from casetag.text.learned_tokenizer import LearnedTokenizer
@@ -16,13 +20,52 @@ from casetag.zoo.settings import Head, Settings
 Weights = Mapping[str, list[NDArray[Any]]]
 
 
-@dataclass(frozen=True)
-class Blueprint:
-    """All that it takes to build a network: the settings, and what was counted in the training text."""
+def layer_name(head: Head, part: str) -> str:
+    """The name of one of a head's layers: `highway`, `dense`, `scores` or `decoder`."""
+    return f"{head.name}_{part}".replace("/", "-")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(ReleasedModel):
+    """The settings, what was counted in the training text, and what was learned from it.
+
+    The first three fields are enough to build a network. A trained model has `weights`, or else is a `baseline`.
+    """
 
     settings: Settings
     featurizer: Featurizer
     outputs: tuple[Output, ...]
+    weights: Weights = field(default_factory=dict)
+    #: The arithmetic that it tags in: `float32` or `int8`.
+    precision: str = "float32"
+    baseline: Baseline | None = None
+    #: How the training corpus was cut, if not as its language usually is.
+    tokenizer: LearnedTokenizer | None = None
+    #: What a model of a truecasing flavor passes its input through.
+    truecaser: "Model | None" = None
+    #: Words and phrases that are always spelt as given.
+    spellings: tuple[str, ...] = ()
+    #: The folded words of the training text, one on each line, for out-of-vocabulary scores.
+    known_words: str = ""
+    history: tuple[Mapping[str, float], ...] = ()
+
+    @classmethod
+    def of_baseline(cls, settings: Settings, output: Output, baseline: Baseline) -> "Model":
+        """A tagger that is not a network. It has one head, and no features of ours."""
+        return cls(settings, Featurizer(settings.features, {}, {}, {}), (output,), baseline=baseline)
+
+    @cached_property
+    def digest(self) -> str:
+        """Tells this model from any other, so that work which started from it is not resumed from another."""
+        digest = hashlib.sha256(json.dumps([self.settings.to_json(), self.known_words]).encode())
+        for array in (array for layer in sorted(self.weights) for array in self.weights[layer]):
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    def with_outputs(self, *outputs: Output) -> "Model":
+        """The same network with only these heads."""
+        settings = replace(self.settings, heads=tuple(output.head for output in outputs))
+        return replace(self, settings=settings, outputs=outputs)
 
     def has_crf(self, head: Head) -> bool:
         return (head.decoder or self.settings.network.decoder) == "crf"
@@ -32,61 +75,28 @@ class Blueprint:
         network = self.settings.network
         return (head.depth or network.layers) if network.encoder == "bilstm" else 0
 
-
-def layer_name(head: Head, part: str) -> str:
-    """The name of one of a head's layers: `highway`, `dense`, `scores` or `decoder`."""
-    return f"{head.name}_{part}".replace("/", "-")
-
-
-@dataclass(frozen=True)
-class NeuralModel:
-    """A blueprint with its weights. `precision` is the arithmetic that its BiLSTMs tag in."""
-
-    blueprint: Blueprint
-    weights: Weights
-    precision: str = "float32"
-
-    @property
-    def settings(self) -> Settings:
-        return self.blueprint.settings
-
-    @property
-    def outputs(self) -> tuple[Output, ...]:
-        return self.blueprint.outputs
-
-    def with_outputs(self, *outputs: Output) -> "NeuralModel":
-        """The same network with only these of its heads."""
-        settings = replace(self.settings, heads=tuple(output.head for output in outputs))
-        return replace(self, blueprint=Blueprint(settings, self.blueprint.featurizer, outputs))
-
     def chain(self, output: Output) -> Chain | None:
         """The scores that tie a head's neighbouring labels together, if any do."""
-        constraints = output.constraints()
-        if not self.blueprint.has_crf(output.head):
-            return constraints
-        return Chain(*self.weights[layer_name(output.head, "decoder")]).within(constraints)
+        if not self.has_crf(output.head):
+            return output.constraints()
+        return Chain(*self.weights[layer_name(output.head, "decoder")]).within(output.constraints())
 
 
-@dataclass(frozen=True)
-class BaselineModel:
-    """A tagger that is not a network. It has one output."""
-
-    settings: Settings
-    outputs: tuple[Output, ...]
-    tagger: Baseline
+# Until their last users have moved to `Model`:
+Blueprint = Model
 
 
-@dataclass(frozen=True)
-class Bundle:
-    """All that a model folder holds."""
+class _Neural(type):
+    def __call__(cls, model: Model, weights: Weights, precision: str = "float32") -> Model:
+        return replace(model, weights=weights, precision=precision)
 
-    model: NeuralModel | BaselineModel
-    #: How the training corpus was cut, if not as English is.
-    tokenizer: LearnedTokenizer | None = None
-    #: What a model of a truecasing flavor passes its input through.
-    truecaser: "Bundle | None" = None
-    #: Words and phrases that a truecaser always spells as given.
-    spellings: tuple[str, ...] = ()
-    #: The folded words of the training text, one on each line, for out-of-vocabulary scores.
-    known_words: str = ""
-    history: tuple[Mapping[str, float], ...] = ()
+    def __instancecheck__(cls, model: Any) -> bool:
+        return model.baseline is None
+
+
+NeuralModel: Any = _Neural("NeuralModel", (), {})
+BaselineModel: Any = type("_", (type,), {"__call__": lambda _, s, o, b: Model.of_baseline(s, o[0], b)})("_", (), {})
+_FIELDS = ("tokenizer", "truecaser", "spellings", "known_words", "history")
+Bundle: Any = type("_", (type,), {"__call__": lambda _, m, *r: replace(m, **dict(zip(_FIELDS, r, strict=False)))})(
+    "_", (), {}
+)

@@ -51,21 +51,21 @@ def _english():
         vectors.write_text("oslo 1 0\nbergen 1 0\ndog 0 1\n")
         settings = Settings(heads=heads).change(embeddings=("words", "shape", f"glove:{vectors}"), **TINY)
         tagger = casetag.Tagger(preset=settings, layers=2, fold_shouting=True, epochs=6, monitor="loss")
-        return replace(tagger.fit(train * 60, train, strategy="single").bundle, spellings=("I",))
+        return replace(tagger.fit(train * 60, train, strategy="single").model, spellings=("I",))
 
 
 @cache
 def _by_character():
     tagger = casetag.Tagger("truecase", "paper-truecase", layers=1, batch_size=16, epochs=6, monitor="score", **TINY)
-    return tagger.fit(SENTENCES * 40, SENTENCES, strategy="single").bundle
+    return tagger.fit(SENTENCES * 40, SENTENCES, strategy="single").model
 
 
 @pytest.fixture(scope="session")
 def weights(tmp_path_factory):
     """A folder like the package's own."""
     folder = tmp_path_factory.mktemp("weights")
-    for name, bundle in (("en", _english()), (shipped.CHARACTER_TRUECASER, _by_character())):
-        casetag.Tagger.from_bundle(bundle).save(folder / name)
+    for name, model in (("en", _english()), (shipped.CHARACTER_TRUECASER, _by_character())):
+        casetag.Tagger.from_model(model).save(folder / name)
         (folder / f"{name}.md").write_text(f"# Card of {name}\n")
     return folder
 

@@ -33,7 +33,7 @@ def test_a_saved_model_reads_the_casings_of_its_flavor(zoo, reloaded, flavor):
     perfect = [casing for casing, figures in tagger.evaluate(labelled("xpos")).items() if figures["score"] == 100]
     # It knows only the spellings that it was trained on, so any other casing must have been transformed.
     assert perfect == ["as_written", "lowercased", "uppercased"][: {"cased": 1, "both": 2, "half": 2}.get(flavor, 3)]
-    assert (tagger.bundle.truecaser is not None) == flavor.startswith("truecase")
+    assert (tagger.model.truecaser is not None) == flavor.startswith("truecase")
 
 
 @pytest.mark.parametrize("preset", ["memo", "memo-frequent", "crfsuite"])

@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from casetag.features.vectors import VectorTable
-from casetag.runtime.model import NeuralModel
 from casetag.text.sentence import Sentence
 from casetag.zoo.presets import preset_settings
 from casetag.zoo.settings import Head
@@ -83,12 +82,12 @@ def random_model(settings):
         static = ("glove", "word2vec", "vectors")
         embeddings = [f"{kind}:{folder}" if kind in static else kind for kind in settings.features.embeddings]
         settings = settings.change(embeddings=embeddings)
-        blueprint = draw_blueprint(settings, sentences, to_examples(sentences, settings))
+        model = draw_blueprint(settings, sentences, to_examples(sentences, settings))
     weights = {
         layer: [random.normal(0, 0.2 if array.ndim == 1 else 0.7, array.shape).astype(np.float32) for array in arrays]
-        for layer, arrays in get_weights(build_network(blueprint)).items()
+        for layer, arrays in get_weights(build_network(model)).items()
     }
-    return NeuralModel(blueprint, weights)
+    return replace(model, weights=weights)
 
 
 def tiny_settings(preset, task, values):

@@ -12,15 +12,15 @@ import pytest
 
 import casetag
 from casetag.errors import ModelError
-from casetag.runtime.folder import FORMAT, MANIFEST, save_bundle
-from casetag.runtime.model import Bundle
+from casetag.runtime.folder import FORMAT, MANIFEST, save_model
+from casetag.runtime.model import Model
 from tests.runtime.support import ARCHITECTURES, BATCH, tiny_model
 
 FILES = ["model.json", "vocabularies.json", "weights.safetensors", "vectors/vectors.npy", "vectors/words.json"]
 
 
 def tags(model):
-    tagger = casetag.Tagger.from_bundle(model) if isinstance(model, Bundle) else casetag.load(model)
+    tagger = casetag.Tagger.from_model(model) if isinstance(model, Model) else casetag.load(model)
     return [tagger.predict(BATCH, column=column) for column in tagger.columns]
 
 
@@ -43,24 +43,24 @@ def sign(folder, name):
 
 
 @pytest.fixture
-def bundle():
-    return Bundle(tiny_model("heads"), spellings=("macOS",), known_words="a\nb")
+def whole():
+    return replace(tiny_model("heads"), spellings=("macOS",), known_words="a\nb")
 
 
 @pytest.fixture
-def saved(bundle, tmp_path):
-    save_bundle(bundle, tmp_path / "model")
+def saved(whole, tmp_path):
+    save_model(whole, tmp_path / "model")
     return tmp_path / "model"
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_a_loaded_model_gives_the_same_tags(architecture, tmp_path):
-    bundle = Bundle(tiny_model(architecture))
-    save_bundle(bundle, tmp_path)
-    assert tags(tmp_path) == tags(bundle)
+    whole = tiny_model(architecture)
+    save_model(whole, tmp_path)
+    assert tags(tmp_path) == tags(whole)
 
 
-def test_a_new_process_tags_with_a_crf_and_imports_nothing_heavy(bundle, saved):
+def test_a_new_process_tags_with_a_crf_and_imports_nothing_heavy(whole, saved):
     code = """
 import json, sys, casetag
 tagger = casetag.load(sys.argv[1])
@@ -68,7 +68,7 @@ tagger("some raw text")
 print(json.dumps([tagger.predict(json.loads(sys.argv[2]), column="ner"), list(sys.modules)]))
 """
     found, modules = json.loads(python(code, saved, json.dumps(BATCH)).stdout)
-    assert found == casetag.Tagger.from_bundle(bundle).predict(BATCH, column="ner")
+    assert found == casetag.Tagger.from_model(whole).predict(BATCH, column="ner")
     assert not {"tensorflow", "keras", "onnx", "scipy", "sklearn", "gensim", "nltk"}.intersection(modules)
 
 
@@ -110,7 +110,7 @@ def test_nonsense_with_the_right_checksum_is_a_model_error(saved, name):
 
 @pytest.mark.parametrize("name", ["weights.safetensors", "vocabularies.json"])
 def test_a_file_of_another_model_with_the_right_checksum_is_a_model_error(saved, tmp_path, name):
-    save_bundle(Bundle(tiny_model("paper-ner")), tmp_path / "other")
+    save_model(tiny_model("paper-ner"), tmp_path / "other")
     shutil.copy(tmp_path / "other" / name, saved)
     sign(saved, name)
     with pytest.raises(ModelError, match="damaged"):
@@ -118,9 +118,9 @@ def test_a_file_of_another_model_with_the_right_checksum_is_a_model_error(saved,
 
 
 @pytest.mark.parametrize("change", [lambda labels: labels[:-1], lambda labels: [[], *labels[1:]], lambda _: ""])
-def test_labels_that_do_not_fit_their_head_are_refused_on_loading(bundle, saved, change):
+def test_labels_that_do_not_fit_their_head_are_refused_on_loading(whole, saved, change):
     described = json.loads((saved / "model.json").read_text())
-    for at, output in enumerate(bundle.model.outputs):
+    for at, output in enumerate(whole.outputs):
         labels = described["labels"].copy()
         labels[at] = change(labels[at])
         (saved / "model.json").write_text(json.dumps(described | {"labels": labels}))
@@ -142,36 +142,36 @@ def test_saving_replaces_a_model_even_the_one_in_use(saved):
     expected = tags(saved)
     tagger.save(saved)
     assert tags(saved) == expected
-    save_bundle(Bundle(tiny_model("crf")), saved)
+    save_model(tiny_model("crf"), saved)
     assert casetag.load(saved).columns == ["upos"]
     assert not (saved / "vectors").exists()
 
 
 @pytest.mark.parametrize("destination", [".", "notes.txt", "model"])
-def test_saving_never_deletes_what_is_not_a_model(bundle, saved, tmp_path, destination):
+def test_saving_never_deletes_what_is_not_a_model(whole, saved, tmp_path, destination):
     for folder in (tmp_path, saved):
         (folder / "notes.txt").write_text("mine")
     before = contents(tmp_path)
     with pytest.raises(ModelError, match="another folder"):
-        save_bundle(bundle, tmp_path / destination)
+        save_model(whole, tmp_path / destination)
     assert contents(tmp_path) == before
 
 
-def test_a_full_disk_leaves_the_earlier_model_whole(bundle, saved, tmp_path, monkeypatch):
+def test_a_full_disk_leaves_the_earlier_model_whole(whole, saved, tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    before, changed = contents(tmp_path), replace(bundle, spellings=("iOS",))
+    before, changed = contents(tmp_path), replace(whole, spellings=("iOS",))
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(os, "fsync", full)
-        save_bundle(changed, saved)
+        save_model(changed, saved)
     assert contents(tmp_path) == before
-    save_bundle(changed, saved)
-    assert casetag.load(saved).bundle.spellings == ("iOS",)
+    save_model(changed, saved)
+    assert casetag.load(saved).model.spellings == ("iOS",)
 
 
 @pytest.mark.parametrize("renames", [0, 1], ids=["before the swap", "in the middle of it"])
-def test_a_kill_leaves_the_earlier_model_whole(bundle, saved, renames):
+def test_a_kill_leaves_the_earlier_model_whole(whole, saved, renames):
     code = """
 import os, signal, sys, casetag
 left, rename = int(sys.argv[2]), os.rename
@@ -185,16 +185,16 @@ os.rename = dying
 casetag.load(sys.argv[1]).with_words(["iOS"]).save(sys.argv[1])
 """
     assert python(code, saved, renames).returncode == -signal.SIGKILL
-    assert casetag.load(saved).bundle.spellings == ("macOS",)
-    save_bundle(replace(bundle, spellings=("iOS",)), saved)
-    assert casetag.load(saved).bundle.spellings == ("iOS",)
+    assert casetag.load(saved).model.spellings == ("macOS",)
+    save_model(replace(whole, spellings=("iOS",)), saved)
+    assert casetag.load(saved).model.spellings == ("iOS",)
 
 
-def test_loading_and_tagging_write_nothing(bundle, saved, tmp_path):
+def test_loading_and_tagging_write_nothing(whole, saved, tmp_path):
     paths = [tmp_path, *tmp_path.rglob("*")]
     for path in paths:
         path.chmod(0o555)
     # Root may write anyway, so the times show that nothing tried to.
     before = [path.stat().st_mtime_ns for path in paths]
-    assert tags(saved) == tags(bundle)
+    assert tags(saved) == tags(whole)
     assert [path.stat().st_mtime_ns for path in paths] == before

@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from casetag.runtime import backend, predictor
-from casetag.runtime.backend import OnnxBackend
+from casetag.runtime import prediction, scorer
 from casetag.runtime.graphs import sentence_graph
 from casetag.runtime.labels import to_units
-from casetag.runtime.predictor import Predictor
+from casetag.runtime.scorer import OnnxScorer
 from casetag.text import spans
 from tests.runtime.support import ARCHITECTURES, BATCH, WORDS, tiny_model
 
@@ -21,7 +20,7 @@ batches = st.lists(st.lists(st.sampled_from(WORDS) | st.text(max_size=40), max_s
 
 def new_predictor(architecture, precision="float32"):
     model = replace(tiny_model(architecture), precision=precision)
-    return Predictor(model, OnnxBackend(model))
+    return model, OnnxScorer(model)
 
 
 shared_predictor = cache(new_predictor)
@@ -29,13 +28,13 @@ shared_predictor = cache(new_predictor)
 
 def predict(predictor, batch):
     """For each sentence, each head's labels."""
-    found = predictor.predict(batch, predictor.model.outputs)
-    return [[prediction.labels for prediction in sentence] for sentence in zip(*found, strict=True)]
+    found = prediction.predict(*predictor, batch, predictor[0].outputs)
+    return [[one.labels for one in sentence] for sentence in zip(*found, strict=True)]
 
 
-def scores(model, batch, backend=None):
+def scores(model, batch, runner=None):
     units = [to_units(tokens, model.settings) for tokens in batch if tokens]
-    return np.hstack((backend or OnnxBackend(model)).scores(units, model.outputs))
+    return np.hstack((runner or OnnxScorer(model)).scores(units, model.outputs))
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -44,9 +43,9 @@ def test_float32_gives_the_scores_and_tags_of_keras(architecture):
     from casetag.network.build import build_network
 
     model = tiny_model(architecture)
-    keras = KerasBackend(build_network(model.blueprint, model.weights), model.blueprint.featurizer)
+    keras = KerasBackend(build_network(model, model.weights), model.featurizer)
     np.testing.assert_allclose(scores(model, BATCH), scores(model, BATCH, keras), atol=1e-4)
-    assert predict(shared_predictor(architecture), BATCH) == predict(Predictor(model, keras), BATCH)
+    assert predict(shared_predictor(architecture), BATCH) == predict((model, keras), BATCH)
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -73,16 +72,16 @@ def test_tags_do_not_depend_on_the_batch(architecture, precision, batch):
 def test_not_even_the_last_bit_of_a_score_depends_on_the_batch(architecture, precision):
     model, random = replace(tiny_model(architecture), precision=precision), np.random.default_rng(0)
     batch = BATCH + [random.choice(WORDS, length).tolist() for length in random.integers(1, 30, 80)]
-    backend = OnnxBackend(model)
-    alone = [scores(model, [tokens], backend) for tokens in batch if tokens]
+    runner = OnnxScorer(model)
+    alone = [scores(model, [tokens], runner) for tokens in batch if tokens]
     np.testing.assert_array_equal(scores(model, batch), np.vstack(alone))
 
 
 @pytest.mark.parametrize("architecture", ["heads", "characters"])
 @pytest.mark.parametrize("batch", [[], [[]], [[""]], [[], ["", "hi"], []], [["x" * 10_000]], [["word"] * 9000]])
 def test_every_token_gets_a_tag_and_a_probability(architecture, batch):
-    tagger = shared_predictor(architecture)
-    for found in tagger.predict(batch, tagger.model.outputs, confidence=True):
+    model, runner = shared_predictor(architecture)
+    for found in prediction.predict(model, runner, batch, model.outputs, confidence=True):
         assert [len(one.labels) for one in found] == [len(one.confidence) for one in found] == list(map(len, batch))
         assert all(0 < value <= 1 + 1e-6 for one in found for value in one.confidence)
 
@@ -96,14 +95,14 @@ def test_entities_are_valid_iob2(architecture):
 
 def test_groups_do_not_change_the_answers(monkeypatch):
     expected = predict(shared_predictor("heads"), BATCH)
-    monkeypatch.setattr(predictor, "_GROUP_UNITS", 3)
+    monkeypatch.setattr(prediction, "GROUP_UNITS", 3)
     assert predict(shared_predictor("heads"), BATCH) == expected
 
 
 def test_a_word_is_computed_once_until_the_cache_is_full(monkeypatch):
-    monkeypatch.setattr(backend, "_CACHED_WORDS", 4)
+    monkeypatch.setattr(scorer, "_CACHED_WORDS", 4)
     tagger, computed = new_predictor("crf"), []
-    featurizer = tagger.model.blueprint.featurizer
+    featurizer = tagger[0].featurizer
     inputs = featurizer.word_inputs
     monkeypatch.setattr(featurizer, "word_inputs", lambda words: computed.extend(words) or inputs(words))
     predict(tagger, [["a", "b", "a"]])
@@ -115,17 +114,17 @@ def test_a_word_is_computed_once_until_the_cache_is_full(monkeypatch):
 
 
 def test_the_cache_is_bounded_in_characters_too(monkeypatch):
-    monkeypatch.setattr(backend, "_CACHED_CHARACTERS", 1000)
+    monkeypatch.setattr(scorer, "_CACHED_CHARACTERS", 1000)
     tagger = new_predictor("crf")
     for letter in "abcdefgh":
         predict(tagger, [[letter * 400]])
-        assert sum(map(len, tagger._backend._vectors._rows)) <= 1400
+        assert sum(map(len, tagger[1]._vectors._rows)) <= 1400
 
 
 @pytest.mark.parametrize("precision", ["float32", "int8"])
 def test_threads_that_share_a_small_cache_get_the_answers_of_one(monkeypatch, precision):
     expected = predict(shared_predictor("heads", precision), BATCH)
-    monkeypatch.setattr(backend, "_CACHED_WORDS", 7)
+    monkeypatch.setattr(scorer, "_CACHED_WORDS", 7)
     tagger = new_predictor("heads", precision)
     with ThreadPoolExecutor(8) as threads:
         found = list(threads.map(lambda tokens: predict(tagger, [tokens])[0], BATCH * 20))

@@ -1,0 +1,87 @@
+"""From tokens to answers, in two steps: `score` runs the network, and `decode` picks the labels."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from casetag.runtime.batching import Batch, groups
+from casetag.runtime.decoding import Scores, marginals, softmax, viterbi
+from casetag.runtime.labels import Output, split_like, to_units
+from casetag.runtime.model import Model
+
+#: These two bound memory: a longer sentence is encoded in stretches, and a larger batch in groups.
+STRETCH_UNITS = 4096
+GROUP_UNITS = 4096
+
+
+class Scorer(Protocol):
+    """Runs a model: a network on ONNX Runtime or in Keras, or a baseline."""
+
+    def scores(self, sentences: Batch, outputs: Sequence[Output]) -> list[Scores]:
+        """For each output, the (units, labels) scores of the sentences, none of them empty, laid end to end."""
+
+
+class BaselineScorer:
+    """Gives a baseline's own choice the score 1, and every other label 0."""
+
+    def __init__(self, model: Model) -> None:
+        assert model.baseline is not None
+        self._baseline, (self._output,) = model.baseline, model.outputs
+        self._ids = {label: at for at, label in enumerate(self._output.labels)}
+
+    def scores(self, sentences: Batch, outputs: Sequence[Output]) -> list[Scores]:
+        found = map(self._output.task.repair, self._baseline.predict(list(map(list, sentences))))
+        chosen = np.array([self._ids[label] for labels in found for label in labels])
+        return [(chosen[:, None] == np.arange(len(self._ids))).astype(np.float32)]
+
+
+class Prediction(NamedTuple):
+    """One head's answer for each token of a sentence and, if asked for, its probability. A baseline has none."""
+
+    labels: list[str]
+    confidence: list[float] | None = None
+
+
+def score(model: Model, scorer: Scorer, batch: Batch, outputs: Sequence[Output]) -> list[Scores]:
+    """For each output, the (units, labels) scores of the sentences, laid end to end."""
+    units = [to_units(tokens, model.settings) for tokens in batch]
+    stretches = [one[at : at + STRETCH_UNITS] for one in units for at in range(0, len(one), STRETCH_UNITS)]
+    if not stretches:
+        return [np.empty((0, len(output.labels)), np.float32) for output in outputs]
+    return scorer.scores(stretches, outputs)
+
+
+def decode(model: Model, output: Output, batch: Batch, scores: Scores, *, confidence: bool = False) -> list[Prediction]:
+    """Each sentence's answers, from one output's scores."""
+    lengths = [len(to_units(tokens, model.settings)) for tokens in batch]
+    chain = model.chain(output) if len(scores) and not model.baseline else None
+    path = viterbi(scores, lengths, chain) if chain else scores.argmax(axis=1)
+    labels = list(map(output.labels.__getitem__, path.tolist()))
+    parts = [slice(start, end) for start, end in pairwise([0, *accumulate(lengths)])]
+    answers = [output.answer(tokens, labels[part]) for tokens, part in zip(batch, parts, strict=True)]
+    if model.baseline or not confidence:
+        return list(map(Prediction, answers))
+    probabilities = marginals(scores, lengths, chain) if chain else softmax(scores)
+    by_unit = probabilities[np.arange(len(path)), path].tolist()
+    sureness = [by_unit[part] for part in parts]
+    if model.settings.features.unit == "character":
+        sureness = [[min(token, default=1.0) for token in one] for one in map(split_like, batch, sureness)]
+    return list(map(Prediction, answers, sureness))
+
+
+def predict(
+    model: Model, scorer: Scorer, batch: Batch, outputs: Sequence[Output], *, confidence: bool = False
+) -> list[list[Prediction]]:
+    """For each output, a prediction for each sentence, exactly as it is given."""
+    predictions: list[list[Prediction]] = [[] for _ in outputs]
+    for group in groups(batch, GROUP_UNITS):
+        for found, output, scores in zip(predictions, outputs, score(model, scorer, group, outputs), strict=True):
+            found += decode(model, output, group, scores, confidence=confidence)
+    return predictions
+
+
+def predict_baseline(model: Model, batch: Batch) -> list[Prediction]:
+    """Until its last users have moved to `predict`."""
+    return predict(model, BaselineScorer(model), batch, model.outputs)[0]
