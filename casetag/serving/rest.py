@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from casetag import limits
 from casetag.api import inputs
-from casetag.api.annotation import predict_tokens
+from casetag.api.annotation import label
 from casetag.api.tagger import Tagger
 from casetag.errors import InputError, LimitError
 from casetag.serving.signatures import DEFAULT, INPUTS, SPLITTING, name_outputs
@@ -116,7 +116,7 @@ def _padded(rows: Sequence[Sequence[Any]], widths: Sequence[int], padding: objec
 
 def _outputs(tagger: Tagger, batch: list[list[str]], widths: Sequence[int]) -> dict[str, Rows]:
     answers = []
-    for found in predict_tokens(tagger.engine, batch, tagger.outputs(), keep_capitals=True, confidence=True):
+    for found in label(tagger, batch, tagger.outputs(), keep_capitals=True, confidence=True):
         tags = [prediction.labels for prediction in found]
         # A baseline has no probabilities.
         confidence: Rows = [list(one.confidence or (None,) * len(one.labels)) for one in found]

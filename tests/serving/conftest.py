@@ -1,7 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
 import casetag
-from casetag.runtime.model import Bundle
 from scripts.screenshot import serving
 from tests.runtime.support import tiny_model
 from tests.serving.support import SPELLINGS
@@ -10,7 +11,7 @@ from tests.serving.support import SPELLINGS
 @pytest.fixture(scope="session")
 def tagger():
     """Four heads, as `en` has."""
-    return casetag.Tagger.from_bundle(Bundle(tiny_model("heads"), spellings=SPELLINGS))
+    return casetag.Tagger.from_model(replace(tiny_model("heads"), spellings=SPELLINGS))
 
 
 @pytest.fixture(scope="session")

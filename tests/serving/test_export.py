@@ -17,7 +17,6 @@ from casetag.features.keys import key_function
 from casetag.features.vectors import VectorTable
 from casetag.runtime.decoding import viterbi
 from casetag.runtime.labels import Chain
-from casetag.runtime.model import Bundle
 from casetag.serving.export import FORMATS, export
 from casetag.text import spans
 from casetag.zoo.settings import Settings
@@ -30,7 +29,7 @@ def names(folder):
 
 
 def test_the_onnx_folder_holds_all_that_tagging_takes(tagger, tmp_path):
-    quick = casetag.Tagger.from_bundle(Bundle(replace(tagger.bundle.model, precision="int8")))
+    quick = casetag.Tagger.from_model(replace(tagger.model, precision="int8"))
     folder = export(quick, tmp_path, format="onnx")
     assert [opset.domain for opset in onnx.load(folder / "model.onnx").opset_import] == [""]
     described = json.loads((folder / "model.json").read_text())
@@ -92,28 +91,28 @@ def test_a_full_disk_leaves_no_version(tagger, tmp_path, monkeypatch):
 
 def with_embedding(kind, *, exportable):
     model = tiny_model("truecaser")
-    old = model.blueprint.featurizer
+    old = model.featurizer
     featurizer = Featurizer(old.settings, old.vocabularies, {}, {kind: SimpleNamespace(exportable=exportable)})
-    return Bundle(replace(model, blueprint=replace(model.blueprint, featurizer=featurizer)))
+    return replace(model, featurizer=featurizer)
 
 
 def memo():
-    return casetag.Tagger("truecase", "memo").fit(SENTENCES).bundle
+    return casetag.Tagger("truecase", "memo").fit(SENTENCES).model
 
 
 @pytest.mark.parametrize(
-    ("bundle", "format", "message"),
+    ("model", "format", "message"),
     [
         (memo, "savedmodel", "a memo tagger, with no network"),
         (lambda: with_embedding("bert", exportable=False), "savedmodel", "the bert embedding of this model cannot"),
         (lambda: with_embedding("elmo", exportable=True), "onnx", "the elmo embedding"),
-        (lambda: Bundle(tiny_model("crf"), truecaser=memo()), "savedmodel", "truecaser is a memo tagger"),
-        (lambda: Bundle(tiny_model("crf"), truecaser=Bundle(tiny_model("truecaser"))), "onnx", "only a savedmodel"),
+        (lambda: replace(tiny_model("crf"), truecaser=memo()), "savedmodel", "truecaser is a memo tagger"),
+        (lambda: replace(tiny_model("crf"), truecaser=tiny_model("truecaser")), "onnx", "only a savedmodel"),
     ],
 )
-def test_what_cannot_be_exported_is_refused_before_anything_is_written(tmp_path, bundle, format, message):
+def test_what_cannot_be_exported_is_refused_before_anything_is_written(tmp_path, model, format, message):
     with pytest.raises(ModelError, match=message):
-        export(casetag.Tagger.from_bundle(bundle()), tmp_path / "out", format=format)
+        export(casetag.Tagger.from_model(model()), tmp_path / "out", format=format)
     assert names(tmp_path) == []
 
 

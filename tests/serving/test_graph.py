@@ -40,7 +40,7 @@ def test_case_changes_agree_on_every_character_of_the_scripts_with_case(name):
 
 @pytest.mark.parametrize("architecture", ["heads", "paper-ner", "window", "relu"])
 def test_features_agree(architecture):
-    featurizer = tiny_model(architecture).blueprint.featurizer
+    featurizer = tiny_model(architecture).featurizer
     word_inputs = traced(GraphFeaturizer(featurizer).word_inputs)
 
     @given(words)

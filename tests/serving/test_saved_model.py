@@ -15,12 +15,10 @@ from tensorflow.core.protobuf.meta_graph_pb2 import SignatureDef
 from tensorflow.python.tools import saved_model_cli
 
 import casetag
-from casetag.runtime.model import Bundle
-from casetag.runtime.predictor import STRETCH_UNITS
+from casetag.runtime.prediction import STRETCH_UNITS
 from casetag.serving import rest
 from casetag.serving.export import export
-from casetag.serving.graph.module import TaggerModule
-from casetag.serving.saved_model import WARM_UP_FILE
+from casetag.serving.graph.module import WARM_UP_FILE, TaggerModule
 from tests.network.contextual.conftest import tiny_elmo
 from tests.runtime.support import BATCH, WORDS, random_model, tiny_model, tiny_settings
 from tests.serving.support import sentences
@@ -153,7 +151,7 @@ def in_graph(tagger):
 
 @pytest.mark.parametrize("architecture", ["window", "characters"])
 def test_other_architectures_give_the_tags_of_the_library(architecture):
-    tagger = casetag.Tagger.from_bundle(Bundle(tiny_model(architecture)))
+    tagger = casetag.Tagger.from_model(tiny_model(architecture))
     run = in_graph(tagger)
 
     @fewer
@@ -167,16 +165,16 @@ def test_other_architectures_give_the_tags_of_the_library(architecture):
 
 def test_a_bundled_truecaser_goes_into_the_graph():
     model = tiny_model("paper-ner")
-    model = replace(model, blueprint=replace(model.blueprint, settings=model.settings.change(casing="truecase-test")))
-    tagger = casetag.Tagger.from_bundle(Bundle(model, truecaser=Bundle(tiny_model("characters"))))
-    assert tagger.predict(BATCH) != casetag.Tagger.from_bundle(Bundle(tiny_model("paper-ner"))).predict(BATCH)
+    settings = model.settings.change(casing="truecase-test")
+    tagger = casetag.Tagger.from_model(replace(model, settings=settings, truecaser=tiny_model("characters")))
+    assert tagger.predict(BATCH) != casetag.Tagger.from_model(model).predict(BATCH)
     assert_as_library(in_graph(tagger)(BATCH), tagger, BATCH)
 
 
 @pytest.mark.parametrize("fine_tune", [False, True])
 def test_elmo_goes_into_the_graph(tiny_elmo, fine_tune, tmp_path, plain_tensorflow):
     values = {"embeddings": (f"elmo:{tiny_elmo}",), "fine_tune": fine_tune, "encoder": "window", "decoder": "softmax"}
-    tagger = casetag.Tagger.from_bundle(Bundle(random_model(tiny_settings("bilstm", "pos", values))))
+    tagger = casetag.Tagger.from_model(random_model(tiny_settings("bilstm", "pos", values)))
     folder = export(tagger, tmp_path)
     for batch in (BATCH, [[]]):
         assert_as_library(plain_tensorflow(folder, batch), tagger, batch)

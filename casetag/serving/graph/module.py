@@ -1,14 +1,27 @@
 """What the SavedModel is made of: `Tagger.predict` behind two signatures."""
 
+from pathlib import Path
+
 import tensorflow as tf
 
 from casetag.api.tagger import Tagger
-from casetag.serving.graph.engine import GraphEngine
+from casetag.runtime.protobuf import message
+from casetag.serving.graph.model import GraphModel
 from casetag.serving.graph.recasing import GraphRecaser
 from casetag.serving.graph.strings import SEPARATOR, keep, ranges, replace
 from casetag.serving.signatures import DEFAULT, INPUTS, SPLITTING, name_outputs
 
 Outputs = dict[str, tf.Tensor]
+
+WARM_UP_FILE = "assets.extra/tf_serving_warmup_requests"
+_SAMPLES = ["met sarah at goldman sachs in austin .", "WE MET IN OSLO", "She bought 3 iPhones in Zürich :)"]
+
+
+def _prediction_log(signature: str, strings: tf.Tensor) -> bytes:
+    """A `PredictionLog` of one request. The package that defines it pins its own version of TensorFlow."""
+    inputs = message({1: INPUTS[signature], 2: tf.make_tensor_proto(strings).SerializeToString()})
+    request = message({1: message({3: signature}), 2: inputs})
+    return message({6: message({1: request})})
 
 
 def _valid_utf8(strings: tf.Tensor) -> tf.Tensor:
@@ -20,8 +33,8 @@ class TaggerModule(tf.Module):
 
     def __init__(self, tagger: Tagger) -> None:
         super().__init__()
-        self._columns, self._engine = tagger.columns, GraphEngine(tagger.bundle)
-        self._recaser = GraphRecaser(tagger.engine.recaser)
+        self._columns, self._model = tagger.columns, GraphModel(tagger.model)
+        self._recaser = GraphRecaser(tagger.recaser)
         tokens, sentences = (
             tf.TensorSpec(shape, tf.string, INPUTS[name])
             for name, shape in ((DEFAULT, (None, None)), (SPLITTING, (None,)))
@@ -34,6 +47,18 @@ class TaggerModule(tf.Module):
     def signature(self, name: str) -> tf.types.experimental.ConcreteFunction:
         """One signature, traced."""
         return self._functions[name].get_concrete_function()
+
+    def save(self, folder: Path) -> None:
+        """Fill an empty folder with the SavedModel, and the requests that TensorFlow Serving warms it up with."""
+        options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
+        try:
+            tf.saved_model.save(self, str(folder), {name: self.signature(name) for name in INPUTS}, options)
+            (folder / WARM_UP_FILE).parent.mkdir()
+            with tf.io.TFRecordWriter(str(folder / WARM_UP_FILE)) as records:
+                records.write(_prediction_log(DEFAULT, tf.strings.split(_SAMPLES).to_tensor()))
+                records.write(_prediction_log(SPLITTING, tf.constant(_SAMPLES)))
+        except tf.errors.OpError as error:
+            raise OSError(f"the SavedModel could not be written: {error.message}") from None
 
     def _tag(self, tokens: tf.Tensor) -> Outputs:
         is_token = tf.cumsum(tf.cast(tokens != "", tf.int32), axis=1, reverse=True) > 0
@@ -49,7 +74,7 @@ class TaggerModule(tf.Module):
 
         answers = [
             (padded(self._recaser(sentences, tags) if head.output.task.recases else tags), padded(sureness))
-            for head, (tags, sureness) in zip(self._engine.outputs, self._engine(sentences), strict=True)
+            for head, (tags, sureness) in zip(self._model.outputs, self._model(sentences), strict=True)
         ]
         return name_outputs(self._columns, answers)
 

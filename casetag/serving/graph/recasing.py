@@ -1,5 +1,7 @@
 """`Recaser.tokens`: the rules around a truecaser's guesses."""
 
+import re
+
 import tensorflow as tf
 
 from casetag.api.recasing import Recaser
@@ -31,6 +33,7 @@ class GraphRecaser(tf.Module):
     def __init__(self, recaser: Recaser) -> None:
         super().__init__()
         self._spellings = GraphSpellings(recaser.phrases) if recaser.phrases else None
+        self._endings = "|".join(map(re.escape, sorted(recaser.language.number_endings)))
 
     def __call__(self, sentences: tf.RaggedTensor, guesses: tf.Tensor) -> tf.Tensor:
         typed = sentences.values
@@ -41,6 +44,6 @@ class GraphRecaser(tf.Module):
         is_caseless = casing.is_shouted(keep(sentences, matches(typed, f"[{ranges(str.isalpha)}]+") | ~verbatim))
         keeps_capitals = casing.has_capital(typed) & ~tf.gather(is_caseless, sentences.value_rowids())
         digit, lowercased = ranges(str.isdecimal), casing.lower(typed)
-        has_ending = matches(typed, f"[{digit}.,:]*[{digit}](?i:st|nd|rd|th|'?s|am|pm)")
+        has_ending = matches(typed, f"[{digit}.,:]*[{digit}](?i:{self._endings})") & bool(self._endings)
         recased = tf.where(has_ending & (spellings == ""), lowercased, _copy_case(guesses, lowercased))
         return tf.where((guesses == typed) | keeps_capitals | verbatim, typed, recased)

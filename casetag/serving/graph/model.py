@@ -1,4 +1,4 @@
-"""`Engine.predict` and `Predictor`: a model's input transform, its network and its decoders."""
+"""`Tagger.predictions`: a model's input transform, its network and its decoders."""
 
 from collections.abc import Callable
 
@@ -8,8 +8,8 @@ import tensorflow as tf
 from casetag.corpora.flavors import get_flavor
 from casetag.network.build import build_network, decoder_of
 from casetag.network.recurrent import BiLstm
-from casetag.runtime.model import Bundle, NeuralModel
-from casetag.runtime.predictor import STRETCH_UNITS
+from casetag.runtime.model import Model
+from casetag.runtime.prediction import STRETCH_UNITS
 from casetag.serving.graph import casing
 from casetag.serving.graph.answers import GraphOutput
 from casetag.serving.graph.features import GraphFeaturizer
@@ -32,14 +32,12 @@ def _by_token(sentences: tf.RaggedTensor, labels: tf.Tensor, probabilities: tf.T
     return tf.boolean_mask(labels, runs % 2 == 1), tf.minimum(least, 1.0)
 
 
-class GraphEngine(tf.Module):
+class GraphModel(tf.Module):
     """A neural model from tokens to answers. The first sentence of a batch must have a character."""
 
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, model: Model) -> None:
         super().__init__()
-        assert isinstance(bundle.model, NeuralModel)
-        blueprint, self._settings = bundle.model.blueprint, bundle.model.settings
-        network = build_network(blueprint, bundle.model.weights)
+        network, self._settings = build_network(model, model.weights), model.settings
         for layer in network.layers:
             # On a GPU the stock layer would put in cuDNN, which a server without one cannot run.
             if isinstance(bilstm := getattr(layer, "bilstm", layer), BiLstm):
@@ -47,10 +45,10 @@ class GraphEngine(tf.Module):
         # The SavedModel tracks the variables alone, so that it holds nothing of Keras.
         self._variables = [weight.value for weight in network.weights]
         self._network: Callable[[], keras.Model] = lambda: network
-        self._featurizer = GraphFeaturizer(blueprint.featurizer)
-        self._truecaser = GraphEngine(bundle.truecaser) if bundle.truecaser else None
-        self.outputs = [GraphOutput(output) for output in blueprint.outputs]
-        self._truecases = [output.task.recases for output in blueprint.outputs]
+        self._featurizer = GraphFeaturizer(model.featurizer)
+        self._truecaser = GraphModel(model.truecaser) if model.truecaser else None
+        self.outputs = [GraphOutput(output) for output in model.outputs]
+        self._caseless = [output.task.learns_from_text for output in model.outputs]
 
     def _transform(self, sentences: tf.RaggedTensor) -> tf.RaggedTensor:
         """The text as a model of this flavor reads it."""
@@ -59,7 +57,8 @@ class GraphEngine(tf.Module):
             sentences = sentences.with_values(casing.fold(sentences.values))
         if reads == "truecased":
             assert self._truecaser is not None
-            sentences = sentences.with_values(self._truecaser(sentences)[self._truecaser._truecases.index(True)][0])
+            at = [head.output.task.recases for head in self._truecaser.outputs].index(True)
+            sentences = sentences.with_values(self._truecaser(sentences)[at][0])
         if self._settings.features.fold_shouting:
             tokens, is_shouted = sentences.values, tf.gather(casing.is_shouted(sentences), sentences.value_rowids())
             sentences = sentences.with_values(tf.where(is_shouted, casing.fold(tokens), tokens))
@@ -78,7 +77,7 @@ class GraphEngine(tf.Module):
         return [tf.gather_nd(scores[head.name], steps) for head in self._settings.heads]
 
     def _scores_in_two_cases(self, sentences: tf.RaggedTensor, folded: tf.RaggedTensor) -> list[tf.Tensor]:
-        """A truecasing head reads lowercased text, so the sentences that have capitals go into the batch twice."""
+        """A head that learns from text reads it lowercased, so the sentences with capitals go into the batch twice."""
         sentence_of = sentences.value_rowids()
         differs = tf.cast(sentences.values != folded.values, tf.int32)
         is_repeated = tf.gather(tf.math.unsorted_segment_max(differs, sentence_of, sentences.nrows()), sentence_of)
@@ -86,16 +85,16 @@ class GraphEngine(tf.Module):
         rows = tf.where(is_repeated > 0, count + tf.cumsum(is_repeated, exclusive=True), tf.range(count))
         scores = self._scores(tf.concat([sentences, keep(folded, is_repeated > 0)], axis=0))
         return [
-            tf.gather(part, rows) if truecases else part[:count]
-            for part, truecases in zip(scores, self._truecases, strict=True)
+            tf.gather(part, rows) if is_caseless else part[:count]
+            for part, is_caseless in zip(scores, self._caseless, strict=True)
         ]
 
     def __call__(self, sentences: tf.RaggedTensor) -> list[Answers]:
         """Each head's answers."""
         sentences = self._transform(sentences)
         folded = sentences.with_values(casing.fold(sentences.values))
-        units = self._units(folded if all(self._truecases) else sentences)
-        is_mixed = any(self._truecases) and not all(self._truecases)
+        units = self._units(folded if all(self._caseless) else sentences)
+        is_mixed = any(self._caseless) and not all(self._caseless)
         all_scores = self._scores_in_two_cases(sentences, folded) if is_mixed else self._scores(units)
         mask = tf.sequence_mask(units.row_lengths())
         answers, steps = [], tf.where(mask)
