@@ -7,6 +7,8 @@ PROFILE ?= cpu
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 EXTRAS := bert,hub,pandas,spacy,notebooks,dev
+LOWEST ?= .venv-lowest
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 # An environment from conda-forge with spaCy, its models and NLTK's data, for benchmarks and the zoo's vectors.
 PEERS ?= .venv-peers
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
@@ -52,14 +54,21 @@ demo: install ## show the English model on a lowercase sample
 
 # Checks
 
-lint: install ## ruff, strict mypy and import-linter
+lint: install ## ruff, strict mypy for this system and for Windows, and import-linter
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 casetag
 	$(BIN)/lint-imports
 
 test: install ## the tests; they need no corpus and no network
-	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -q $(PARALLEL)
+
+# Old releases have warnings of their own, so here they are not errors.
+test-lowest: install ## the tests, or only TESTS=, at the lowest versions that setup.cfg declares
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST)/bin/python --resolution lowest-direct --editable '.[$(EXTRAS)]'
+	$(LOWEST)/bin/pytest -q --override-ini filterwarnings= --disable-warnings $(or $(TESTS),$(PARALLEL))
 
 test-addons: install ## compare the CRF with tensorflow-addons' (needs Python 3.11 on x86-64)
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-addons
@@ -119,6 +128,9 @@ bench-scale: install ## training's time and memory at one and ten times the size
 bench-tokenizer: install ## score the tokenizers
 	@$(DATA) ud-en-ewt idn-1
 	$(BIN)/python benchmarks/tokenizer.py
+
+bench-install: install ## install both distributions from a wheel and from git, try them, and record their sizes
+	$(BIN)/python benchmarks/installing.py
 
 # Models
 
