@@ -14,12 +14,13 @@ def read_corpus(
     """The sentences of a file or a named corpus. A file is read lazily."""
     from casetag.corpora.raw_text import read_raw_text
     from casetag.corpora.registry import resolve
+    from casetag.tasks import get_task
 
     if format != RAW_TEXT:
         return resolve(
             source, split, task=task, column=column, format=None if format == "auto" else format, encoding=encoding
         )
-    if task != "truecase":
+    if task is None or not get_task(task).learns_from_text:
         raise SettingsError("raw text has no labels, so --input text needs --task truecase")
     return read_raw_text(source, encoding=encoding)
 

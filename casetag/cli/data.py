@@ -25,7 +25,7 @@ def list_corpora() -> None:
 @app.command()
 def get(names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Names from `casetag data list`.")]) -> None:
     """Download corpora that are not on this machine yet, and show their terms."""
-    from casetag.corpora.download import RESOURCES, locate_resource
+    from casetag.corpora.download import RESOURCES, locate
     from casetag.corpora.registry import CORPORA, fetch
     from casetag.errors import check_choice
 
@@ -33,7 +33,7 @@ def get(names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Name
         check_choice("corpus", name, [*CORPORA, *RESOURCES])
     for name in names:
         if name in RESOURCES:
-            print(f"{name} is ready: {locate_resource(name)}")
+            print(f"{name} is ready: {locate(RESOURCES[name])}")
         else:
             fetch(name)
             print(f"{name} is ready. Licence: {CORPORA[name].licence}. Credit: {CORPORA[name].credit}.")

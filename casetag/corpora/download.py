@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from casetag import limits
-from casetag.errors import InputError, LimitError, MissingDataError, check_choice
+from casetag.errors import InputError, LimitError, MissingDataError
 from casetag.files import atomic_folder, cache_folder, is_offline
 
 logger = logging.getLogger(__name__)
@@ -48,6 +48,7 @@ def nltk_package(name: str, sha256: str, *members: str) -> Resource:
     return Resource(f"{NLTK_FOLDER}/corpora/{name}", f"{_NLTK_PACKAGES}/corpora/{name}.zip", sha256, members)
 
 
+#: What `casetag data get` knows besides the corpora.
 RESOURCES = {
     "word2vec-sample": Resource(
         f"{NLTK_FOLDER}/models/word2vec_sample.zip",
@@ -65,7 +66,7 @@ def data_folders() -> list[Path]:
 
 
 def nltk_folders() -> list[Path]:
-    """NLTK's data path. Its defaults are spelled out because importing NLTK takes seconds."""
+    """NLTK's data path. Its defaults are spelled out because importing NLTK takes seconds, and lite has none."""
     if nltk_data := sys.modules.get("nltk.data"):
         return [Path(folder) for folder in nltk_data.path if isinstance(folder, str | Path)]
     named = [Path(folder).expanduser() for folder in os.environ.get("NLTK_DATA", "").split(os.pathsep) if folder]
@@ -114,18 +115,6 @@ def locate(resource: Resource) -> Path:
             _unpack(found, target, resource.members)
             return target
         return found.replace(target) if found.parent == scratch else found
-
-
-def find_resource(name: str) -> Path | None:
-    """The path of one of `RESOURCES`, if it is on this machine."""
-    check_choice("resource", name, RESOURCES)
-    return find(RESOURCES[name])
-
-
-def locate_resource(name: str) -> Path:
-    """The path of one of `RESOURCES`, downloaded if need be."""
-    check_choice("resource", name, RESOURCES)
-    return locate(RESOURCES[name])
 
 
 def _is_file(path: Path) -> bool:
@@ -180,21 +169,14 @@ def _unpack(archive: Path, target: Path, members: tuple[str, ...]) -> None:
     """Unpack the folder of a zip archive that has the name of `target`."""
     try:
         with zipfile.ZipFile(archive) as opened, atomic_folder(target) as draft:
-            entries = [entry for entry in opened.infolist() if not entry.is_dir()]
             # zipfile never reads past an entry's declared size, so the sum bounds what is written.
-            if sum(entry.file_size for entry in entries) > limits.ARCHIVE_BYTES:
+            if sum(entry.file_size for entry in opened.infolist()) > limits.ARCHIVE_BYTES:
                 raise LimitError(f"an archive may unpack to at most {limits.ARCHIVE_BYTES:,} bytes", archive)
-            for entry in entries:
-                parts = PurePosixPath(entry.filename.replace("\\", "/")).parts
-                if not parts or parts[0].startswith("/") or any(part == ".." or ":" in part for part in parts):
-                    raise InputError(f"the entry {entry.filename!r} points outside the archive's folder", archive)
-                if parts[0] == target.name and len(parts) > 1:
-                    file = draft.joinpath(*parts[1:])
-                    file.parent.mkdir(parents=True, exist_ok=True)
-                    with opened.open(entry) as packed, file.open("wb") as unpacked:
-                        shutil.copyfileobj(packed, unpacked)
-            for member in members:
-                if not (draft / member).is_file():
-                    raise InputError(f"the archive has no {target.name}/{member}", archive)
+            if strays := [name for name in opened.namelist() if ".." in name or name.startswith("/")]:
+                raise InputError(f"the entry {strays[0]!r} points outside the archive's folder", archive)
+            # The draft has the name of the archive's folder, and whatever lands beside it is thrown away.
+            opened.extractall(draft.parent)
+            if absent := [member for member in members if not (draft / member).is_file()]:
+                raise InputError(f"the archive has no {target.name}/{absent[0]}", archive)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"the zip archive cannot be unpacked ({error}); delete it or replace it", archive) from None

@@ -1,14 +1,16 @@
 """Turn a file or standard input into numbered lines of text, in bounded memory."""
 
 import codecs
+import gzip
+import io
 import os
 import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
-from itertools import chain
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from casetag import limits
 from casetag.errors import InputError, LimitError, SettingsError
@@ -22,23 +24,18 @@ BYTE_ORDER_MARK = "\ufeff"
 _CHUNK_BYTES = 1 << 16
 _GZIP = b"\x1f\x8b"
 # UTF-32 comes first because its little-endian mark begins with that of UTF-16.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
-# CR CR LF is one line end: Windows writes it when CRLF passes through a text-mode file.
-_LINE_END = re.compile(r"(\r\r?\n|\n|\r)")
+_MARKS = {BYTE_ORDER_MARK.encode(name): name for name in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")}
+# A strict decoder fails a whole block early, so a bad byte becomes a surrogate, which is found on its own line.
+_BAD_BYTE = re.compile("\udc80")
+codecs.register_error(__name__, lambda error: (_BAD_BYTE.pattern, error.end))  # type: ignore[attr-defined]
 _BINARY = (
     "this is a binary file, not text. Unpack an archive, save a spreadsheet as CSV, "
     "or pass --encoding utf-16-le for UTF-16 with no byte-order mark"
 )
-
-
-class _UnreadableError(Exception):
-    """Bytes that are not text, met below the level at which lines have numbers."""
+_NOT_VALID = (
+    "the text is not valid {}. Name its encoding with --encoding, unless it is a binary file; "
+    "cp1252 reads Windows-1252 and Latin-1"
+)
 
 
 def source_name(source: PathLike) -> str:
@@ -63,121 +60,77 @@ def iter_lines(
         "a".encode(encoding or "utf-8")
     except (LookupError, ValueError):
         raise SettingsError(f"unknown encoding {encoding!r}; try utf-8, cp1252, latin-1 or utf-16-le") from None
-    texts = _decode(_read_bytes(source, before_read), encoding or "utf-8")
-    return enumerate(chain.from_iterable(_split(texts, source_name(source), keep_ends)), start=1)
+    lines = _lines(source, encoding, before_read)
+    return lines if keep_ends else without_ends(lines)
 
 
-def _read_bytes(source: PathLike, before_read: Callable[[], None]) -> Iterator[bytes]:
-    with nullcontext(sys.stdin.buffer) if source == STANDARD_INPUT else Path(source).open("rb") as stream:
-
-        def read() -> bytes:
-            before_read()
-            # `read1` returns what a pipe holds, where `read` would wait for a full chunk.
-            return stream.read1(_CHUNK_BYTES)  # type: ignore[union-attr, no-any-return]
-
-        chunks = iter(read, b"")
-        start = _first_bytes(chunks)
-        yield from (_gunzip if start.startswith(_GZIP) else iter)(chain([start], chunks))
+def without_ends(lines: Iterator[Line]) -> Iterator[Line]:
+    """The lines with no line ends or byte-order marks."""
+    return ((number, line.rstrip("\r\n").lstrip(BYTE_ORDER_MARK)) for number, line in lines)
 
 
-def _first_bytes(chunks: Iterator[bytes]) -> bytes:
-    """Read just enough to tell whether the stream opens with a signature."""
-    start = b""
-    for chunk in chunks:
-        start += chunk
-        if not any(signature.startswith(start) for signature in (_GZIP, *_MARKS)):
-            break
-    return start
+def encoding_of(path: PathLike, encoding: str | None = None) -> str:
+    """The codec with which `iter_lines` reads a file. It adds no byte-order mark to text that has its own."""
+    with _open(path, encoding, lambda: None) as text:
+        return text.encoding
 
 
-def _gunzip(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    # The gzip module would wait for full blocks of a pipe.
-    member = zlib.decompressobj(wbits=31)
+class _Arrivals(io.RawIOBase):
+    """Bytes as they arrive, the first of which are `start`. On a buffered pipe, gzip would wait for a full block."""
+
+    def __init__(self, read: Callable[[int], bytes], before_read: Callable[[], None] = lambda: None) -> None:
+        self._read = lambda: before_read() or read(_CHUNK_BYTES)
+        self.start = b""
+        while any(mark.startswith(self.start) for mark in (_GZIP, *_MARKS)) and (chunk := self._read()):
+            self.start += chunk
+        self._held = self.start
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        held = self._held or self._read()
+        size = min(len(buffer), len(held))
+        buffer[:size], self._held = held[:size], held[size:]
+        return size
+
+
+@contextmanager
+def _open(source: PathLike, encoding: str | None, before_read: Callable[[], None]) -> Iterator[io.TextIOWrapper]:
+    with nullcontext(sys.stdin.buffer) if source == STANDARD_INPUT else Path(source).open("rb") as file:
+        # Neither `open` nor `gzip` reads a signature, and a pipe has no name to go by. Nothing else is guessed.
+        stream = _Arrivals(file.read1, before_read)  # type: ignore[union-attr]
+        if stream.start.startswith(_GZIP):
+            stream = _Arrivals(gzip.GzipFile(fileobj=stream).read1)
+        marked = next((name for mark, name in _MARKS.items() if stream.start.startswith(mark)), None)
+        yield io.TextIOWrapper(io.BufferedReader(stream), marked or encoding or "utf-8", __name__, newline="")
+
+
+def _lines(source: PathLike, encoding: str | None, before_read: Callable[[], None]) -> Iterator[Line]:
+    name, number, held = source_name(source), 1, ""
     try:
-        for chunk in chunks:
-            while chunk:
-                if member.eof:
-                    member = zlib.decompressobj(wbits=31)
-                yield member.decompress(chunk, _CHUNK_BYTES)
-                chunk = member.unused_data if member.eof else member.unconsumed_tail
-    except zlib.error:
-        raise _UnreadableError("the gzip data is damaged") from None
-    if not member.eof:
-        raise _UnreadableError("the gzip data is cut off")
-
-
-def _decode(chunks: Iterator[bytes], encoding: str) -> Iterator[str]:
-    start = _first_bytes(chunks)
-    mark = next((mark for mark in _MARKS if start.startswith(mark)), b"")
-    encoding = _MARKS.get(mark, encoding)
-    decoder = codecs.getincrementaldecoder(encoding)()
-    chunk = b""
-    try:
-        for chunk in chain([start], chunks):
-            state = decoder.getstate()
-            try:
-                pieces = iter([decoder.decode(chunk)])
-            except UnicodeError:
-                # Going over the chunk again byte by byte finds the line at fault.
-                decoder.setstate(state)
-                pieces = (decoder.decode(bytes([byte])) for byte in chunk)
-            for piece in pieces:
-                text, null, _ = piece.partition("\0")
-                yield text
-                if null:
-                    raise _UnreadableError(_BINARY)
-        yield decoder.decode(b"", final=True)
-    except UnicodeError:
-        if b"\0" in chunk and not mark:
-            raise _UnreadableError(_BINARY) from None
-        raise _UnreadableError(
-            f"the text is not valid {encoding.upper()}. Name its encoding with --encoding; "
-            "cp1252 reads Windows-1252 and Latin-1"
-        ) from None
-
-
-def _whole_line_ends(texts: Iterator[str]) -> Iterator[str]:
-    """Hold back carriage returns until it is known whether a line feed follows."""
-    held = ""
-    try:
-        for text in texts:
-            text = held + text
-            cut = len(text.removesuffix("\r").removesuffix("\r"))
-            held = text[cut:]
-            yield text[:cut]
-    except _UnreadableError:
-        yield held
-        raise
-    yield held
-
-
-def _split(texts: Iterator[str], name: str, keep_ends: bool) -> Iterator[list[str]]:
-    """Yield the lines that each piece of text completes. Lists keep the work for each line out of Python."""
-    count, unfinished, length = 0, [], 0
-    try:
-        for text in _whole_line_ends(texts):
-            if keep_ends or "\r" in text:
-                parts = _LINE_END.split(text)
-                lines, ends = parts[::2], parts[1::2]
-            else:
-                lines, ends = text.split("\n"), []
-            unfinished.append(lines[0])
-            length += len(lines[0])
-            if length > limits.LINE_CHARACTERS:
-                raise LimitError(f"a line may have at most {limits.LINE_CHARACTERS:,} characters", name, count + 1)
-            if len(lines) == 1:
-                continue
-            lines[0] = "".join(unfinished)
-            unfinished = [lines.pop()]
-            length = len(unfinished[0])
-            count += len(lines)
-            if keep_ends:
-                yield [line + end for line, end in zip(lines, ends, strict=True)]
-            elif BYTE_ORDER_MARK in text or BYTE_ORDER_MARK in lines[0]:
-                yield [line.lstrip(BYTE_ORDER_MARK) for line in lines]
-            else:
-                yield lines
-    except _UnreadableError as error:
-        raise InputError(str(error), name, count + 1) from None
-    if last := "".join(unfinished):
-        yield [last if keep_ends else last.lstrip(BYTE_ORDER_MARK)]
+        with _open(source, encoding, before_read) as text:
+            while line := text.readline(limits.LINE_CHARACTERS + 2):
+                # CR CR LF is one line end: Windows writes it when CRLF passes through a text-mode file.
+                if held and line == "\r\n":
+                    line, held = held + line, ""
+                elif held:
+                    yield number, held
+                    number, held = number + 1, ""
+                if "\0" in line:
+                    raise InputError(_BINARY, name, number)
+                if not line.isascii() and _BAD_BYTE.search(line):
+                    raise InputError(_NOT_VALID.format(text.encoding.upper()), name, number)
+                if len(line) > limits.LINE_CHARACTERS and len(line.rstrip("\r\n")) > limits.LINE_CHARACTERS:
+                    raise LimitError(f"a line may have at most {limits.LINE_CHARACTERS:,} characters", name, number)
+                if line[-1] == "\r":
+                    held = line
+                else:
+                    yield number, line
+                    number += 1
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise InputError("the gzip data is damaged or cut off", name, number) from None
+    except UnicodeError as error:
+        raise InputError(f"{error}; name the byte order, as in --encoding utf-16-le", name, number) from None
+    if held:
+        yield number, held

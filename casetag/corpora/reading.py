@@ -3,15 +3,17 @@
 import logging
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from casetag.corpora.formats import conllu, jsonl, tables, tokens, treebank
-from casetag.corpora.formats.detection import detect_format
+from casetag.corpora.formats.detection import RAW_TEXT, detect_format
 from casetag.corpora.formats.source import Source
-from casetag.corpora.lines import STANDARD_INPUT, Line, iter_lines, source_name
+from casetag.corpora.lines import STANDARD_INPUT, Line, iter_lines, source_name, without_ends
 from casetag.errors import InputError, SettingsError, check_choice
 from casetag.files import PathLike
-from casetag.text.sentence import TASKS, Sentence
+from casetag.tasks import get_task
+from casetag.text.sentence import Sentence
 
 logger = logging.getLogger(__name__)
 
@@ -65,23 +67,36 @@ def iter_read(
     """Like `read`, but one sentence at a time, in constant memory."""
     if format is not None:
         check_choice("format", format, READERS)
-    if task is not None:
-        check_choice("task", task, TASKS)
+    wanted = None if task is None else get_task(task)
     if isinstance(column, str) and re.fullmatch(r"-?[0-9]{1,9}", column):
         column = int(column)
     if isinstance(column, int) and column < 1:
         raise SettingsError(f"there is no column {column}; columns count from 1")
-    labelled = task != "truecase" if labelled is None else labelled
+    labelled = not (wanted and wanted.learns_from_text) if labelled is None else labelled
     files = (
-        Source(source_name(file), iter_lines(file, encoding=encoding), column, task, labelled)
+        Source(source_name(file), iter_lines(file, encoding=encoding), column, wanted, labelled)
         for file in _files(source)
     )
     return _read_files(source_name(source), files, format)
 
 
+def sniff(name: str, lines: Iterator[Line]) -> tuple[str, Iterator[Line]]:
+    """The format of lines that may be raw text, `"text"` or one of `READERS`, and the same lines from their start."""
+    # Not `itertools.tee`, which would go on holding dozens of lines, however long.
+    seen: list[Line] = []
+
+    def remembered() -> Iterator[Line]:
+        for line in lines:
+            seen.append(line)
+            yield line
+
+    format = detect_format(Source(name, without_ends(remembered())), may_be_prose=True)
+    return RAW_TEXT if format == "tokens" else format, chain(seen, lines)
+
+
 def read_open_lines(name: str, lines: Iterator[Line], format: str | None) -> Iterator[Sentence]:
-    """The sentences, labelled or not, in lines that the caller has begun to read."""
-    return _read_files(name, iter([Source(name, lines, None, None, labelled=False)]), format)
+    """The sentences, labelled or not, in lines that the caller has begun to read. They may have their line ends."""
+    return _read_files(name, iter([Source(name, without_ends(lines))]), format)
 
 
 def _files(source: PathLike) -> list[PathLike]:

@@ -13,6 +13,7 @@ from casetag.corpora.lines import STANDARD_INPUT
 from casetag.corpora.reading import iter_read, read
 from casetag.errors import MissingDataError, SettingsError, check_choice
 from casetag.files import PathLike
+from casetag.tasks import get_task
 from casetag.text.sentence import Sentence
 
 SPLITS = ("train", "dev", "test")
@@ -24,6 +25,7 @@ class Corpus:
 
     `commercial` says whether the licence allows commercial use, and `other_tasks` what its other columns serve.
     A corpus is either downloaded, from `resources`, or the user's own, found by `find_own_copy`.
+    Without a `split`, its resources are its train, dev and test files.
     """
 
     name: str
@@ -33,10 +35,15 @@ class Corpus:
     credit: str
     commercial: bool
     format: str | None = field(repr=False)
-    split: Callable[[splits.Reader], splits.Parts] = field(repr=False)
+    split: Callable[[splits.Reader], splits.Parts] | None = field(default=None, repr=False)
     resources: tuple[Resource, ...] = field(default=(), repr=False)
     find_own_copy: Callable[[], object] | None = field(default=None, repr=False)
     other_tasks: tuple[str, ...] = ()
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        """The tasks for which it has labels."""
+        return self.task, *self.other_tasks
 
 
 @dataclass(frozen=True)
@@ -136,7 +143,6 @@ _CORPORA = (
         credit="Silveira et al. 2014 and the Universal Dependencies contributors",
         commercial=True,
         format="conllu",
-        split=partial(splits.published, sources.UD_EWT),
         resources=sources.UD_EWT,
     ),
     Corpus(
@@ -147,7 +153,6 @@ _CORPORA = (
         credit="Vincze et al. 2010 and the Universal Dependencies contributors",
         commercial=False,
         format="conllu",
-        split=partial(splits.published, sources.UD_SZEGED),
         resources=sources.UD_SZEGED,
     ),
     replace(_idn(1), name="idn"),
@@ -196,7 +201,6 @@ _CORPORA = (
         credit="Derczynski, Nichols, van Erp and Limsopatham 2017",
         commercial=True,
         format="conll",
-        split=partial(splits.published, sources.WNUT17),
         resources=sources.WNUT17,
     ),
     Corpus(
@@ -240,7 +244,6 @@ _CORPORA = (
         credit="Wikipedia's authors; Botha, Faruqui, Alex, Baldridge and Das 2018",
         commercial=True,
         format="tokens",
-        split=partial(splits.published, sources.WIKISPLIT),
         resources=sources.WIKISPLIT,
     ),
 )
@@ -275,11 +278,13 @@ def fetch(name: str) -> None:
 def load_corpus(name: str, *, column: str | int | None = None, task: str | None = None) -> Splits:
     """Load a named corpus, downloading it if need be. `column` or `task` picks other labels than its usual ones."""
     corpus = _corpus(name)
-    if column is None and task not in (None, "truecase", corpus.task, *corpus.other_tasks):
-        suitable = ", ".join(other.name for other in _CORPORA if task in (other.task, *other.other_tasks))
+    if task is None or get_task(task).learns_from_text:
+        task = corpus.task
+    if column is None and task not in corpus.tasks:
+        suitable = ", ".join(other.name for other in CORPORA.values() if task in other.tasks)
         raise SettingsError(f"{name} has no labels for the task {task!r}; these corpora do: {suitable or 'none'}")
-    task = corpus.task if task in (None, "truecase") else task
-    return Splits(name, *corpus.split(partial(read, format=corpus.format, column=column, task=task)))
+    split = corpus.split or partial(splits.published, corpus.resources)
+    return Splits(name, *split(partial(read, format=corpus.format, column=column, task=task)))
 
 
 def corpus_name(name_or_path: PathLike) -> str | None:

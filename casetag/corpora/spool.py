@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-import os
-import tempfile
+import sqlite3
 import weakref
-from array import array
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import overload
@@ -22,18 +20,23 @@ def _encode(sentence: Sentence) -> bytes:
 
 
 class DiskCorpus(Sequence[Sentence]):
-    """Sentences in an unnamed temporary file. Memory holds eight bytes for each."""
+    """Sentences in a temporary SQLite database, which threads may share."""
 
     def __init__(self, sentences: Iterable[Sentence]) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as this object)
-        weakref.finalize(self, self._file.close)
-        self._offsets = array("q", [0])
-        for sentence in sentences:
-            self._offsets.append(self._offsets[-1] + self._file.write(_encode(sentence)))
-        self._file.flush()
+        # Cached statements are not safe to share among threads (CPython issue 118172).
+        self._rows = sqlite3.connect("", check_same_thread=False, cached_statements=0)
+        weakref.finalize(self, self._rows.close)
+        try:
+            with self._rows as rows:
+                rows.execute("CREATE TABLE sentences (json)")
+                self._count = rows.executemany(
+                    "INSERT INTO sentences VALUES (?)", zip(map(_encode, sentences))
+                ).rowcount
+        except sqlite3.OperationalError as error:
+            raise OSError(f"the corpus cannot be kept in the temporary folder: {error}; set TMPDIR") from None
 
     def __len__(self) -> int:
-        return len(self._offsets) - 1
+        return self._count
 
     @overload
     def __getitem__(self, index: int) -> Sentence: ...
@@ -43,9 +46,8 @@ class DiskCorpus(Sequence[Sentence]):
         at = range(len(self))[index]
         if isinstance(at, range):
             return [self[position] for position in at]
-        start, end = self._offsets[at : at + 2]
-        # pread keeps no file position, so tf.data's threads can share the file.
-        tokens, columns, column = json.loads(os.pread(self._file.fileno(), end - start, start))
+        (stored,) = self._rows.execute("SELECT json FROM sentences WHERE rowid = ?", (at + 1,)).fetchone()
+        tokens, columns, column = json.loads(stored)
         return Sentence(tokens, columns=columns, column=column)
 
 

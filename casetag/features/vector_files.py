@@ -1,4 +1,7 @@
-"""GloVe and word2vec files, read a row at a time: text or binary, with or without a header, plain, gzip or zip."""
+"""GloVe and word2vec files, read a row at a time: text or binary, with or without a header, plain, gzip or zip.
+
+gensim's reader holds the whole matrix in memory, fails on GloVe's word `. .`, and is not in casetag-lite.
+"""
 
 import codecs
 import gzip

@@ -151,9 +151,9 @@ def _find(source: str) -> Path | None:
     if (path / _WORDS_FILE).is_file() or containing_file(path):
         return path
     if source == SAMPLE:
-        from casetag.corpora.download import find_resource
+        from casetag.corpora.download import RESOURCES, find
 
-        return find_resource(SAMPLE)
+        return find(RESOURCES[SAMPLE])
     if source not in GENSIM_NAMES:
         return None
     # Looked up by hand, since gensim asks its server even about a file that it has.
@@ -164,9 +164,9 @@ def _find(source: str) -> Path | None:
 
 def _download(source: str) -> Path:
     if source == SAMPLE:
-        from casetag.corpora.download import locate_resource
+        from casetag.corpora.download import RESOURCES, locate
 
-        return locate_resource(SAMPLE)
+        return locate(RESOURCES[SAMPLE])
     if source not in GENSIM_NAMES:
         raise MissingDataError(
             f"{source!r} is no vector file, folder of saved vectors or known name; "
@@ -187,6 +187,7 @@ def _download(source: str) -> Path:
 
 def _parsed(path: Path) -> Path:
     """The cache folder that holds this file as a saved table; the first caller fills it."""
+    # Not `joblib.Memory`, which stores a result only after holding all of it in memory.
     from filelock import FileLock
 
     status = (containing_file(path) or path).stat()

@@ -8,7 +8,7 @@ import pytest
 
 from casetag import limits
 from casetag.corpora import download
-from casetag.corpora.download import Resource, find, find_resource, locate, locate_resource
+from casetag.corpora.download import RESOURCES, Resource, find, locate
 from casetag.errors import InputError, LimitError, MissingDataError
 from tests.corpora.support import sha256, zipped
 
@@ -148,5 +148,6 @@ def test_a_cut_off_or_wrong_archive_is_an_error(server, saved):
 
 
 def test_the_unpacked_word2vec_sample_stands_in_for_its_archive(folders, saved):
-    assert find_resource("word2vec-sample") is None
-    assert saved("0 300", "nltk/models/word2vec_sample/pruned.word2vec.txt") == locate_resource("word2vec-sample")
+    sample = RESOURCES["word2vec-sample"]
+    assert find(sample) is None
+    assert saved("0 300", "nltk/models/word2vec_sample/pruned.word2vec.txt") == locate(sample)

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from casetag import limits
-from casetag.corpora.lines import iter_lines
+from casetag.corpora.lines import encoding_of, iter_lines
 from casetag.errors import InputError, LimitError, SettingsError
 
 
@@ -57,6 +57,7 @@ def test_kept_ends_join_up_to_the_text_however_it_arrives(text, size, encoding, 
 def test_byte_order_marks_name_the_encoding_and_are_dropped_where_files_were_joined(saved, encoding):
     path = saved("\ufeffZürich\n\ufeffOslo\n\ufeffBern".encode(encoding))
     assert [line for _, line in iter_lines(path, encoding="cp1252")] == ["Zürich", "Oslo", "Bern"]
+    assert encoding_of(path) == encoding
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "latin-1", "utf-16-le", "utf-16-be"])

@@ -1,3 +1,6 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from casetag.corpora.spool import DiskCorpus, fingerprint, hold_out, spool
@@ -42,3 +45,17 @@ def test_the_fingerprint_sees_tokens_labels_and_the_split():
     ]
     assert len({fingerprint(*parts) for parts in others}) == len(others)
     assert fingerprint(DiskCorpus(TEXT)) == fingerprint(TEXT)
+
+
+def test_threads_share_a_disk_corpus():
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(DiskCorpus(TEXT).__getitem__, list(range(30)) * 10)) == TEXT * 10
+
+
+def test_a_full_disk_is_named(monkeypatch):
+    small = sqlite3.connect("")
+    small.execute("PRAGMA max_page_count = 3")
+    monkeypatch.setattr(sqlite3, "connect", lambda *_, **__: small)
+    with pytest.raises(OSError, match="temporary folder: database or disk is full"):
+        DiskCorpus(TEXT * 100)
+    small.close()

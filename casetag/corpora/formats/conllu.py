@@ -61,7 +61,7 @@ def read_conllu(source: Source) -> Iterator[Sentence]:
 def _requested_column(source: Source) -> str | None:
     column = source.column
     if column is None:
-        return "ner" if source.task == "ner" and source.labelled else None
+        return "ner" if source.wants_spans and source.labelled else None
     if isinstance(column, int) and 2 < column <= len(FIELDS):
         return FIELDS[column - 1]
     name = str(column).lower()

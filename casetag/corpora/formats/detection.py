@@ -1,13 +1,32 @@
-"""Tell a file's format from its opening lines."""
+"""Tell a file's format from its opening lines, reading as little as will do: a pipe may be waiting for an answer."""
 
 import csv
 import re
+from collections.abc import Iterator
 from itertools import accumulate, islice
 
 from casetag.corpora.formats import conllu, tables, treebank
 from casetag.corpora.formats.layout import DOCUMENT_START, cells_at, counts_tokens, is_header, most, usual_width
 from casetag.corpora.formats.source import Source, is_span_tag, looks_like_tag, split_spaces
 
+RAW_TEXT = "text"
+#: How many lines of what may be raw text are asked whether they look like rows.
+CHECKED_LINES = 20
+
+_NEVER_PROSE = re.compile(
+    r"""\{.*"(?:tokens|words)"\s*:\s*\[
+      | \#\ ?(?:newdoc|newpar|(?:sent_id|text|global\.columns|generator)\ ?=)
+      | 1(?:-\d)?(?:\t[^\t]+){9}$
+      | -DOCSTART-
+      | \(\ ?\((?:S|SINV|SQ|SBARQ|NP|FRAG)\b | \((?:ROOT|TOP|S)\ \([A-Z]""",
+    re.VERBOSE,
+)
+_ROW = re.compile(
+    r"""[^\t]{1,40}(?:\t[^\t ]+)*\t(?:[A-Z][A-Z$-]{0,15}|[BIESLU]-\w+)
+      | (?:\S+\ )+[BI]-[A-Z]+ | (?:\S+\ ){1,3}O
+      | (?:\S+/[^\s/a-z\d]+\ +)+\S+/[^\s/a-z\d]+""",
+    re.VERBOSE,
+)
 _JSON = re.compile(r'(\[\s*)?\{\s*"[^"\t]*"\s*:')
 # The look-ahead rules out word/TAG text that opens with the pair (/(.
 _TREE = re.compile(r"(?!\(/)(?:\(\s*+[^\s()]*+\s*+)+?\([^\s()]++\s++[^\s()]++\s*+\)")
@@ -16,8 +35,21 @@ _OPENING_CHARACTERS = 2_000
 _NOT_CONTENT = ("#", "```", treebank.COPYRIGHT_BANNER)
 
 
-def detect_format(source: Source) -> str:
-    """Name the format. JSON Lines, CoNLL-U and trees show at once; the others need the whole look-ahead."""
+def is_row(line: str) -> bool:
+    """Whether a line looks like a token with its tag, like word/TAG pairs, or like the header of a table of tokens."""
+    if len(line) > _OPENING_CHARACTERS // 2:
+        return False
+    cells = re.split("[,;|\t]", line)
+    return _ROW.fullmatch(line.strip()) is not None or (len(cells) > 1 and ", " not in line and is_header(cells))
+
+
+def detect_format(source: Source, *, may_be_prose: bool = False) -> str:
+    """Name the format. JSON Lines, CoNLL-U and trees show at once; the others need the whole look-ahead.
+
+    With `may_be_prose` the answer is `RAW_TEXT`, at once, unless the first line could open a corpus.
+    """
+    if may_be_prose and not _opens_a_corpus(line for _, line in source.peek()):
+        return RAW_TEXT
     opening = (line.strip()[:_OPENING_CHARACTERS] for _, line in source.peek())
     content = (line for line in opening if line and not line.startswith(_NOT_CONTENT))
     first = next(content, "")
@@ -42,6 +74,16 @@ def detect_format(source: Source) -> str:
     if _is_csv(source, sample):
         return "csv"
     return "conll" if _is_space_separated(source, sample) else "tokens"
+
+
+def _opens_a_corpus(lines: Iterator[str]) -> bool:
+    first = next(lines, "")[:10_000]
+    if _NEVER_PROSE.match(first):
+        return True
+    if not _ROW.fullmatch(first[:_OPENING_CHARACTERS].strip()):
+        return is_row(first)
+    others = [line for line in islice(lines, CHECKED_LINES - 1) if line.strip()]
+    return 0 < len(others) <= 2 * sum(map(is_row, others))
 
 
 def _is_word_tag(sample: list[str]) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from casetag.corpora.formats.layout import LABEL_NAMES, TOKEN_NAMES, plain_name
+from casetag.corpora.formats.layout import KINDS, LABEL_NAMES, TOKEN_NAMES, plain_name
 from casetag.corpora.formats.source import Source
 from casetag.text.sentence import Sentence
 
@@ -61,12 +61,12 @@ def _find_keys(source: Source, record: dict[str, Any], number: int) -> tuple[str
     if token_key is None:
         raise source.error(f"no list of 'tokens'; the keys are {keys}", number)
     if source.column is None:
-        names = LABEL_NAMES.get(source.task, LABEL_NAMES[None])
+        names = LABEL_NAMES[source.wants_spans]
     elif source.column in record:
         return token_key, str(source.column)
     else:
         name = plain_name(str(source.column))
-        names = (name, *LABEL_NAMES.get(name, ()))
+        names = (name, *LABEL_NAMES[KINDS[name]]) if name in KINDS else (name,)
     if not source.labelled:
         lists = {name: key for name, key in lists.items() if all(isinstance(tag, str) for tag in record[key])}
     tag_key = next((lists[name] for name in names if name in lists), None)

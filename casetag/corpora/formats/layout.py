@@ -19,11 +19,14 @@ TOKEN_NAMES = ("tokens", "token", "words", "word", "form", "wordform", "tokentex
 POS_NAMES = ("upos", "pos", "postags", "postag", "xpos", "partofspeech")
 NER_NAMES = ("nertags", "nertag", "ner", "netag", "entity", "entities", "iob", "iob2", "bio", "biotag", "iobtag")
 TAG_NAMES = ("tags", "tag", "labels", "label")
+#: By `Source.wants_spans`.
 LABEL_NAMES = {
-    "pos": (*POS_NAMES, *TAG_NAMES),
-    "ner": (*NER_NAMES, *TAG_NAMES),
+    False: (*POS_NAMES, *TAG_NAMES),
+    True: (*NER_NAMES, *TAG_NAMES),
     None: (*TAG_NAMES, *NER_NAMES, *POS_NAMES),
 }
+#: The values of `--column` that name a kind of label, and whether that kind is spans.
+KINDS = {"pos": False, "ner": True}
 
 _GROUP_NAME = re.compile(r"(sentence|sent|utterance|tweet|doc|document)(id|idx|index|no|nr|num|number)?|sid")
 _SENTENCE_ID = re.compile(r"(sentence|sent|s)?[ :#_-]{0,3}\d+(\.0)?", re.IGNORECASE)
@@ -109,7 +112,7 @@ def find_layout(source: Source, opening: list[Row], header: list[str], header_li
         raise source.error(f"the header ({', '.join(header)}) has no column of tokens; name one `word`", header_line)
     others = [index for index in range(width) if index not in (token, token_id, *group_ids)]
     if source.column is None:
-        tag = _find_labels(source, source.task, columns, names, token, others)
+        tag = _find_labels(source, source.wants_spans, columns, names, token, others)
     else:
         tag = _find_requested(source, columns, names, header, token, others)
     tags = [] if tag is None else cells_at(rows, tag)
@@ -186,16 +189,16 @@ def _find_requested(
         return header.index(column)
     if (name := plain_name(column or "")) and name in names:
         return names.index(name)
-    if name in ("pos", "ner"):
-        return _find_labels(source, name, columns, names, token, others)
+    if name in KINDS:
+        return _find_labels(source, KINDS[name], columns, names, token, others)
     choices = ", ".join(filter(None, header)) or f"the numbers 1 to {len(columns)}, as the file has no header"
     raise source.error(f"there is no column {column!r}; choose from {choices}")
 
 
 def _find_labels(
-    source: Source, task: str | None, columns: list[list[str]], names: list[str], token: int, others: list[int]
+    source: Source, wants_spans: bool | None, columns: list[list[str]], names: list[str], token: int, others: list[int]
 ) -> int | None:
-    for name in LABEL_NAMES.get(task, LABEL_NAMES[None]):
+    for name in LABEL_NAMES[wants_spans]:
         if name in names and (source.labelled or any(columns[names.index(name)])):
             return names.index(name)
     candidates = [index for index in others if any(columns[index])]
@@ -205,10 +208,10 @@ def _find_labels(
         # Pointing past the token makes the first row fail as one with no tag.
         return token + 1 if source.labelled else None
     spans = [index for index in candidates if most(columns[index], is_span_tag)]
-    if task == "pos":
+    if wants_spans is False:
         return next((index for index in candidates if index not in spans), candidates[0])
     chosen = (spans or candidates)[-1]
-    if len(candidates) > 1 and source.labelled and not (task == "ner" and spans):
+    if len(candidates) > 1 and source.labelled and not (wants_spans and spans):
         logger.warning(
             "%s has several label columns; reading column %d. Choose with --task or --column.", source.name, chosen + 1
         )

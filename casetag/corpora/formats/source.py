@@ -8,6 +8,7 @@ from itertools import chain, islice
 from casetag import limits
 from casetag.corpora.lines import Line
 from casetag.errors import InputError, LimitError
+from casetag.tasks import Task
 from casetag.text.sentence import DEFAULT_COLUMN, Sentence
 
 SAMPLE_LINES = 1_000
@@ -36,11 +37,16 @@ class Source:
 
     name: str
     unread: Iterator[Line]
-    column: str | int | None
-    task: str | None
-    labelled: bool
+    column: str | int | None = None
+    task: Task | None = None
+    labelled: bool = False
     blank_tokens: int = 0
     _ahead: list[Line] = field(default_factory=list)
+
+    @property
+    def wants_spans(self) -> bool | None:
+        """Whether the task's labels are spans or plain tags; `None` where no task says."""
+        return None if self.task is None or self.task.learns_from_text else self.task.has_spans
 
     def __iter__(self) -> Iterator[Line]:
         return chain(self._ahead, self.unread)

@@ -17,6 +17,7 @@ _CLOSING_TAGS = ("''", ")", "-RRB-")
 
 def read_trees(source: Source) -> Iterator[Sentence]:
     """Read the leaves of bracketed trees, without traces."""
+    # Not `nltk.Tree`: casetag-lite has no nltk, and it names no line and recurses too deeply for a tall tree.
     _refuse_column(source)
     tokens: list[str] = []
     tags: list[str] = []
