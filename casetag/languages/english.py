@@ -41,6 +41,19 @@ _TOKENS = rf"""
 """
 _FUSED_WORDS = [stem + ending for ending, stems in _FUSED.items() for stem in stems.split()]
 
+_SOUNDS = words("""
+    applaud bang bark beep boo breath buzz chant cheer chime chirp chuckle clap clatter click cough crash creak cry
+    exhale explosion footstep gasp giggle groan growl grunt gunshot honk hum inhale knock laugh moan mumble murmur
+    mutter noise pant pause ring roar rumble rustle scoff scream shout sigh sing siren slam sneeze sniff sniffle snore
+    snort sob speak stammer stutter thud whimper whisper whistle yawn yell
+""")
+_OTHER_NOTES = words("""
+    applause laughter music silence static chatter thunder throat cries playing plays
+    chuckling clapping exhaling giggling humming inhaling mumbling sobbing slamming sniffling snoring whistling
+    inaudible unintelligible indiscernible indistinct unclear crosstalk cross-talk overlapping interruption phonetic
+    foreign speaker audio sic ph unk sil spn bleep
+""")
+
 ENGLISH = Language(
     "english",
     "en",
@@ -53,6 +66,7 @@ ENGLISH = Language(
         jan feb apr jun jul aug sep sept oct nov dec tue tues thu thur thurs fri calif fla
     """),
     before_numbers=words("no nos fig figs vol pp ch sec ext tel mar"),
+    abbreviated_phrases=frozenset({"et al", "et seq", "ibid", "cit", "resp"}),
     token_pattern=_TOKENS,
     exceptions=frozenset([*_FUSED_WORDS, *ascii_lowercase]),
     openers=words("""
@@ -64,6 +78,19 @@ ENGLISH = Language(
         wondered thought wrote added demanded called laughed
     """),
     dangling=words("the an and or of than my your our their"),
+    not_names=words("""
+        a an the this that these those there here i he she it we they you me him us them my our his her their its your
+        and or but so then also if when what why how who where which because as than of in on at to for from with by
+        about after before is are was were be am do does did have has had can could would should not no yes ok okay
+        hi hello hey well now just only again all some any one two three first second third last next other another
+        said says say asked asks ask replied wrote writes told see look listen remember think thought please thanks
+        like follows following including namely good bad great best big quick short long new important fun final main
+        note notes question questions answer example examples reason problem solution result results summary update
+        edit warning error info debug caution tip news fact thing things point idea step part chapter section figure
+        table item rule option reminder breaking subject re fw fwd cc bcc sent date time title source address phone
+        tel fax email e-mail ps p.s eg e.g ie i.e http https today tomorrow yesterday total price name list line
+    """),
+    notes=frozenset(stem + ending for stem in _SOUNDS for ending in ("", "s", "es", "ing", "ed", "d")) | _OTHER_NOTES,
     number_endings=words("st nd rd th s 's am pm"),
     name_prefixes=words("mc"),
 )

@@ -15,5 +15,10 @@ INDONESIAN = Language(
     """,
     exceptions=frozenset(ascii_lowercase),
     reduplicates=True,
+    not_names=words("""
+        yang dan atau di ke dari untuk dengan ini itu adalah yaitu yakni berikut saya aku kami kita dia ia mereka anda
+        kata katanya berkata ujar catatan contoh misalnya sumber
+    """),
+    notes=words("musik tertawa tawa tepuk batuk hening"),
     number_endings=words("an"),
 )

@@ -29,6 +29,8 @@ class Language:
     abbreviations: frozenset[str] = frozenset()
     #: Words that are abbreviations only before a number: `no`.
     before_numbers: frozenset[str] = frozenset()
+    #: Abbreviations of one or two words that are known by all of their words: `et al`.
+    abbreviated_phrases: frozenset[str] = frozenset()
     #: What else is one token, as a verbose pattern over the skeleton that `casetag.text.scanner` describes.
     token_pattern: str = r"[a-z](?:\.[a-z]\b)++\.? | \d++(?:[.,:]\d++)++ | \w++(?:['-]\w++)*+"
     #: The words of ASCII letters that the pattern cuts, or joins to a full stop. The others never reach it.
@@ -42,6 +44,11 @@ class Language:
     reporting: frozenset[str] = frozenset()
     #: Words that cannot end a sentence, so that a line which ends in one was wrapped.
     dangling: frozenset[str] = frozenset()
+
+    #: Words that are in no speaker's name, so that `he said:` is prose. Without any, a name is a single word.
+    not_names: frozenset[str] = frozenset()
+    #: Words that make a transcriber's note of a bracket which they open or close: `[upbeat music]`.
+    notes: frozenset[str] = frozenset()
 
     #: Endings of a number that never have a capital: the `rd` of `3rd`.
     number_endings: frozenset[str] = frozenset()

@@ -71,6 +71,22 @@ def has_capital(text: str) -> bool:
     return lower(text) != text
 
 
+def has_case(character: str) -> bool:
+    """Whether the character is a capital or a small letter."""
+    return character.isupper() or character.islower()
+
+
+def copy_case(pattern: str, word: str) -> str:
+    """The word with capitals on the letters that have them in `pattern`.
+
+    Only letters are paired, since the two may differ in how they write accents, quotes and invisible characters.
+    """
+    if pattern.isascii() and word.isascii() and pattern.lower() == word.lower():
+        return pattern
+    capitals = (letter.isupper() for letter in pattern if has_case(letter))
+    return "".join(upper(c) if has_case(c) and next(capitals, False) else c for c in lower(word))
+
+
 def is_shouted(tokens: Iterable[str]) -> bool:
     """Whether the tokens hold capitals and no small letter, so that their case says nothing."""
     text = "".join(tokens)

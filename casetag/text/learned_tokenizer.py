@@ -5,7 +5,7 @@ It cuts text into the smallest pieces that the corpus might have, then joins tho
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Self
@@ -50,7 +50,7 @@ class LearnedTokenizer(Tokenizer):
         super().__init__(language)
         self._clitics = {clitic: None if hosts is None else frozenset(hosts) for clitic, hosts in clitics.items()}
         self._endings = tuple(sorted(clitics, key=lambda clitic: (-len(clitic), clitic)))
-        pieces = {unit: self._pieces(unit) for unit in units}
+        pieces = {unit: list(self._pieces(unit, 0, len(unit))) for unit in units}
         self._units = {unit for unit in pieces if 1 < len(pieces[unit]) <= _LONGEST_UNIT}
         self._unit_starts = {unit[:end] for unit in self._units for _, end in pieces[unit][:-1]}
 
@@ -74,6 +74,10 @@ class LearnedTokenizer(Tokenizer):
         form = " ".join(plain_form(surface).split())
         return f"-{form}" if fold(form) in self._clitics else form
 
+    def are_forms(self, words: list[str]) -> bool:
+        """Never certain, since any word may be a clitic."""
+        return False
+
     def to_json(self) -> dict[str, Any]:
         """What `from_json` needs."""
         clitics = {clitic: None if hosts is None else sorted(hosts) for clitic, hosts in self._clitics.items()}
@@ -90,19 +94,18 @@ class LearnedTokenizer(Tokenizer):
                     return cls(language, units=units, clitics=clitics)
         raise ModelError("the saved tokenizer is damaged: it needs 'units', 'clitics' and a known 'language'")
 
-    def _pieces(self, text: str) -> list[Offsets]:
-        pieces: list[Offsets] = []
-        for start, end in super()._pieces(text):
-            word = fold(text[start:end])
-            if not word.endswith(self._endings):
-                pieces.append((start, end))
-            elif word in self._clitics and pieces and pieces[-1] == (start - 1, start) and text[start - 1] == "-":
-                pieces[-1] = (start - 1, end)
-            elif host := self._host(word):
-                pieces += [(start, start + len(host)), (start + len(host), end)]
-            else:
-                pieces.append((start, end))
-        return pieces
+    def _pieces(self, text: str, start: int, end: int) -> Iterator[Offsets]:
+        # The last piece is held back, since a hyphen belongs to a clitic that follows it.
+        held: list[Offsets] = []
+        for left, right in super()._pieces(text, start, end):
+            word = fold(text[left:right])
+            if word in self._clitics and held[-1:] == [(left - 1, left)] and text[left - 1] == "-":
+                held[-1] = (left - 1, right)
+                continue
+            yield from held
+            host = word.endswith(self._endings) and self._host(word)
+            held = [(left, left + len(host)), (left + len(host), right)] if host else [(left, right)]
+        yield from held
 
     def _host(self, word: str) -> str | None:
         for clitic in self._endings:

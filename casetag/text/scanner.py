@@ -7,8 +7,10 @@ A pattern that can fail after reading far is tried again from the next token, wh
 repeat here has an upper bound, and so must those in a language's own pattern.
 """
 
+import io
 import re
-from collections.abc import Iterable
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
@@ -20,7 +22,9 @@ Offsets = tuple[int, int]
 _LETTER, _EMOJI, _GAP = "é", "☺", " "
 LOOK_ALIKES = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "`": "'", "‐": "-", "‑": "-", "“": '"', "”": '"', "„": '"'}
 _CACHED_CHUNKS, _CACHED_LENGTH = 50_000, 64
-_OTHER_SPACE = re.compile(r"[^\S ]")
+_SPACE = re.compile(r"\s")
+#: Text is split into words about this many characters at a time.
+_BLOCK = 65_536
 
 DOMAINS = "com|org|net|edu|gov|mil|info|biz|io|ai|dev|app|tv|ly|fm|gg|co|uk|ca|au|nz|de|fr|nl|eu|ru|cn|jp|id|be(?=/)"
 EXTENSIONS = (
@@ -45,9 +49,11 @@ _FACE = rf"""
   | >?(?:[:;]|(?<!\w)=)['-]?(?:\)++|\(++|[dpo/\\|\]\[*](?![/\\*]))(?!\w)
   | (?<!\w)(?:\(-?[:;]|<3++|</3|\^_*+\^|-_++-|[o0t]_[o0t]|xd++)(?![\w)(])
 """
-_PUNCTUATION = (
-    r"""[.…]{2,}+[!?]*+ | [.…]?[!?][.!?]*+ | [-=]++>++ | <++[-=]++ | (?P<run>[-=*+~#<>$/_,'])(?P=run)*+ | \S"""
-)
+_PUNCTUATION = r"""
+    [.…]{2,}+[!?]*+ | [.…]?[!?][.!?]*+
+  | (?:-++|=++|[-=]{1,16}+)>++ | <++[-=]++
+  | (?P<run>[-=*+~#<>$/_,'])(?P=run)*+ | \S
+"""
 
 
 @cache
@@ -72,19 +78,25 @@ def _stand_in(character: str) -> str:
     return "0" if base.isnumeric() and not base.isalpha() else _LETTER
 
 
-def skeleton(chunk: str) -> tuple[str, list[int] | range]:
+_cached_stand_in = lru_cache(_CACHED_CHUNKS)(_stand_in)
+
+
+def skeleton(chunk: str) -> tuple[str, Sequence[int]]:
     """The stand-ins for a run of non-space characters, and where each starts in it, followed by its length."""
     if chunk.isascii() and chunk.isprintable():
         return chunk.lower().replace("`", "'"), range(len(chunk) + 1)
-    stand_ins, starts, start = [], [], 0
-    for character in filter(None, _unicode_patterns()[0].findall(chunk)):
-        stand_ins.append(_stand_in(character))
-        starts.append(start)
-        start += len(character)
-        if character.endswith("\u200b"):
-            stand_ins.append(_GAP)
+    # Lists would take some 100 bytes for each character, and a chunk can be as long as a line.
+    stand_ins, starts, start = io.StringIO(), array("I"), 0
+    for match in _unicode_patterns()[0].finditer(chunk):
+        if character := match[0]:
+            stand_ins.write((_cached_stand_in if len(character) <= _CACHED_LENGTH else _stand_in)(character))
             starts.append(start)
-    return "".join(stand_ins), [*starts, start]
+            start += len(character)
+        if character.endswith("\u200b"):
+            stand_ins.write(_GAP)
+            starts.append(start)
+    starts.append(start)
+    return stand_ins.getvalue(), starts
 
 
 @cache
@@ -128,16 +140,17 @@ class Scanner:
         stand_ins, starts = skeleton(chunk)
         return ((starts[token.start()], starts[token.end()]) for token in self._pattern.finditer(stand_ins))
 
-    def tokens(self, text: str) -> list[Offsets]:
-        """The tokens in order. Every character that is not white space is in exactly one."""
-        tokens: list[Offsets] = []
-        add, exceptions, start = tokens.append, self._exceptions, 0
-        for chunk in _OTHER_SPACE.sub(" ", text).split(" "):
-            end = start + len(chunk)
-            if chunk.isalpha() and chunk.isascii() and chunk.lower() not in exceptions:
-                add((start, end))
-            elif chunk:
-                for left, right in self._cached_cut(chunk) if end - start <= _CACHED_LENGTH else self._cut(chunk):
-                    add((start + left, start + right))
-            start = end + 1
-        return tokens
+    def tokens(self, text: str, start: int, stop: int) -> Iterator[Offsets]:
+        """The tokens of `text[start:stop]` in order. Every character that is not white space is in exactly one."""
+        exceptions = self._exceptions
+        while start < stop:
+            gap = _SPACE.search(text, start + _BLOCK, stop)
+            block = text[start : gap.start() if gap else stop]
+            for chunk in (block if block.isprintable() else _SPACE.sub(" ", block)).split(" "):
+                end = start + len(chunk)
+                if chunk.isalpha() and chunk.isascii() and chunk.lower() not in exceptions:
+                    yield start, end
+                elif chunk:
+                    for left, right in self._cached_cut(chunk) if end - start <= _CACHED_LENGTH else self._cut(chunk):
+                        yield start + left, start + right
+                start = end + 1

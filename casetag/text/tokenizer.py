@@ -2,17 +2,27 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import islice
 
+from casetag import limits
 from casetag.languages import DEFAULT, Language
 from casetag.text.scanner import Offsets, Scanner, is_address, is_face
-from casetag.text.sentence_breaks import passages, split_passage
+from casetag.text.sentence_breaks import LOOK_AHEAD, passages, split_passage
 
-__all__ = ["EnglishTokenizer", "Offsets", "Tokenizer", "is_verbatim", "plain_form"]
+__all__ = ["LONGEST_SENTENCE", "EnglishTokenizer", "Offsets", "Tokenizer", "is_verbatim", "plain_form"]
+
+#: `Tokenizer.iter_sentences` cuts text with no sentence end in sight after this many tokens.
+LONGEST_SENTENCE = 4096
+_WINDOW = 4 * LONGEST_SENTENCE
 
 _ASCII_QUOTES = str.maketrans("‘’ʼ´“”„‐‑", "''''\"\"\"--")
 # The joiners U+200C and U+200D are left out: they are part of the spelling of emoji and of Persian words.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+# `unicodedata.normalize` sorts a letter's accents in quadratic time, so it is given this many characters at once.
+_NORMALISED_LENGTH = 256
 # Tokenizers of one language share the compiled pattern and what it has cut.
 _scanner = cache(Scanner)
 
@@ -29,22 +39,58 @@ class Tokenizer:
     """
 
     def __init__(self, language: Language = DEFAULT) -> None:
-        self.language = language
+        self.language, self._scanner = language, _scanner(language)
 
     def sentences(self, text: str) -> list[list[Offsets]]:
         """The tokens of each sentence, in order. Every character that is not white space is in exactly one token."""
-        return [
-            sentence
-            for pieces in passages(text, self._pieces(text), self.language)
-            for sentence in split_passage(text, self._joined(text, pieces), self.language)
-        ]
+        lines = passages(text, self.language, wrapped=False)
+        return [sentence for start, end in lines for sentence in self._split(text, start, end)]
+
+    def iter_sentences(self, text: str, *, wrapped: bool = False) -> Iterator[list[Offsets]]:
+        """As `sentences`, in bounded memory: one at a time, and cut after `LONGEST_SENTENCE` tokens.
+
+        Args:
+            text: Raw text. A token past the limit of its length raises a `LimitError`.
+            wrapped: Whether the text is known to be hard-wrapped, so that a single line end is read as a space.
+        """
+        for start, end in passages(text, self.language, wrapped=wrapped):
+            yield from (self._split if end - start <= LONGEST_SENTENCE else self._split_in_windows)(text, start, end)
 
     def form(self, surface: str) -> str:
         """How a corpus spells the token whose text is `surface`. This is what a tagger should be given."""
         return plain_form(surface)
 
-    def _pieces(self, text: str) -> list[Offsets]:
-        return _scanner(self.language).tokens(text)
+    def forms(self, text: str, offsets: Iterable[Offsets]) -> list[str]:
+        """The `form` of each of a sentence's tokens."""
+        words = [text[start:end] for start, end in offsets]
+        return words if self.are_forms(words) else list(map(self.form, words))
+
+    def are_forms(self, words: list[str]) -> bool:
+        """A quick test, true of most sentences, that each word is its own `form`."""
+        joined = "".join(words)
+        return joined.isascii() and joined.isprintable()
+
+    def _split(self, text: str, start: int, end: int) -> Iterator[list[Offsets]]:
+        return split_passage(text, self._joined(text, list(self._pieces(text, start, end))), self.language)
+
+    def _split_in_windows(self, text: str, start: int, end: int) -> Iterator[list[Offsets]]:
+        """As `_split`, for a passage of any length. An unfinished sentence is read again with the next window."""
+        unread, pieces, has_more = self._pieces(text, start, end), list[Offsets](), True
+        while has_more:
+            window = list(islice(unread, _WINDOW))
+            pieces, has_more = pieces[bisect_left(pieces, (start,)) :] + window, len(window) == _WINDOW
+            tokens = self._joined(text, pieces)
+            if end - start > limits.TOKEN_CHARACTERS:
+                limits.check_token_lengths(right - left for left, right in tokens)
+            settled = tokens[-LOOK_AHEAD][0] if has_more else end
+            for sentence in split_passage(text, tokens, self.language):
+                for at in range(0, len(sentence), LONGEST_SENTENCE):
+                    if (part := sentence[at : at + LONGEST_SENTENCE])[-1][1] <= settled:
+                        start = part[-1][1]
+                        yield part
+
+    def _pieces(self, text: str, start: int, end: int) -> Iterator[Offsets]:
+        return self._scanner.tokens(text, start, end)
 
     def _joined(self, text: str, pieces: list[Offsets]) -> list[Offsets]:
         """The tokens that a passage's pieces make. Only a corpus's own conventions join any."""
@@ -59,7 +105,9 @@ def plain_form(surface: str) -> str:
     """The token with ASCII quotes, composed accents and no invisible characters, unless it has no others."""
     if surface.isascii() and surface.isprintable():
         return surface
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", surface).translate(_ASCII_QUOTES)) or surface
+    plain = _INVISIBLE.sub("", surface).translate(_ASCII_QUOTES)
+    parts = (plain[at : at + _NORMALISED_LENGTH] for at in range(0, len(plain), _NORMALISED_LENGTH))
+    return "".join(unicodedata.normalize("NFC", part) for part in parts) or surface
 
 
 def is_verbatim(token: str) -> bool:

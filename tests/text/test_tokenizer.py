@@ -1,15 +1,18 @@
 import subprocess
 import sys
 import time
+import tracemalloc
+import unicodedata
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from casetag.errors import LimitError
 from casetag.languages.indonesian import INDONESIAN
 from casetag.text.casing import lower, title, upper
 from casetag.text.learned_tokenizer import LearnedTokenizer
-from casetag.text.tokenizer import EnglishTokenizer, is_verbatim
+from casetag.text.tokenizer import LONGEST_SENTENCE, EnglishTokenizer, is_verbatim
 
 ENGLISH = EnglishTokenizer()
 LEARNED = LearnedTokenizer(INDONESIAN, units=["rumah sakit", "a a", "ke-2"], clitics={"nya": None, "ku": ["buku"]})
@@ -80,6 +83,8 @@ def test_cuts(cut):
         ["well... maybe (or not!) later."],
         ["(it was late.)", "we left. :)", "bye"],
         ["1. mix it.", "wait."],
+        ["smith et al. said so.", "ask al.", "see ibid. for more"],
+        ["It is in Smith et al.", "They agree with Lee et al. (2020) and Kim et al. Science says."],
         ["see a.org.", "it costs 3.50."],
     ],
 )
@@ -151,6 +156,48 @@ def test_time_is_linear(tokenizer, unit):
 
     # Quadratic time would make this ratio 400.
     assert seconds(10_000) < 100 * seconds(500) + 0.1
+
+
+@both_tokenizers
+@pytest.mark.parametrize(
+    "unit", ['"why?" she said. see no. 5 of rumah sakitnya... ', "(.\"',)-:/", "é,", "a b\n", "a "]
+)
+def test_a_long_text_is_read_in_windows_with_the_same_result(tokenizer, unit, monkeypatch):
+    monkeypatch.setattr("casetag.text.tokenizer.LONGEST_SENTENCE", 50)
+    monkeypatch.setattr("casetag.text.tokenizer._WINDOW", 101)
+    monkeypatch.setattr("casetag.text.scanner._BLOCK", 7)
+    text = unit * 300
+    whole = [one[at : at + 50] for one in tokenizer.sentences(text) for at in range(0, len(one), 50)]
+    assert list(tokenizer.iter_sentences(text)) == whole
+
+
+@pytest.mark.parametrize("unit", ["(.\"',)-:/", "ab ", "a\n"])
+def test_the_first_sentence_needs_little_memory_beyond_the_text(unit):
+    text = unit * (200_000 // len(unit))
+    tracemalloc.start()
+    first = next(ENGLISH.iter_sentences(text))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(first) <= LONGEST_SENTENCE
+    assert peak < 5_000_000
+
+
+def test_a_token_past_the_limit_is_refused():
+    with pytest.raises(LimitError, match="at most 1,000,000"):
+        list(ENGLISH.iter_sentences("a " + "b" * 1_000_001))
+
+
+def test_text_that_is_known_to_be_wrapped_runs_on_but_for_a_list():
+    text = "in new\nyork\n- tea\n\nend"
+    found = [text[one[0][0] : one[-1][1]] for one in ENGLISH.iter_sentences(text, wrapped=True)]
+    assert found == ["in new\nyork", "- tea", "end"]
+
+
+def test_a_letter_with_many_accents_is_normalised_in_short_parts(monkeypatch):
+    lengths, normalize = [], unicodedata.normalize
+    monkeypatch.setattr(unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text))
+    form = ENGLISH.form("e" + "\u0301\u0316" * 15_000)
+    assert (form[0], len(form), max(lengths)) == ("é", 30_000, 256)
 
 
 @pytest.mark.parametrize(
