@@ -2,46 +2,35 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import chain
+from itertools import compress, count
+from operator import ne
 
-from casetag.errors import SettingsError
+from casetag.api.word_list import WordList
 from casetag.languages import DEFAULT, Language
-from casetag.text import casing
+from casetag.text import casing, markup
 from casetag.text.sentence import Sentence
 from casetag.text.tokenizer import Offsets, Tokenizer, is_verbatim
 
+_LINE = re.compile(r"[^\r\n]+")
+_PLAIN_WORD = re.compile(r"(?<!\S)[A-Z]?[a-z]++(?!\S)")
+#: Addresses and faces are the same in every language.
+_ANY_TOKENIZER = Tokenizer()
 #: The CoNLL-U lines that spell words again: the whole text, and a token of several words.
 _RESPELLING = re.compile(r"(# ?text ?=|(\d+)-(\d+)\t)([^\t]*)(.*)")
-
-
-def _has_case(character: str) -> bool:
-    return character.isupper() or character.islower()
-
-
-def copy_case(pattern: str, word: str) -> str:
-    """The word with capitals on the letters that have them in `pattern`.
-
-    Only letters are paired, since the two may differ in how they write accents, quotes and invisible characters.
-    """
-    if pattern.isascii() and word.isascii() and pattern.lower() == word.lower():
-        return pattern
-    capitals = (letter.isupper() for letter in pattern if _has_case(letter))
-    return "".join(casing.upper(c) if _has_case(c) and next(capitals, False) else c for c in casing.lower(word))
 
 
 def with_case(sentence: Sentence, tokens: list[str]) -> Sentence:
     """The sentence with its tokens recased, in its CoNLL-U lines too."""
 
     def letters(text: str) -> list[str]:
-        return list(filter(_has_case, casing.fold(text)))
+        return list(filter(casing.has_case, casing.fold(text)))
 
     def recased(line: str) -> str:
         if not (match := _RESPELLING.fullmatch(line)):
             return line
         opening, first, last, text, rest = match.groups()
         pattern = "".join(tokens[int(first) - 1 : int(last)] if first else tokens)
-        return opening + copy_case(pattern, text) + rest if letters(pattern) == letters(text) else line
+        return opening + casing.copy_case(pattern, text) + rest if letters(pattern) == letters(text) else line
 
     lines = tuple(map(recased, sentence.source_lines))
     return Sentence(tokens, columns=sentence.columns, column=sentence.column, source_lines=lines)
@@ -52,80 +41,124 @@ def is_caseless(tokens: Iterable[str]) -> bool:
     return casing.is_shouted(token for token in tokens if token.isalpha() or not is_verbatim(token))
 
 
+class MixedCase:
+    """Tells whether a place in a text is on a line with both capitals and small letters, whose capitals are meant.
+
+    Args:
+        prose: The text with its markup blank, since `<i>` or `Speaker 1:` says nothing of the writer's capitals.
+
+    Example:
+        >>> is_mixed = MixedCase("WE MET\\nin Oslo")
+        >>> is_mixed(0), is_mixed(7)
+        (False, True)
+    """
+
+    def __init__(self, prose: str) -> None:
+        self._prose, self._lines, self._end, self._is_mixed = prose, _LINE.finditer(prose), 0, False
+
+    def __call__(self, position: int) -> bool:
+        """The answer for a position, which may not be before the line of the last one asked for."""
+        if position >= self._end:
+            line = next(line for line in self._lines if line.end() > position)
+            self._end, self._is_mixed = line.end(), casing.has_capital(line[0]) and _has_small_letters(line[0])
+        return self._is_mixed
+
+
+def in_mixed_case(prose: str, sentences: Iterable[Sequence[Offsets]]) -> list[bool]:
+    """`MixedCase` for each sentence."""
+    is_mixed = MixedCase(prose)
+    return [is_mixed(sentence[0][0]) for sentence in sentences]
+
+
+def _has_small_letters(line: str) -> bool:
+    """Whether any word has one, apart from addresses and the like."""
+    if casing.upper(line) == line:
+        return False
+    if _PLAIN_WORD.search(line):
+        return True
+    words = (line[start:end] for sentence in _ANY_TOKENIZER.iter_sentences(line) for start, end in sentence)
+    return any(casing.upper(word) != word and (word.isalpha() or not is_verbatim(word)) for word in words)
+
+
 class Recaser:
-    """Merges a model's guesses with what the writer typed, and with fixed `spellings` of words and phrases."""
+    """Merges a model's guesses with what the writer typed, and with fixed spellings.
+
+    Args:
+        spellings: The lines of a word list; see `WordList`.
+        tokenizer: That of the model.
+        language: Whose endings of numbers and speakers' labels are meant.
+
+    Example:
+        >>> Recaser(["gRPC"], Tokenizer()).tokens(["grpc", "3rd", "@jo"], ["Grpc", "3RD", "@Jo"], keep_capitals=True)
+        ['gRPC', '3rd', '@jo']
+    """
 
     def __init__(self, spellings: Iterable[str], tokenizer: Tokenizer, language: Language = DEFAULT) -> None:
-        self.language = language
+        self.words, self.language, self._tokenizer = WordList(spellings, tokenizer), language, tokenizer
         endings = "|".join(map(re.escape, language.number_endings)) or "(?!)"
         self._is_number = re.compile(rf"[\d.,:]*\d(?:{endings})", re.IGNORECASE).fullmatch
-        self._spellings, self._tokenizer, self._form = list(spellings), tokenizer, tokenizer.form
-        for spelling in self._spellings:
-            if not isinstance(spelling, str):
-                raise SettingsError(f"a word list holds words and phrases, not {spelling!r}")
-
-    @cached_property
-    def _phrases(self) -> dict[str, list[list[str]]]:
-        """By first word. Made on first use, since starting the tokenizer is a tenth of a tagger's start-up."""
-        phrases: dict[str, list[list[str]]] = {}
-        for spelling in self._spellings:
-            offsets = chain.from_iterable(self._tokenizer.sentences(spelling))
-            tokens = [self._form(spelling[start:end]) for start, end in offsets]
-            for phrase in (tokens, spelling.split()) if tokens else ():
-                phrases.setdefault(casing.fold(phrase[0]), []).insert(0, phrase)
-        return phrases
 
     @property
     def phrases(self) -> list[list[str]]:
-        """The tokens of each spelling. Of two that differ only in case, the first counts."""
-        return [phrase for phrases in self._phrases.values() for phrase in phrases]
-
-    def _spelled(self, tokens: Sequence[str]) -> dict[int, str]:
-        """The tokens that a spelling covers, by position. The longest phrase wins, then the last one given."""
-        found: dict[int, str] = {}
-        folded = list(map(casing.fold, tokens)) if self._phrases else []
-        for at, word in enumerate(folded):
-            if word in self._phrases and at not in found:
-                matches = (p for p in self._phrases[word] if list(map(casing.fold, p)) == folded[at : at + len(p)])
-                longest: list[str] = max(matches, key=len, default=[])
-                found.update(enumerate(longest, at))
-        return found
+        """The tokens of each spelling."""
+        return self.words.phrases
 
     def tokens(self, typed: Sequence[str], guesses: Sequence[str], *, keep_capitals: bool) -> list[str]:
         """One sentence's tokens, recased. `casetag.serving` repeats these rules in TensorFlow operations."""
-        spelled, result = self._spelled(typed), []
-        for at, (word, guess) in enumerate(zip(typed, guesses, strict=True)):
-            guess = spelled.get(at, guess)
+        spelled, result = self.words.spell(typed), list(typed)
+        for at in {*compress(count(), map(ne, typed, guesses)), *spelled}:
+            word, guess = typed[at], spelled.get(at, guesses[at])
             if guess == word or (keep_capitals and casing.has_capital(word)) or is_verbatim(word):
-                result.append(word)
-            elif at not in spelled and self._is_number(word):
-                result.append(casing.lower(word))
-            else:
-                result.append(copy_case(guess, word))
+                continue
+            is_number = at not in spelled and not word.isalpha() and self._is_number(word)
+            result[at] = casing.lower(word) if is_number else casing.copy_case(guess, word)
         return result
 
     def sentence(
-        self, text: str, offsets: Sequence[Offsets], guesses: Sequence[str], *, keep_capitals: bool
+        self, text: str, offsets: Sequence[Offsets], guesses: Sequence[str], *, keep_capitals: bool, typed: str = ""
     ) -> list[str]:
         """As `tokens`, for running text: the sentence starts with a capital, and no word gains one in its middle.
 
-        The guesses are for the tokens' forms, which may be longer or shorter than what was typed.
+        Args:
+            text: The text that was tokenised.
+            offsets: The sentence's tokens.
+            guesses: For the tokens' forms, which may be longer or shorter than what was typed.
+            keep_capitals: Whether a word that was typed with a capital stays as it is.
+            typed: If `text` is `markup.prose(typed)`, the original. Markup inside a word then comes back unchanged.
         """
-        typed = [text[start:end] for start, end in offsets]
-        forms, guesses = list(map(self._form, typed)), list(guesses)
-        for at, guess in enumerate(guesses):
-            if guess.islower():
-                continue
-            before = forms[at - 1] if at and offsets[at][0] == offsets[at - 1][1] else ""
-            is_clitic = before[-1:].isalpha() and (typed[at][0].isalpha() or guess[0] == "'")
-            if is_clitic or self._is_number(before + guess) or self._is_number(guess):
-                guesses[at] = casing.lower(guess)
-        first = next((at for at, word in enumerate(forms) if any(map(str.isalnum, word))), None)
-        if first is not None and not casing.has_capital(guesses[first]):
-            guesses[first] = casing.title(guesses[first])
+        words = [text[start:end] for start, end in offsets]
+        forms = words if self._tokenizer.are_forms(words) else list(map(self._tokenizer.form, words))
+        guesses = list(guesses)
+        # Most guesses have no capital, and are passed over without a step of Python.
+        for at in list(compress(count(), map(ne, guesses, map(str.lower, guesses)))):
+            guess, before = guesses[at], forms[at - 1] if at and offsets[at][0] == offsets[at - 1][1] else ""
+            if before or not guess.isalpha():
+                is_clitic = before[-1:].isalpha() and (words[at][0].isalpha() or guess[0] == "'")
+                if is_clitic or self._is_number(before + guess) or self._is_number(guess):
+                    guesses[at] = casing.lower(guess)
+        for at, form in enumerate(forms):
+            if form.isalnum() or any(map(str.isalnum, form)):
+                guesses[at] = guesses[at] if casing.has_capital(guesses[at]) else casing.title(guesses[at])
+                break
         recased = self.tokens(forms, guesses, keep_capitals=keep_capitals)
-        if forms == typed:
-            return recased
-        return [
-            word if new == old else copy_case(new, word) for word, old, new in zip(typed, forms, recased, strict=True)
-        ]
+        if forms is not words:
+            for at, (start, end) in enumerate(offsets):
+                word = words[at] if recased[at] == forms[at] else casing.copy_case(recased[at], words[at])
+                recased[at] = markup.restored(word, typed[start:end]) if typed else word
+        return recased
+
+    def speakers(self, text: str) -> str:
+        """The text with capitals on its speakers' names, which are in no token.
+
+        A name that was typed with a capital stays as it is, unless its whole line is in capitals.
+        """
+
+        def recased(label: re.Match[str]) -> str:
+            name, speech = label["name"], _LINE.match(label.string, label.end())
+            if casing.has_capital(name) and (not speech or _has_small_letters(f"{name} {speech[0]}")):
+                return name
+            guesses = markup.label_case(name, self.language).split(" ")
+            return " ".join(self.tokens(name.split(" "), guesses, keep_capitals=False))
+
+        labels = markup.speakers(text, self.language)
+        return markup.overwritten(text, ((label.start("name"), recased(label)) for label in labels))

@@ -2,18 +2,21 @@
 
 import pytest
 
-from casetag.api.recasing import Recaser
-from casetag.text import casing
+from casetag.api.recasing import MixedCase, Recaser
+from casetag.text import casing, markup
 from casetag.text.tokenizer import EnglishTokenizer
 
 VERBATIM = "http://Example.org/aB Bob@Example.org @someOne #thisTag 👩‍💻 :-D"
 
 
 def recased(text, guess, *, keep_capitals=False, words=()):
-    tokenizer, result = EnglishTokenizer(), list(text)
-    for offsets in tokenizer.sentences(text):
-        guesses = [guess(casing.fold(tokenizer.form(text[start:end]))) for start, end in offsets]
-        found = Recaser(words, tokenizer).sentence(text, offsets, guesses, keep_capitals=keep_capitals)
+    tokenizer, prose = EnglishTokenizer(), markup.prose(text)
+    recaser, is_mixed = Recaser(words, tokenizer), MixedCase(prose)
+    result = list(recaser.speakers(text))
+    for offsets in tokenizer.sentences(prose):
+        guesses = [guess(casing.fold(form)) for form in tokenizer.forms(prose, offsets)]
+        keep = keep_capitals and is_mixed(offsets[0][0])
+        found = recaser.sentence(prose, offsets, guesses, keep_capitals=keep, typed=text)
         for (start, end), word in zip(offsets, found, strict=True):
             result[start:end] = word
     return "".join(result)
@@ -34,6 +37,27 @@ def recased(text, guess, *, keep_capitals=False, words=()):
 )
 def test_a_guess_is_held_to_the_rules(text, guess, expected):
     assert recased(text, guess) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "guess", "expected"),
+    [
+        ("at&amp;t caf&eacute; <b>t</b>om [noise]", casing.upper, "AT&amp;T CAF&eacute; <b>T</b>OM [noise]"),
+        ("&eacute;cole don&#x27;t", casing.title, "&eacute;cole Don&#x27;t"),
+        ("<i>WE MET</i> [noise] a.org/Ab", casing.lower, "<i>We met</i> [noise] a.org/Ab"),
+        ("Speaker 1: WE MET\nWE MET at ten", casing.lower, "Speaker 1: We met\nWE MET at ten"),
+        ("maria: we met\n[00:01] dr. o'neil: yes", casing.upper, "Maria: WE MET\n[00:01] Dr. O'Neil: YES"),
+        ("MARIA: WE MET\nMARIA: we met\nMARIA:\n", casing.lower, "Maria: We met\nMARIA: We met\nMARIA:\n"),
+        ("SPEAKER_00: WE MET\nspk_1: yes", casing.lower, "SPEAKER_00: We met\nspk_1: Yes"),
+        ("smith et al. said", casing.lower, "Smith et al. said"),
+    ],
+)
+def test_what_is_not_prose_is_never_guessed_at(text, guess, expected):
+    assert recased(text, guess, keep_capitals=True) == expected
+
+
+def test_a_word_list_spells_a_speaker_too():
+    assert recased("deshawn: hi", casing.lower, words=["DeShawn\tPER"]) == "DeShawn: Hi"
 
 
 def test_typed_capitals_stay():

@@ -1,0 +1,116 @@
+"""A user's own words and phrases: how each is spelt and, after a tab, which type of entity it is."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Generic, TypeVar
+
+from casetag.errors import InputError, SettingsError
+from casetag.files import PathLike
+from casetag.text import casing, spans
+from casetag.text.tokenizer import Tokenizer
+
+T = TypeVar("T")
+
+
+def _parsed(line: str) -> tuple[str, str]:
+    """A line's phrase and its entity type, which may be empty."""
+    phrase, _, kind = line.rstrip().partition("\t")
+    return phrase.strip(), kind.strip()
+
+
+def checked(lines: Iterable[str], file: object = "the word list") -> tuple[str, ...]:
+    """The lines of a word list, or an `InputError` that names the first one that cannot be read."""
+    lines = tuple(lines)
+    for number, line in enumerate(lines, 1):
+        if not isinstance(line, str):
+            raise SettingsError(f"a word list holds words and phrases, not {line!r}")
+        phrase, kind = _parsed(line)
+        if kind and not phrase:
+            raise InputError(f"there is no phrase before the tab and the entity type {kind[:40]!r}", file, number)
+        if kind and (not re.fullmatch(r"[^\W\d][\w./-]*", kind) or re.fullmatch("O|[BI]-.*", kind)):
+            raise InputError(f"after a tab comes one entity type, such as ORG, and not {kind[:40]!r}", file, number)
+    return lines
+
+
+def read_words(path: PathLike, *, encoding: str | None = None) -> tuple[str, ...]:
+    """The lines of a word list's file, as `Tagger.with_words` takes them."""
+    from casetag.corpora.lines import iter_lines
+
+    return checked((line for _, line in iter_lines(path, encoding=encoding)), path)
+
+
+class _Phrases(Generic[T]):
+    """Finds phrases in any case. The longest wins, and of two that differ only in case, the last one given."""
+
+    def __init__(self, entries: Iterable[tuple[list[str], T]]) -> None:
+        self.values = {tuple(map(casing.fold, tokens)): value for tokens, value in entries}
+        self._lengths: dict[str, set[int]] = {}
+        for phrase in self.values:
+            self._lengths.setdefault(phrase[0], set()).add(len(phrase))
+
+    def find(self, tokens: Sequence[str]) -> Iterator[tuple[int, int, T]]:
+        """Where each starts and ends, from left to right and with no overlaps, and its value."""
+        folded, end = tuple(map(casing.fold, tokens)) if self.values else (), 0
+        for start, word in enumerate(folded):
+            if word in self._lengths and start >= end:
+                found = (folded[start : start + length] for length in self._lengths[word])
+                if phrase := max(filter(self.values.__contains__, found), key=len, default=()):
+                    end = start + len(phrase)
+                    yield start, end, self.values[phrase]
+
+
+class WordList:
+    """Fixed spellings, and entities that need no training.
+
+    Args:
+        lines: Each a word or phrase, and optionally a tab and its entity type.
+        tokenizer: That of the model. A phrase is found as this cuts it, and as its spaces do.
+
+    Example:
+        >>> WordList(["New Relic\\tORG"], Tokenizer()).mark(["at", "new", "relic"], ["O", "O", "B-PER"])
+        ['O', 'B-ORG', 'I-ORG']
+    """
+
+    def __init__(self, lines: Iterable[str], tokenizer: Tokenizer) -> None:
+        self._lines, self._tokenizer = list(map(_parsed, lines)), tokenizer
+
+    def _cuts(self, phrase: str) -> list[list[str]]:
+        tokens = self._tokenizer.forms(phrase, chain.from_iterable(self._tokenizer.sentences(phrase)))
+        return [tokens, phrase.split()] if tokens else []
+
+    # Both are made on first use, since starting the tokenizer is a tenth of a tagger's start-up.
+    @cached_property
+    def _spellings(self) -> _Phrases[list[str]]:
+        return _Phrases((tokens, tokens) for phrase, _ in self._lines for tokens in self._cuts(phrase))
+
+    @cached_property
+    def _entities(self) -> _Phrases[str]:
+        return _Phrases((tokens, kind) for phrase, kind in self._lines if kind for tokens in self._cuts(phrase))
+
+    @property
+    def phrases(self) -> list[list[str]]:
+        """The tokens of each spelling."""
+        return list(self._spellings.values.values())
+
+    @property
+    def entities(self) -> list[tuple[list[str], str]]:
+        """The case-folded tokens of each phrase that has a type, and that type."""
+        return [(list(tokens), kind) for tokens, kind in self._entities.values.items()]
+
+    def spell(self, tokens: Sequence[str]) -> dict[int, str]:
+        """The spelling of each token that a phrase covers, by position."""
+        if not self._lines:
+            return {}
+        return {at: word for start, _, words in self._spellings.find(tokens) for at, word in enumerate(words, start)}
+
+    def mark(self, tokens: Sequence[str], tags: list[str]) -> list[str]:
+        """A sentence's IOB2 tags with the typed phrases marked. An entity that overlaps one gives way, whole."""
+        if not (self._lines and (found := list(self._entities.find(tokens)))):
+            return tags
+        marked = [spans.OUTSIDE] * len(tags)
+        for start, end, kind in [*found, *((start, end, kind) for kind, start, end in spans.to_spans(tags))]:
+            if set(marked[start:end]) == {spans.OUTSIDE}:
+                marked[start:end] = [f"B-{kind}"] + [f"I-{kind}"] * (end - start - 1)
+        return marked
