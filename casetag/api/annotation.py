@@ -1,129 +1,132 @@
-"""From raw text to documents: tokenise, predict, and set the annotations."""
+"""From raw text to annotated sentences: tokenise, score, cut run-on text, decode, and apply the rules."""
 
-import re
-from bisect import bisect_right
-from collections.abc import Sequence
-from itertools import compress
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from casetag import limits
-from casetag.api import inputs
-from casetag.api.document import Document, TaggedSentence
-from casetag.api.recasing import is_caseless
-from casetag.runtime.batching import Batch, groups
-from casetag.runtime.decoding import Scores
+from casetag.api import inputs, labelling
+from casetag.api.document import TaggedSentence
+from casetag.api.punctuation import choose_marks, sentence_ends
+from casetag.api.recasing import MixedCase
+from casetag.runtime.decoding import Scores, softmax
 from casetag.runtime.labels import Output
-from casetag.runtime.prediction import GROUP_UNITS, Prediction, decode, score
-from casetag.text import casing
-from casetag.text.tokenizer import Offsets
+from casetag.runtime.prediction import CONTEXT_UNITS, GROUP_UNITS, STRETCH_UNITS, Prediction
+from casetag.text import marks, markup
+from casetag.text.tokenizer import LONGEST_SENTENCE, Offsets
 
 if TYPE_CHECKING:
     from casetag.api.tagger import Tagger
 
-#: Text with no sentence end in sight is cut after this many tokens.
-_LONGEST_SENTENCE = 4096
-_LINE_END = re.compile(r"\r\n?|\n")
+
+class Request(NamedTuple):
+    """What a caller asks of a tagger; see `Tagger.pipe`."""
+
+    outputs: Sequence[Output]
+    keep_capitals: bool = True
+    confidence: bool = False
+    punctuate: bool = False
+    paragraphs: bool = False
 
 
-def _split(tagger: "Tagger", text: str) -> list[list[Offsets]]:
-    inputs.check_text(text)
-    sentences = tagger.tokenizer.sentences(text)
-    if len(text) > limits.TOKEN_CHARACTERS:
-        limits.check_token_lengths(end - start for sentence in sentences for start, end in sentence)
-    return [one[at : at + _LONGEST_SENTENCE] for one in sentences for at in range(0, len(one), _LONGEST_SENTENCE)]
+class _Passage(NamedTuple):
+    """Tokens between two sentence ends that the text shows or, once it is cut, that the model finds."""
+
+    number: int
+    text: str
+    prose: str
+    keeps_capitals: bool
+    offsets: list[Offsets]
+    forms: list[str]
+    marks: Sequence[tuple[int, str]] = ()
 
 
-def _in_mixed_case(text: str, sentences: Sequence[Sequence[Offsets]]) -> list[bool]:
-    """For each sentence, whether its line has both capitals and small letters."""
-    if not casing.has_capital(text):
-        return [False] * len(sentences)
-    ends = [match.end() for match in _LINE_END.finditer(text)]
-    lines = [bisect_right(ends, sentence[0][0]) for sentence in sentences]
-    words: dict[int, list[str]] = {}
-    for line, sentence in zip(lines, sentences, strict=True):
-        words.setdefault(line, []).extend(text[start:end] for start, end in sentence)
-    is_mixed = {line: not is_caseless(tokens) for line, tokens in words.items()}
-    return [is_mixed[line] for line in lines]
+def annotate(tagger: "Tagger", texts: Iterable[str], request: Request) -> Iterator[tuple[int, TaggedSentence]]:
+    """Each sentence with the number of its text. Only a few thousand tokens are held at a time."""
+    batch: list[_Passage] = []
+    held = 0
+    for number, text in enumerate(texts):
+        inputs.check_text(text)
+        prose = markup.prose(text, tagger.recaser.language)
+        is_mixed, carried = MixedCase(prose), list[Offsets]()
+        pieces = tagger.tokenizer.iter_sentences(prose, wrapped=request.paragraphs)
+        for piece, following in pairwise(chain(pieces, [[]])):
+            offsets, carried = carried + piece, []
+            keeps = request.keep_capitals and is_mixed(offsets[0][0])
+            batch.append(_Passage(number, text, prose, keeps, offsets, tagger.tokenizer.forms(prose, offsets)))
+            held += len(offsets)
+            if held >= GROUP_UNITS:
+                tagged, batch, held = _tag(tagger, batch, request), [], 0
+                if tagger.can_punctuate and _runs_on(prose, piece, following):
+                    carried = _take_unsettled(tagged, offsets)
+                yield from tagged
+    if batch:
+        yield from _tag(tagger, batch, request)
 
 
-def _score(tagger: "Tagger", batch: Batch, outputs: Sequence[Output]) -> list[Scores]:
-    """For each output, the (units, labels) scores of the sentences, each in the case that its head reads."""
-    model, scorer, batch = tagger.model, tagger.scorer, tagger.in_training_case(batch)
-    if model.settings.features.fold_shouting:
-        batch = [list(map(casing.fold, tokens)) if casing.is_shouted(tokens) else tokens for tokens in batch]
-    # A head that learns from well-written text reads it lowercased, so a sentence with capitals takes a second pass.
-    caseless = [output for output in outputs if output.task.learns_from_text]
-    has_capitals = [casing.fold(text) != text for text in map("".join, batch)] if caseless else []
-    if not any(has_capitals):
-        return score(model, scorer, batch, outputs)
-    if len(caseless) == len(outputs):
-        return score(model, scorer, [list(map(casing.fold, tokens)) for tokens in batch], outputs)
-    scores = score(model, scorer, batch, outputs)
-    again = score(model, scorer, [list(map(casing.fold, one)) for one in compress(batch, has_capitals)], caseless)
-    rows = np.repeat(has_capitals, list(map(len, batch)))
-    for output, redone in zip(caseless, again, strict=True):
-        scores[outputs.index(output)][rows] = redone
-    return scores
+def _runs_on(prose: str, piece: list[Offsets], following: list[Offsets]) -> bool:
+    """Whether the tokenizer cut here only because it had seen no sentence end for so long."""
+    if len(piece) < LONGEST_SENTENCE or not following or marks.is_mark(prose[slice(*piece[-1])]):
+        return False
+    return markup.BREAK not in (gap := prose[piece[-1][1] : following[0][0]]) and gap.count("\n") < 2
 
 
-def predict(tagger: "Tagger", batch: Batch, outputs: Sequence[Output], *, confidence: bool) -> list[list[Prediction]]:
-    """For each output, the model's own prediction for each sentence of tokens."""
-    predictions: list[list[Prediction]] = [[] for _ in outputs]
-    for group in groups(batch, GROUP_UNITS):
-        for found, output, scores in zip(predictions, outputs, _score(tagger, group, outputs), strict=True):
-            found += decode(tagger.model, output, group, scores, confidence=confidence)
-    return predictions
+def _take_unsettled(tagged: list[tuple[int, TaggedSentence]], offsets: list[Offsets]) -> list[Offsets]:
+    """Remove the last sentences, which were read without their sequel, and return their tokens to be read again."""
+    count = 0
+    for taken, (_, sentence) in enumerate(reversed(tagged), 1):
+        count += len(sentence.offsets)
+        if count > LONGEST_SENTENCE // 2:
+            break
+        if count >= CONTEXT_UNITS:
+            del tagged[-taken:]
+            return offsets[-count:]
+    return []
 
 
-def label(
-    tagger: "Tagger", batch: Batch, outputs: Sequence[Output], *, keep_capitals: bool, confidence: bool = False
-) -> list[list[Prediction]]:
-    """As `predict`, with the recasing rules applied to a truecaser's guesses."""
+def _tag(tagger: "Tagger", passages: list[_Passage], request: Request) -> list[tuple[int, TaggedSentence]]:
+    marking = tagger.model.marks_output
+    outputs = labelling.needed(tagger, request.outputs)
+    scored = [*outputs, marking] if marking and marking not in outputs else outputs
+    window = marks.WINDOW[1] if marking else STRETCH_UNITS
+    scores = labelling.score_tokens(tagger, [passage.forms for passage in passages], scored, window=window)
+    if marking:
+        passages = list(_cut(passages, scores[scored.index(marking)], adding=request.punctuate))
+    batch = [passage.forms for passage in passages]
+    found = labelling.answers(tagger, batch, request.outputs, scores[: len(outputs)], confidence=request.confidence)
+    names = [output.column for output in request.outputs]
+    recased = next((output.column for output in request.outputs if output.task.recases), None)
+    tagged = []
+    for passage, *predictions in zip(passages, *found, strict=True):
+        columns = dict(zip(names, predictions, strict=True))
+        if recased or request.punctuate:
+            # With no head for capitals, a sentence still starts with one.
+            guesses, confidence = columns[recased] if recased else (passage.forms, None)
+            words = tagger.recaser.sentence(
+                passage.prose, passage.offsets, guesses, keep_capitals=passage.keeps_capitals, typed=passage.text
+            )
+            columns[recased or "truecased"] = Prediction(words, confidence)
+        tagged.append((passage.number, TaggedSentence(passage.offsets, columns, passage.marks)))
+    return tagged
 
-    def recased(tokens: Sequence[str], guess: Prediction) -> Prediction:
-        keep = keep_capitals and not is_caseless(tokens)
-        return guess._replace(labels=tagger.recaser.tokens(tokens, guess.labels, keep_capitals=keep))
 
-    return [
-        list(map(recased, batch, found)) if output.task.recases else found
-        for output, found in zip(outputs, predict(tagger, batch, outputs, confidence=confidence), strict=True)
-    ]
+def _cut(passages: list[_Passage], scores: Scores, *, adding: bool) -> Iterator[_Passage]:
+    """The passages in sentences, by the punctuation head's scores. With `adding`, each has its missing marks."""
+    probabilities, best = softmax(scores), scores.argmax(axis=1).tolist()
+    starts = accumulate((len(passage.forms) for passage in passages), initial=0)
+    for passage, (first, last) in zip(passages, pairwise(starts), strict=True):
+        # Most passages are one sentence: no word but the last is given more than a comma.
+        if not adding and max(best[first : last - 1], default=0) <= 1:
+            yield passage
+            continue
+        offsets, forms = passage.offsets, passage.forms
+        missing = choose_marks(passage.prose, offsets, forms, probabilities[first:last], adding=adding)
+        for start, end in pairwise([0, *sentence_ends(missing, forms)]):
+            added = [(offsets[at][1], missing[at]) for at in range(start, end) if at in missing] if adding else ()
+            yield passage._replace(offsets=offsets[start:end], forms=forms[start:end], marks=added)
 
 
-def predict_tokens(engine: Any, *arguments: Any, **options: Any) -> list[list[Prediction]]:
-    """Until its last users have moved to `label`."""
-    return label(engine.tagger, *arguments, **options)
+label = labelling.label  # Until its last users have moved.
 
 
-def label_tokens(engine: Any, *arguments: Any, **options: Any) -> list[list[list[str]]]:
-    """Until its last users have moved to `Tagger.predict`."""
+def label_tokens(engine, *arguments, **options):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN002, ANN003, ANN201
     return [[one.labels for one in found] for found in label(engine.tagger, *arguments, **options)]
-
-
-def annotate(
-    tagger: "Tagger", texts: Sequence[str], outputs: Sequence[Output], *, keep_capitals: bool, confidence: bool = True
-) -> list[Document]:
-    """Tokenise and tag some texts in one batch."""
-    splits, form = [_split(tagger, text) for text in texts], tagger.tokenizer.form
-    batch = [
-        [form(text[start:end]) for start, end in offsets]
-        for text, sentences in zip(texts, splits, strict=True)
-        for offsets in sentences
-    ]
-    names = [output.column for output in outputs]
-    answers = zip(*predict(tagger, batch, outputs, confidence=confidence), strict=True)
-    keep_capitals = keep_capitals and "truecased" in names
-    documents = []
-    for text, sentences in zip(texts, splits, strict=True):
-        keeps = _in_mixed_case(text, sentences) if keep_capitals else [False] * len(sentences)
-        tagged = []
-        for offsets, keep in zip(sentences, keeps, strict=True):
-            columns = dict(zip(names, next(answers), strict=True))
-            if guess := columns.get("truecased"):
-                words = tagger.recaser.sentence(text, offsets, guess.labels, keep_capitals=keep)
-                columns["truecased"] = guess._replace(labels=words)
-            tagged.append(TaggedSentence(offsets, columns))
-        documents.append(Document(text, tagged))
-    return documents

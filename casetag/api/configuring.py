@@ -16,7 +16,7 @@ _HIGHEST_FURTHER_RATE = 0.002
 
 
 def _task_of(start: Model) -> str:
-    tasks = list(dict.fromkeys(head.task for head in start.settings.heads))
+    tasks = list(dict.fromkeys(output.task.name for output in start.usual_outputs))
     tasks = [task for task in tasks if task not in TASKS[tasks[0]].companions]
     if len(tasks) > 1:
         raise SettingsError(f"the starting model has the tasks {', '.join(tasks)}; name the task to train further")

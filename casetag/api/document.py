@@ -1,16 +1,21 @@
 """What a model found in a piece of raw text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from itertools import chain, repeat
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from casetag.errors import check_choice, require
 from casetag.runtime.prediction import Prediction
 from casetag.text.sentence import Sentence
-from casetag.text.spans import to_spans
+from casetag.text.spans import OUTSIDE, to_spans
 from casetag.text.tokenizer import Offsets
+
+if TYPE_CHECKING:
+    import pandas
 
 _COLOURS = {"PER": "#cfe3ff", "LOC": "#cdeccf", "ORG": "#ffe0b3"}
 
@@ -46,22 +51,36 @@ class Entity:
     confidence: float | None
 
 
-@dataclass(frozen=True)
-class TaggedSentence:
-    """One sentence's token offsets, and the answers for them by column name."""
+class TaggedSentence(NamedTuple):
+    """One sentence's token offsets, the answers for them by column name, and its missing marks with their offsets."""
 
     offsets: Sequence[Offsets]
     columns: Mapping[str, Prediction]
+    marks: Sequence[tuple[int, str]] = ()
 
     def entities(self, text: str) -> list[Entity]:
         """Its entities, given the document's text."""
         entities = []
-        if found := self.columns.get("ner"):
+        if (found := self.columns.get("ner")) and found.labels.count(OUTSIDE) < len(found.labels):
             for label, first, after in to_spans(found.labels):
                 start, end = self.offsets[first][0], self.offsets[after - 1][1]
                 confidence = min(found.confidence[first:after]) if found.confidence else None
                 entities.append(Entity(text[start:end], label, start, end, confidence))
         return entities
+
+
+def rewritten(text: str, sentences: Iterable[TaggedSentence], *, with_marks: bool = False) -> str:
+    """The text with its sentences' tokens recased and, `with_marks`, their missing marks written after them."""
+    result, done = io.StringIO(newline=""), 0
+    for sentence in sentences:
+        if found := sentence.columns.get("truecased"):
+            parts: list[str] = []
+            marks = dict(sentence.marks) if with_marks else {}
+            for (start, end), word in zip(sentence.offsets, found.labels, strict=True):
+                parts += text[done:start], word + marks[end] if end in marks else word
+                done = end
+            result.write("".join(parts))
+    return result.getvalue() + text[done:]
 
 
 def _as_json(item: Token | Entity) -> dict[str, Any]:
@@ -70,10 +89,21 @@ def _as_json(item: Token | Entity) -> dict[str, Any]:
 
 
 class Document:
-    """A text with its tokens, entities and capitals. Iterating over it gives the tokens."""
+    """A text with its tokens, entities and capitals. Iterating over it gives the tokens.
 
-    def __init__(self, text: str, tagged: Sequence[TaggedSentence]) -> None:
-        self.text, self.tagged = text, tagged
+    Args:
+        text: The raw text, which every offset points into.
+        tagged: Its sentences.
+        around: The text with what is in no token recased: the names of its speakers.
+
+    Example:
+        >>> document = casetag.load("en")("met sarah in austin")
+        >>> document.truecased, [entity.label for entity in document.entities]
+        ('Met Sarah in Austin', ['PER', 'LOC'])
+    """
+
+    def __init__(self, text: str, tagged: Sequence[TaggedSentence], *, around: str | None = None) -> None:
+        self.text, self.tagged, self.around = text, tagged, text if around is None else around
 
     def _tokens(self, sentence: TaggedSentence) -> Iterator[Token]:
         # Column by column, which is quicker than a loop over the tokens.
@@ -104,14 +134,29 @@ class Document:
     @cached_property
     def truecased(self) -> str:
         """The same text with only letter case changed; unchanged by a model that has no truecasing head."""
-        parts: list[str] = []
-        done = 0
-        for sentence in self.tagged:
-            if found := sentence.columns.get("truecased"):
-                for (start, end), word in zip(sentence.offsets, found.labels, strict=True):
-                    parts += self.text[done:start], word
-                    done = end
-        return "".join(parts) + self.text[done:]
+        return rewritten(self.around, self.tagged)
+
+    @property
+    def marks(self) -> list[tuple[int, str]]:
+        """Each missing mark, after the offset at which it belongs; none unless punctuation was asked for."""
+        return [mark for sentence in self.tagged for mark in sentence.marks]
+
+    @property
+    def punctuated(self) -> str:
+        """`truecased` with the `marks` written in."""
+        return rewritten(self.around, self.tagged, with_marks=True)
+
+    def to_frame(self, rows: str = "tokens") -> "pandas.DataFrame":
+        """A pandas table with a row for each of the `"tokens"` or the `"entities"`, numbered by sentence from 0."""
+        check_choice("rows", rows, ("tokens", "entities"))
+        require("pandas")
+        import pandas
+
+        kind = Token if rows == "tokens" else Entity
+        items = self.sentences if kind is Token else [sentence.entities(self.text) for sentence in self.tagged]
+        names = [name for name in kind.__slots__ if name != "confidences"]
+        cells = [[at, *(getattr(item, name) for name in names)] for at, found in enumerate(items) for item in found]
+        return pandas.DataFrame(cells, columns=["sentence", *names])
 
     def to_sentences(self) -> list[Sentence]:
         """The sentences with a column for each answer, as the corpus writers take them."""

@@ -1,6 +1,8 @@
 """Checks on what a caller passes, made before any work is done on it."""
 
 from collections.abc import Iterable, Sequence
+from math import isnan
+from numbers import Real
 from pathlib import Path
 
 from casetag import limits
@@ -9,6 +11,18 @@ from casetag.errors import InputError, LimitError
 from casetag.text.sentence import Sentence
 
 Tokens = Sequence[str] | Sentence
+
+
+def texts(given: Iterable[str]) -> Iterable[str]:
+    """Refuse one text in place of many, which would be read a character at a time."""
+    if isinstance(given, str):
+        raise TypeError("this takes a list of texts; for one text, call tagger(text), restore or punctuate")
+    return given
+
+
+def is_missing(text: object) -> bool:
+    """Whether a value is what pandas and NumPy put in place of a text: `None`, NaN, `NA` or `NaT`."""
+    return text is None or type(text).__name__ in ("NAType", "NaTType") or (isinstance(text, Real) and isnan(text))
 
 
 def check_text(text: str) -> None:

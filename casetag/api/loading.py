@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from casetag.errors import ModelError, check_choice
 from casetag.features.contextual import Contextual
-from casetag.files import PathLike
-from casetag.runtime.folder import is_model, load_model
+from casetag.files import PathLike, checksum
+from casetag.runtime.folder import MANIFEST, is_model, load_model
 from casetag.runtime.labels import Output
 from casetag.runtime.model import Model
 from casetag.runtime.prediction import BaselineScorer, Scorer
@@ -16,6 +17,21 @@ from casetag.zoo.shipped import SHIPPED
 #: A string is a zoo name if there is one; `./en` or a `Path` is always a folder.
 Source = PathLike
 PRECISIONS = ("float32", "int8")
+
+
+class Origin(NamedTuple):
+    """What it takes to open a model again, in another process."""
+
+    source: Source
+    precision: str
+    #: Of the folder's manifest, so that a model that was saved over another is not taken for it.
+    checksum: str
+
+    @classmethod
+    def of(cls, source: Source, model: Model) -> "Origin":
+        if isinstance(source, str) and source in SHIPPED:
+            return cls(source, model.precision, checksum(SHIPPED[source].path / MANIFEST))
+        return cls(Path(source).resolve(), model.precision, checksum(Path(source) / MANIFEST))
 
 
 def _restore_contextual(kind: str, folder: Path) -> Contextual:

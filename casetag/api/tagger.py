@@ -2,26 +2,32 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, lru_cache, partial
+from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from casetag.api import annotation, inputs
+from casetag.api import inputs, labelling
+from casetag.api.annotation import Request, annotate
 from casetag.api.configuring import choose_settings
-from casetag.api.document import Document
-from casetag.api.loading import Source, open_model, scorer_for, untrained_model
+from casetag.api.document import Document, TaggedSentence, rewritten
+from casetag.api.loading import Origin, Source, open_model, scorer_for, untrained_model
 from casetag.api.recasing import Recaser
+from casetag.api.streaming import punctuate_stream
+from casetag.api.word_list import checked
 from casetag.compat import ReleasedTagger
 from casetag.corpora.flavors import get_flavor
 from casetag.errors import ModelError, SettingsError, check_choice, require
 from casetag.files import PathLike
+from casetag.languages import Language, get_language
 from casetag.runtime.batching import Batch
 from casetag.runtime.folder import save_model
 from casetag.runtime.labels import Output
 from casetag.runtime.model import Model
 from casetag.runtime.prediction import Prediction, Scorer
 from casetag.tasks import TASKS
+from casetag.text import line_ends
 from casetag.text.sentence import Sentence
 from casetag.text.tokenizer import Tokenizer
 from casetag.zoo.settings import Settings
@@ -33,6 +39,11 @@ if TYPE_CHECKING:
     from casetag.api.evaluation import Report
 
 
+ENTITIES = ("names", "all")
+#: How many sentences each document of `Tagger.parts` has.
+_PART_SENTENCES = 8
+
+
 def _tagger_of(model: "Tagger | Source") -> "Tagger":
     return model if isinstance(model, Tagger) else load(model)
 
@@ -42,10 +53,10 @@ def _names(names: Collection[str]) -> list[str]:
 
 
 class Tagger(ReleasedTagger):
-    """A POS tagger, entity recogniser or truecaser.
+    """A POS tagger, entity recogniser, truecaser or punctuator.
 
     Args:
-        task: "pos", "ner" or "truecase"; by default that of `init`, else "pos".
+        task: "pos", "ner", "truecase" or "punctuate"; by default that of `init`, else "pos".
         preset: One of `casetag.zoo.presets.PRESETS`, or whole `Settings`; by default the task's usual one.
         casing: The casing flavor; by default that of `init`, else the preset's.
         embeddings: Each `KIND` or `KIND:SOURCE`, in place of the preset's pretrained ones.
@@ -83,6 +94,10 @@ class Tagger(ReleasedTagger):
         if self._truecaser and not any(output.task.recases for output in self._truecaser.model.outputs):
             raise SettingsError("the model given as the truecaser does not truecase")
         self._model: Model | None = None
+        #: Which entities it finds: "names", or "all" the types that the model has.
+        self.entities = "names"
+        #: What `load` needs to open this model again.
+        self._origin: Origin | None = None
 
     @classmethod
     def from_model(cls, model: Model) -> Self:
@@ -92,7 +107,7 @@ class Tagger(ReleasedTagger):
     def _adopt(self, model: Model) -> Self:
         for made_from_model in ("scorer", "tokenizer", "recaser", "network"):
             vars(self).pop(made_from_model, None)
-        self._model, self.settings = model, model.settings
+        self._model, self.settings, self._origin = model, model.settings, None
         self._truecaser = model.truecaser and Tagger.from_model(model.truecaser)
         return self
 
@@ -105,6 +120,11 @@ class Tagger(ReleasedTagger):
             raise ModelError("this tagger is not trained yet; call fit, or casetag.load a model")
         return self._model
 
+    @property
+    def language(self) -> Language:
+        """Whose rules cut and recase raw text."""
+        return get_language(self.settings.flat().get("language") or None)
+
     @cached_property
     def scorer(self) -> Scorer:
         """What runs the model. It is safe to share between threads."""
@@ -113,12 +133,12 @@ class Tagger(ReleasedTagger):
     @cached_property
     def tokenizer(self) -> Tokenizer:
         """What cuts raw text as the training corpus was cut."""
-        return self.model.tokenizer or Tokenizer()
+        return self.model.tokenizer or Tokenizer(self.language)
 
     @cached_property
     def recaser(self) -> Recaser:
         """The rules around the truecasing head."""
-        return Recaser(self.model.spellings, self.tokenizer)
+        return Recaser(self.model.spellings, self.tokenizer, self.language)
 
     @cached_property
     def network(self) -> "keras.Model":
@@ -143,12 +163,24 @@ class Tagger(ReleasedTagger):
     @property
     def columns(self) -> list[str]:
         """The names of the model's answers: some of `upos`, `xpos`, `ner` and `truecased`."""
-        return [output.column for output in self.model.outputs]
+        return [output.column for output in self.model.usual_outputs]
+
+    @property
+    def can_punctuate(self) -> bool:
+        """Whether the model predicts marks, and so finds the sentences of run-on text."""
+        return self.model.marks_output is not None
+
+    @property
+    def entity_types(self) -> list[str]:
+        """The types of entity that it finds, with those of its word list."""
+        heads = [output for output in labelling.needed(self, self.outputs()) if output.task.has_spans]
+        listed = [kind for _, kind in self.recaser.words.entities] if heads else []
+        return list(dict.fromkeys([*(label[2:] for output in heads for label in output.labels[1:]), *listed]))
 
     @property
     def start_columns(self) -> list[str]:
         """The columns that the model given as `init` has for this task."""
-        outputs = self.start.outputs if self.start else ()
+        outputs = self.start.usual_outputs if self.start else ()
         return [output.column for output in outputs if output.task is TASKS[self.task]]
 
     @property
@@ -189,21 +221,39 @@ class Tagger(ReleasedTagger):
         model = fit_bundle(self.settings, train, dev, truecaser=self.truecaser, start=self.start, **options)
         return self._adopt(model)
 
+    def _variant(self, model: Model) -> Self:
+        """A tagger that shares this one's scorer and its cache."""
+        tagger = type(self).from_model(model)
+        tagger.scorer, tagger._truecaser = self.scorer, self._truecaser
+        tagger.entities, tagger._origin = self.entities, self._origin
+        return tagger
+
     def with_words(self, words: Iterable[str]) -> Self:
-        """A truecaser that always spells these words and phrases as given. Saving it keeps them."""
+        """A tagger that always spells these words and phrases as given. Saving it keeps them.
+
+        One that has a tab and a type after it, as in `"New Relic\\tORG"`, is also marked as that entity.
+        """
         if isinstance(words, str):
             raise TypeError(f"words is a list, as in [{words!r}]")
-        self.truecasing_output()
-        tagger = type(self).from_model(replace(self.model, spellings=(*self.model.spellings, *words)))
-        tagger.scorer, tagger._truecaser = self.scorer, self._truecaser
+        if not self.can_punctuate and not any(output.task.has_spans for output in self.model.outputs):
+            self.truecasing_output()
+        return self._variant(replace(self.model, spellings=(*self.model.spellings, *checked(words))))
+
+    def with_entities(self, entities: str) -> Self:
+        """A tagger that finds "names" alone, or "all" its types: for `en`, also dates, amounts, products and more."""
+        check_choice("entities", entities, ENTITIES)
+        if entities == "all" and not self.model.further_entities:
+            raise ModelError("this model has no head for further entity types; try en or en-large")
+        tagger = self._variant(self.model)
+        tagger.entities = entities
         return tagger
 
     def outputs(self, columns: Collection[str] = ()) -> Sequence[Output]:
-        """The heads that give these of the model's `columns`; by default all."""
-        chosen = dict.fromkeys(_names(columns))
-        for column in chosen:
-            check_choice("column", column, self.columns)
-        return [self.model.outputs[self.columns.index(column)] for column in chosen] or self.model.outputs
+        """The heads that give these columns; by default those of `columns`. `marks` and `entities` can be asked for."""
+        by_column = {output.column: output for output in (*self.model.usual_outputs, *self.model.outputs)}
+        for column in _names(columns):
+            check_choice("column", column, by_column)
+        return [by_column[column] for column in dict.fromkeys(_names(columns))] or self.model.usual_outputs
 
     def truecasing_output(self) -> Output:
         """The head that restores capitals. Raises a `ModelError` if there is none."""
@@ -216,7 +266,7 @@ class Tagger(ReleasedTagger):
         self, batch: Batch, outputs: Sequence[Output], *, confidence: bool = False
     ) -> list[list[Prediction]]:
         """For each output, the model's own prediction for each sentence, before any recasing rule."""
-        return annotation.predict(self, batch, outputs, confidence=confidence)
+        return labelling.predict(self, batch, outputs, confidence=confidence)
 
     def in_training_case(self, batch: Batch) -> Batch:
         """The tokens as this model's casing flavor reads them: unchanged, lowercased or truecased."""
@@ -233,7 +283,7 @@ class Tagger(ReleasedTagger):
     ) -> list[list[str]]:
         """For each sentence of tokens: its tags, its IOB2 tags, or its tokens recased. `column` picks another head."""
         outputs = self.outputs(column or ())[:1]
-        (found,) = annotation.label(self, inputs.token_lists(sentences), outputs, keep_capitals=keep_capitals)
+        (found,) = labelling.label(self, inputs.token_lists(sentences), outputs, keep_capitals=keep_capitals)
         return [prediction.labels for prediction in found]
 
     def tag(
@@ -243,7 +293,7 @@ class Tagger(ReleasedTagger):
         given = sentences if isinstance(sentences, str) else list(sentences)
         batch, outputs = inputs.token_lists(given), self.outputs(columns)
         names = [output.column for output in outputs]
-        answers = annotation.label(self, batch, outputs, keep_capitals=keep_capitals)
+        answers = labelling.label(self, batch, outputs, keep_capitals=keep_capitals)
         return [
             Sentence(
                 tokens,
@@ -255,7 +305,23 @@ class Tagger(ReleasedTagger):
 
     def __call__(self, text: str, *, keep_capitals: bool = True) -> Document:
         """Tokenise and tag raw text."""
-        return annotation.annotate(self, [text], self.model.outputs, keep_capitals=keep_capitals)[0]
+        inputs.check_text(text)
+        return self._documents([text], Request(self.outputs(), keep_capitals, confidence=True))[0]
+
+    def _documents(self, texts: Sequence[str], request: Request) -> list[Document]:
+        tagged: list[list[TaggedSentence]] = [[] for _ in texts]
+        for number, sentence in annotate(self, texts, request):
+            tagged[number].append(sentence)
+        recases = request.punctuate or any(output.task.recases for output in request.outputs)
+        return [
+            Document(text, sentences, around=self.recaser.speakers(text) if recases else text)
+            for text, sentences in zip(texts, tagged, strict=True)
+        ]
+
+    def _request(self, columns: Collection[str], *options: bool, punctuate: bool, paragraphs: bool) -> Request:
+        if punctuate and not self.can_punctuate:
+            raise ModelError(f"this model gives {', '.join(self.columns)} and does not punctuate; try en")
+        return Request(self.outputs(columns), *options)._replace(punctuate=punctuate, paragraphs=paragraphs)
 
     def pipe(
         self,
@@ -265,31 +331,92 @@ class Tagger(ReleasedTagger):
         keep_capitals: bool = True,
         confidence: bool = True,
         batch_size: int = 256,
+        punctuate: bool = False,
+        paragraphs: bool = False,
     ) -> Iterator[Document]:
         """Call the tagger on many texts, which is quicker than one at a time and gives the same answers.
 
-        Asking for only some `columns`, or for no `confidence`, is quicker again.
+        Args:
+            texts: Strings, such as a pandas column. A missing value gives an empty document.
+            columns: The answers to give; by default all. Fewer are quicker.
+            keep_capitals: Whether capitals that were typed in a line of mixed case stay.
+            confidence: Whether to compute each answer's probability.
+            batch_size: How many texts are read ahead.
+            punctuate: Whether each document gets its missing `marks`.
+            paragraphs: Whether the text is hard-wrapped, so that a single line end is read as a space.
         """
-        if isinstance(texts, str):
-            raise TypeError("pipe takes a list of texts; for one text, call tagger(text)")
         if batch_size < 1:
             raise SettingsError(f"batch_size must be at least 1, not {batch_size}")
-        remaining, outputs = iter(texts), self.outputs(columns)
+        request = self._request(columns, keep_capitals, confidence, punctuate=punctuate, paragraphs=paragraphs)
+        remaining = ("" if inputs.is_missing(text) else text for text in inputs.texts(texts))
         while batch := list(islice(remaining, batch_size)):
-            yield from annotation.annotate(self, batch, outputs, keep_capitals=keep_capitals, confidence=confidence)
+            yield from self._documents(batch, request)
+
+    def parts(
+        self,
+        text: str,
+        *,
+        columns: Collection[str] = (),
+        keep_capitals: bool = True,
+        confidence: bool = True,
+        paragraphs: bool = False,
+    ) -> Iterator[Document]:
+        """One huge text in bounded memory: documents that each have the whole `text` and its next few sentences."""
+        request = self._request(columns, keep_capitals, confidence, punctuate=False, paragraphs=paragraphs)
+        sentences = (sentence for _, sentence in annotate(self, [text], request))
+        while tagged := list(islice(sentences, _PART_SENTENCES)):
+            yield Document(text, tagged)
 
     def restore(self, text: str, *, keep_capitals: bool = True, words: Iterable[str] = ()) -> str:
         """The text with its capitals restored, and nothing else changed.
 
         Capitals in a line of mixed case stay unless `keep_capitals` is false. `words` are spelled as given.
+
+        Example:
+            >>> casetag.load("en").restore("i'll bring my iphone to mcdonald's")
+            "I'll bring my iPhone to McDonald's"
         """
+        inputs.check_text(text)
         return (self.with_words(words) if words else self).restore_all([text], keep_capitals=keep_capitals)[0]
 
-    def restore_all(self, texts: Iterable[str], *, keep_capitals: bool = True) -> list[str]:
-        """`restore` for many texts, which is quicker than one at a time."""
-        column = self.truecasing_output().column
-        documents = self.pipe(texts, columns=[column], keep_capitals=keep_capitals, confidence=False)
-        return [document.truecased for document in documents]
+    def restore_all(self, texts: Iterable[str], *, keep_capitals: bool = True, paragraphs: bool = False) -> list[str]:
+        """`restore` for many texts, which is quicker than one at a time. A missing value comes back as it is."""
+        restored = list(inputs.texts(texts))
+        request = Request([self.truecasing_output()], keep_capitals, paragraphs=paragraphs)
+        given = ["" if inputs.is_missing(text) else text for text in restored]
+        # Each sentence is written and forgotten, so that the longest text needs little more memory than itself.
+        for number, found in groupby(annotate(self, given, request), itemgetter(0)):
+            restored[number] = rewritten(self.recaser.speakers(given[number]), map(itemgetter(1), found))
+        return restored
+
+    def punctuate(self, text: str, *, keep_capitals: bool = True, words: Iterable[str] = ()) -> str:
+        """The text with its missing commas, full stops and question marks, and its capitals.
+
+        No word is added, dropped, moved or respelt, and white space and the marks that it has stay.
+        A line end ends a sentence, unless the lines around it show that the text is hard-wrapped.
+
+        Example:
+            >>> casetag.load("en").punctuate("so i met sarah in austin did you see her")
+            'So I met Sarah in Austin. Did you see her?'
+        """
+        inputs.check_text(text)
+        tagger = self.with_words(words) if words else self
+        return "".join(tagger.punctuate_stream([text], keep_capitals=keep_capitals))
+
+    def punctuate_stream(
+        self, chunks: Iterable[str], *, keep_capitals: bool = True, paragraphs: bool = False
+    ) -> Iterator[str]:
+        """`punctuate` for text of any length, in pieces. The answer does not depend on where `chunks` are cut.
+
+        With `paragraphs`, only a blank line ends a sentence for certain.
+        """
+        return self.punctuate_passages(line_ends.passages(chunks, paragraphs=paragraphs), keep_capitals=keep_capitals)
+
+    def punctuate_passages(self, passages: Iterable[Sequence[str]], *, keep_capitals: bool = True) -> Iterator[str]:
+        """`punctuate_stream` for text that `casetag.text.line_ends.passages` has cut, which takes no model."""
+        request = self._request((), keep_capitals, punctuate=True, paragraphs=True)
+        request = request._replace(outputs=[output for output in request.outputs if output.task.recases])
+        return punctuate_stream(partial(self._documents, request=request), passages)
 
     def evaluate(
         self,
@@ -314,8 +441,47 @@ class Tagger(ReleasedTagger):
     def save(self, folder: PathLike) -> None:
         """Write a model folder, atomically. It replaces an earlier model there, and never anything else."""
         save_model(self.model, folder)
+        self._origin = Origin.of(Path(folder), self.model)
+
+    def __copy__(self) -> Self:
+        tagger = object.__new__(type(self))
+        vars(tagger).update(vars(self))
+        return tagger
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A trained tagger pickles as a reference to its folder, which each process opens once."""
+        if self._model is None:
+            return super().__reduce_ex__(protocol)
+        if self._origin is None:
+            raise ModelError("a tagger is pickled as a reference to its folder, and this one has none; save it first")
+        return _reopen, (self._origin, self.model.spellings, self.entities)
 
 
-def load(model: Source, *, precision: str | None = None) -> Tagger:
-    """Open a model of the zoo by name, or a model folder. `precision` is "float32" or "int8"; by default its own."""
-    return Tagger.from_model(open_model(model, precision=precision))
+@lru_cache(maxsize=4)
+def _open_once(origin: Origin) -> Tagger:
+    tagger = load(origin.source, precision=origin.precision)
+    if tagger._origin and tagger._origin.checksum != origin.checksum:
+        raise ModelError(f"the model {origin.source} is not the one that this tagger was pickled with")
+    return tagger
+
+
+def _reopen(origin: Origin, spellings: tuple[str, ...], entities: str) -> Tagger:
+    tagger = _open_once(origin)
+    return tagger._variant(replace(tagger.model, spellings=spellings)).with_entities(entities)
+
+
+def load(model: Source, *, precision: str | None = None, entities: str = "names") -> Tagger:
+    """Open a model of the zoo by name, or a model folder.
+
+    Args:
+        model: A name from `casetag models`, such as "en" or "en-large", or a folder.
+        precision: "float32" or "int8"; by default the model's own.
+        entities: "all" adds dates, amounts and the other types of a model's second entity head.
+
+    Example:
+        >>> [entity.label for entity in casetag.load("en", entities="all")("ada paid ten dollars").entities]
+        ['PER', 'MONEY']
+    """
+    tagger = Tagger.from_model(open_model(model, precision=precision))
+    tagger._origin = Origin.of(model, tagger.model)
+    return tagger if entities == "names" else tagger.with_entities(entities)

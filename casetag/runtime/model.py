@@ -18,6 +18,7 @@ from casetag.zoo.settings import Head, Settings
 
 #: Each Keras layer's weights, in its own order, under its name.
 Weights = Mapping[str, list[NDArray[Any]]]
+FURTHER_ENTITIES = "entities"
 
 
 def layer_name(head: Head, part: str) -> str:
@@ -61,6 +62,23 @@ class Model(ReleasedModel):
         for array in (array for layer in sorted(self.weights) for array in self.weights[layer]):
             digest.update(array.tobytes())
         return digest.hexdigest()
+
+    @cached_property
+    def marks_output(self) -> Output | None:
+        """The head that predicts punctuation."""
+        return next((output for output in self.outputs if output.task.adds_marks), None)
+
+    @cached_property
+    def further_entities(self) -> Output | None:
+        """The second head for spans, with dates, amounts and the like, whose entities can join the first's."""
+        later = [output for output in self.outputs if output.task.has_spans][1:]
+        return next((output for output in later if output.column == FURTHER_ENTITIES), None)
+
+    @cached_property
+    def usual_outputs(self) -> tuple[Output, ...]:
+        """The heads that answer unasked. Those two serve other heads, unless the model is first a punctuator."""
+        first, *others = self.outputs
+        return first, *(output for output in others if output not in (self.marks_output, self.further_entities))
 
     def with_outputs(self, *outputs: Output) -> "Model":
         """The same network with only these heads."""

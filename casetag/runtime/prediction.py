@@ -1,6 +1,6 @@
 """From tokens to answers, in two steps: `score` runs the network, and `decode` picks the labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Protocol
 
@@ -11,9 +11,11 @@ from casetag.runtime.decoding import Scores, marginals, softmax, viterbi
 from casetag.runtime.labels import Output, split_like, to_units
 from casetag.runtime.model import Model
 
-#: These two bound memory: a longer sentence is encoded in stretches, and a larger batch in groups.
+#: These two bound memory: a longer sentence is read in windows, and a larger batch in groups.
 STRETCH_UNITS = 4096
 GROUP_UNITS = 4096
+#: How many units on each side of a window are only context.
+CONTEXT_UNITS = 12
 
 
 class Scorer(Protocol):
@@ -44,13 +46,37 @@ class Prediction(NamedTuple):
     confidence: list[float] | None = None
 
 
-def score(model: Model, scorer: Scorer, batch: Batch, outputs: Sequence[Output]) -> list[Scores]:
-    """For each output, the (units, labels) scores of the sentences, laid end to end."""
-    units = [to_units(tokens, model.settings) for tokens in batch]
-    stretches = [one[at : at + STRETCH_UNITS] for one in units for at in range(0, len(one), STRETCH_UNITS)]
-    if not stretches:
+def _windows(length: int, size: int) -> Iterator[tuple[int, range]]:
+    """Where each window of a sentence starts, and the units that it answers for. The others are their context."""
+    done = 0
+    while done < length:
+        start = max(0, min(done - CONTEXT_UNITS, length - size))
+        end = length if start + size >= length else start + size - CONTEXT_UNITS
+        yield start, range(done - start, end - start)
+        done = end
+
+
+def score(
+    model: Model, scorer: Scorer, batch: Batch, outputs: Sequence[Output], *, window: int = STRETCH_UNITS
+) -> list[Scores]:
+    """For each output, the (units, labels) scores of the sentences, laid end to end.
+
+    A sentence of more than `window` units is read in overlapping windows of that size.
+    """
+    sentences = [units for tokens in batch if (units := to_units(tokens, model.settings))]
+    if not sentences:
         return [np.empty((0, len(output.labels)), np.float32) for output in outputs]
-    return scorer.scores(stretches, outputs)
+    if max(map(len, sentences)) <= window:
+        return scorer.scores(sentences, outputs)
+    windows: list[Sequence[str]] = []
+    rows: list[int] = []
+    first = 0
+    for units in sentences:
+        for start, kept in _windows(len(units), window):
+            windows.append(units[start : start + window])
+            rows += range(first + kept.start, first + kept.stop)
+            first += len(windows[-1])
+    return [scores[rows] for scores in scorer.scores(windows, outputs)]
 
 
 def decode(model: Model, output: Output, batch: Batch, scores: Scores, *, confidence: bool = False) -> list[Prediction]:

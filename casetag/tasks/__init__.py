@@ -4,11 +4,12 @@ from casetag.errors import check_choice
 from casetag.tasks.base import Task
 from casetag.tasks.ner import EntityRecognition
 from casetag.tasks.pos import PosTagging
+from casetag.tasks.punctuate import Punctuation
 from casetag.tasks.truecase import Truecasing
 
 __all__ = ["DEFAULT_TASK", "TASKS", "Task", "get_task"]
 
-TASKS: dict[str, Task] = {task.name: task for task in (PosTagging(), EntityRecognition(), Truecasing())}
+TASKS: dict[str, Task] = {task.name: task for task in (PosTagging(), EntityRecognition(), Truecasing(), Punctuation())}
 DEFAULT_TASK = PosTagging.name
 
 
