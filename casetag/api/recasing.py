@@ -13,6 +13,8 @@ from casetag.text.tokenizer import Offsets, Tokenizer, is_verbatim
 
 _LINE = re.compile(r"[^\r\n]+")
 _PLAIN_WORD = re.compile(r"(?<!\S)[A-Z]?[a-z]++(?!\S)")
+#: How much of the speech after a label is read to tell whether it is in capitals. A line may have many labels.
+_SAMPLED_SPEECH = 200
 #: Addresses and faces are the same in every language.
 _ANY_TOKENIZER = Tokenizer()
 #: The CoNLL-U lines that spell words again: the whole text, and a token of several words.
@@ -154,7 +156,7 @@ class Recaser:
         """
 
         def recased(label: re.Match[str]) -> str:
-            name, speech = label["name"], _LINE.match(label.string, label.end())
+            name, speech = label["name"], _LINE.match(label.string, label.end(), label.end() + _SAMPLED_SPEECH)
             if casing.has_capital(name) and (not speech or _has_small_letters(f"{name} {speech[0]}")):
                 return name
             guesses = markup.label_case(name, self.language).split(" ")

@@ -114,7 +114,8 @@ def speaker_label(line: str, at: int = 0, language: Language = DEFAULT) -> re.Ma
     if words and len(words[-1]) == 1:  # `A:`, `Speaker A:`
         words.pop()
     longest = 3 if label["name"].istitle() else 2 if language.not_names else 1
-    if len(words) > longest or not language.not_names.isdisjoint(words):
+    has_clitic = re.search(r"['’]\w\w?\b", label["name"])
+    if len(words) > longest or has_clitic or not language.not_names.isdisjoint(words):
         return None
     # `meet tom 10:30` is prose, and what recorders write has two spaces, brackets or a number before the time.
     is_bare = label["time"] and re.fullmatch(r"\D+\S \d+:\d\d( ?[ap]m)?\s*", label[0], re.IGNORECASE)
@@ -197,7 +198,7 @@ def _is_note(text: str, start: int, end: int, language: Language) -> bool:
     if text.startswith(":", end) and speaker_label(text, start, language):
         return False
     is_whole_line = text[start - 1 : start] in "\r\n" and text[end : end + 1] in "\r\n"
-    return names_sound or is_whole_line or "_" in inside or not words
+    return "://" not in inside and (names_sound or is_whole_line or "_" in inside or not words)
 
 
 def _openings(text: str, language: Language) -> Iterator[tuple[re.Match[str], re.Match[str] | None]]:

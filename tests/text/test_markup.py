@@ -43,6 +43,7 @@ def test_markup_is_in_no_token(thing):
         *["(it was late.)", "a degree (in music)", "we meet (2:30) or at 10:30:15", "10:30 is fine", "meet tom 10:30"],
         *["r&d; at&t", r"open C:\Users\Nick", "2 * 3 * 4", "{a, b}", "- hello", "> quoted", "http://a.org"],
         *["he said: go", "note: it rained", "the answer is: yes", "obama visits paris: photos", "ratio 3:1", "ok :)"],
+        *["ray's pizza: the best", "we're back: photos", "[http://a.org/a_b]"],
     ],
 )
 def test_prose_stays(text):
