@@ -126,7 +126,7 @@ class Component:
         return {name: value for name, value in vars(self).items() if name != "tagger"}
 
 
-@Language.factory(
+@Language.factory(  # type: ignore[untyped-decorator]
     "casetag",
     default_config={"model": "en", "words": [], "keep_capitals": True},
     assigns=["token.tag", "token.pos", "token.is_sent_start", "doc.ents", "doc._.truecased"],
