@@ -4,6 +4,8 @@ import ctypes
 import os
 import platform
 
+from casetag.errors import require
+
 _TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD = -1, -2, -3
 _MEGABYTE = 1 << 20
 
@@ -15,6 +17,7 @@ def is_switched_on(variable: str) -> bool:
 
 def prepare_for_tensorflow() -> None:
     """Set what TensorFlow runs best under. Call it before TensorFlow is imported."""
+    require("tensorflow")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # oneDNN announces itself whatever the log level, and is no quicker for these networks except in bfloat16.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1" if is_switched_on("CASETAG_BFLOAT16") else "0")

@@ -9,9 +9,9 @@ from casetag.api.engine import Engine, predict_baseline
 from casetag.api.loading import untrained_bundle
 from casetag.corpora.flavors import get_flavor
 from casetag.corpora.spool import hold_out, spool
-from casetag.metrics.scores import TASK_COUNTS, total, weighted_f1
-from casetag.runtime.labels import Output, gold_labels, learn_forms, to_example
+from casetag.runtime.labels import Output, gold_labels, to_example
 from casetag.runtime.model import BaselineModel, Bundle, NeuralModel
+from casetag.tasks import TASKS
 from casetag.text import casing
 from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.text.sentence import Sentence
@@ -27,7 +27,7 @@ def _fit_baseline(settings: Settings, train: Sequence[Sentence], dev: Sequence[S
     settings = settings.change(scheme="iob2")
     (head,), flavor, seed = settings.heads, get_flavor(settings.training.casing), settings.training.seed
     examples = list(flavor.apply([to_example(sentence, settings) for sentence in train], seed=seed))
-    output = Output.fit(head, settings, examples, learn_forms(train))
+    output = Output.fit(head, settings, examples, TASKS[head.task].learn_forms(train))
     models = [BaselineModel(settings, (output,), tagger) for tagger in candidates(settings, examples)]
     plan = flavor.plan(len(dev), seed=seed)
 
@@ -35,7 +35,7 @@ def _fit_baseline(settings: Settings, train: Sequence[Sentence], dev: Sequence[S
         gold = [gold_labels(dev[at], head) or [] for at, _ in plan]
         batch = [flavor.recase(dev[at], kind).tokens for at, kind in plan]
         found = [prediction.labels for prediction in predict_baseline(model, batch)]
-        return weighted_f1(gold, found) if head.task == "pos" else total(TASK_COUNTS[head.task](gold, found)).f1
+        return output.task.selection_score(gold, found)
 
     return max(models, key=dev_score) if len(models) > 1 else models[0]
 
@@ -57,6 +57,8 @@ def fit_bundle(
         train, dev = hold_out(train, seed=settings.training.seed)
     else:
         dev = []
+    task, seed = TASKS[settings.heads[0].task], settings.training.seed
+    written, train, dev = train, spool(task.prepare(train, training=True, seed=seed)), spool(task.prepare(dev))
     flavor = get_flavor(settings.training.casing)
     if flavor.trains_on_truecased and truecaser:
         train, dev = (spool(flavor.source_text(split, Engine(truecaser).truecase)) for split in (train, dev))
@@ -74,7 +76,7 @@ def fit_bundle(
     else:
         model = _fit_baseline(settings, train, dev)
     words = {casing.fold(word) for word in {word for sentence in train for word in sentence.tokens}}
-    learned = LearnedTokenizer.fit(sentence.tokens for sentence in islice(train, _TOKENIZER_SENTENCES))
+    learned = LearnedTokenizer.fit(sentence.tokens for sentence in islice(written, _TOKENIZER_SENTENCES))
     start = start or Bundle(model)
     words.update(filter(None, start.known_words.split("\n")))
     # The text that a model is trained further on is too little to relearn its conventions from.

@@ -14,6 +14,7 @@ from casetag.cli import options
 from casetag.cli.assignments import given_settings
 from casetag.cli.corpus import read_splits, task_of_corpus
 from casetag.errors import ModelError, SettingsError
+from casetag.tasks import TASKS
 
 if TYPE_CHECKING:
     from casetag.api.tagger import Tagger
@@ -27,7 +28,7 @@ def _option(name: str, metavar: str, help: str) -> Any:
 
 def train(
     source: Annotated[str | None, typer.Argument(metavar="TRAIN", help="A file, a folder or a named corpus.")] = None,
-    task: Annotated[str | None, _option("--task", "TASK", "pos, ner or truecase.")] = None,
+    task: Annotated[str | None, _option("--task", "TASK", f"One of {', '.join(TASKS)}.")] = None,
     out: Annotated[Path | None, _option("--out", "DIR", "The model folder to write.")] = None,
     dev: options.Dev = None,
     column: options.Column = None,

@@ -64,7 +64,7 @@ class Pipeline:
             labels = np.full(batch["mask"].shape, NO_LABEL, np.int32)
             for row, sentence in enumerate(sentences):
                 # Beside other heads a truecaser sees text with capitals too, where it would only learn to copy.
-                is_given_away = output.head.task == "truecase" and casing.has_capital("".join(sentence.tokens))
+                is_given_away = output.task.recases and casing.has_capital("".join(sentence.tokens))
                 if output.head.name in sentence.columns and not is_given_away:
                     labels[row, : len(sentence)] = [ids[label] for label in sentence.columns[output.head.name]]
             batch[labels_of(output.head.name)] = labels

@@ -11,8 +11,9 @@ from casetag.errors import InputError
 from casetag.features.featurizer import Featurizer
 from casetag.features.settings import CONTEXTUAL, STATIC
 from casetag.features.vectors import VectorTable, load_vectors, train_word2vec
-from casetag.runtime.labels import Output, learn_forms, to_example
+from casetag.runtime.labels import Output, to_example
 from casetag.runtime.model import Blueprint, NeuralModel, Weights, layer_name
+from casetag.tasks import TASKS
 from casetag.text.sentence import Sentence
 from casetag.zoo.settings import Settings
 
@@ -64,8 +65,9 @@ def _featurizer(settings: Settings, examples: Sequence[Sentence]) -> Featurizer:
 
 
 def _outputs(settings: Settings, sentences: Sequence[Sentence], examples: Sequence[Sentence]) -> tuple[Output, ...]:
-    forms = learn_forms(sentences) if any(head.task == "truecase" for head in settings.heads) else {}
-    return tuple(Output.fit(head, settings, examples, forms) for head in settings.heads)
+    return tuple(
+        Output.fit(head, settings, examples, TASKS[head.task].learn_forms(sentences)) for head in settings.heads
+    )
 
 
 def draw_blueprint(settings: Settings, sentences: Sequence[Sentence], examples: Sequence[Sentence]) -> Blueprint:

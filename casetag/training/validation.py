@@ -5,7 +5,7 @@ from statistics import mean
 
 from casetag.corpora.flavors import get_flavor
 from casetag.errors import InputError
-from casetag.metrics.scores import TASK_COUNTS, Counts, total, weighted_f1
+from casetag.metrics.scores import Counts, total, weighted_f1
 from casetag.runtime.labels import Output, gold_labels
 from casetag.runtime.predictor import Predictor
 from casetag.text.sentence import Sentence
@@ -18,7 +18,7 @@ def dev_chunks(
     dev: Sequence[Sentence], output: Output, settings: TrainingSettings
 ) -> Iterator[tuple[list[list[str]], list[list[str]]]]:
     """Some sentences' input tokens and right answers at a time. The draw of casings is the same in every epoch."""
-    flavor = get_flavor("uncased" if output.head.task == "truecase" else settings.casing)
+    flavor = get_flavor("uncased" if output.task.recases else settings.casing)
     plan = flavor.plan(len(dev), seed=settings.seed, shares=settings.casing_shares).tolist()
     for start in range(0, len(plan), _CHUNK_SENTENCES):
         inputs, answers = [], []
@@ -46,7 +46,7 @@ def dev_figures(predictor: Predictor, dev: Sequence[Sentence]) -> dict[str, floa
         counts = Counts()
         for inputs, gold in dev_chunks(dev, output, settings):
             found = [prediction.labels for prediction in predictor.predict(inputs, [output])[0]]
-            counts += total(TASK_COUNTS[output.head.task](gold, found))
+            counts += total(output.task.counts(gold, found))
             if settings.monitor == "weighted_f1":
                 all_gold += gold
                 all_found += found

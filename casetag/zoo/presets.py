@@ -1,15 +1,14 @@
 """The presets: named settings, at full size and at the smaller sizes of the `cpu` and `quick` profiles."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from casetag.errors import check_choice
-from casetag.text.sentence import TASKS
+from casetag.tasks import get_task
 from casetag.zoo.settings import Head, Settings
 
 PROFILES = ("quick", "cpu", "paper")
-DEFAULT_PRESETS = {"pos": "bilstm-crf", "ner": "bilstm-crf", "truecase": "bilstm"}
 
 Values = Mapping[str, Any]
 
@@ -172,13 +171,16 @@ PRESETS = {
 
 
 def preset_settings(name: str | None, task: str, profile: str = "paper") -> Settings:
-    """A preset's settings for a task. With no name it is the task's default; the `paper` profile is full size."""
-    check_choice("task", task, TASKS)
+    """A preset's settings for a task. With no name it is the task's default; the `paper` profile is full size.
+
+    Example:
+        >>> preset_settings("paper-pos", "pos").network.hidden_units
+        512
+    """
+    chosen = get_task(task)
     check_choice("profile", profile, PROFILES)
-    name = name or DEFAULT_PRESETS[task]
-    check_choice("preset", name, PRESETS)
+    check_choice("preset", name := name or chosen.preset, PRESETS)
     preset = PRESETS[name]
-    values = {**preset.values, **(preset.cpu if profile != "paper" else {}), **(_QUICK if profile == "quick" else {})}
-    if task == "truecase":
-        values["casing"] = "uncased"
-    return replace(Settings(), method=preset.method, heads=(Head(task),)).change(**values)
+    sizes = {"paper": {}, "cpu": preset.cpu, "quick": {**preset.cpu, **_QUICK}}[profile]
+    tasks = (task, *chosen.companions) if preset.method == "neural" else (task,)
+    return Settings(preset.method, tuple(map(Head, tasks))).change(**{**preset.values, **sizes, **chosen.defaults})

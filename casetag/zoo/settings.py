@@ -10,7 +10,7 @@ from casetag.corpora.flavors import FLAVORS
 from casetag.errors import InputError, SettingsError, check_choice
 from casetag.features.settings import LEARNED, Checked, FeatureSettings, setting, split_embedding
 from casetag.files import PathLike
-from casetag.text.sentence import TASKS
+from casetag.tasks import DEFAULT_TASK, TASKS
 
 METHODS = ("neural", "majority", "memo", "memo-frequent", "crfsuite", "id-rules")
 DECODERS = ("softmax", "crf")
@@ -20,7 +20,7 @@ DECODERS = ("softmax", "crf")
 class Head(Checked):
     """One output of a model."""
 
-    task: str = setting("pos", choices=TASKS)
+    task: str = setting(DEFAULT_TASK, choices=tuple(TASKS))
     #: The label column that it learns; empty for each sentence's chosen one.
     column: str = setting("")
     #: Empty for the network's `decoder`.
@@ -150,12 +150,12 @@ class Settings:
 
     def check(self) -> None:
         """Refuse settings that are each valid but do not go together."""
-        tasks = {head.task for head in self.heads}
+        only_recases = all(TASKS[head.task].recases for head in self.heads)
         if self.method != "neural" and len(self.heads) > 1:
             raise SettingsError(f"only a network can have several heads, and {self.method} is not one")
-        if self.features.unit == "character" and tasks != {"truecase"}:
+        if self.features.unit == "character" and not only_recases:
             raise SettingsError("only a truecaser can read characters; this preset needs the task truecase")
-        if tasks == {"truecase"} and self.training.casing != "uncased":
+        if only_recases and self.training.casing != "uncased":
             raise SettingsError(f"a truecaser reads lowercased text: its casing is uncased, not {self.training.casing}")
         layers = self.network.layers if self.network.encoder == "bilstm" else 1
         if any(head.depth > layers for head in self.heads):
