@@ -19,6 +19,8 @@ def prepare_for_tensorflow() -> None:
     """Set what TensorFlow runs best under. Call it before TensorFlow is imported."""
     require("tensorflow")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # Otherwise a process takes all of a GPU's memory, and leaves none for the other workers of a search.
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     # oneDNN announces itself whatever the log level, and is no quicker for these networks except in bfloat16.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1" if is_switched_on("CASETAG_BFLOAT16") else "0")
     if platform.libc_ver()[0] == "glibc" and not any(name.startswith("MALLOC_") for name in os.environ):

@@ -1,84 +1,152 @@
-"""Training of any method, from sentences to a bundle that can be saved."""
+"""Training of any method, from sentences to a model that can be saved."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from casetag.api import inputs
-from casetag.api.engine import Engine, predict_baseline
-from casetag.api.loading import untrained_bundle
+from casetag.api.loading import untrained_model
+from casetag.api.tagger import Tagger
 from casetag.corpora.flavors import get_flavor
 from casetag.corpora.spool import hold_out, spool
-from casetag.runtime.labels import Output, gold_labels, to_example
-from casetag.runtime.model import BaselineModel, Bundle, NeuralModel
+from casetag.errors import InputError, SettingsError
+from casetag.languages import get_language
+from casetag.runtime.batching import Batch
+from casetag.runtime.labels import Output, gold_labels, to_example, to_units
+from casetag.runtime.model import Model
+from casetag.runtime.prediction import BaselineScorer, predict
 from casetag.tasks import TASKS
 from casetag.text import casing
 from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.text.sentence import Sentence
 from casetag.zoo.settings import Settings
 
+if TYPE_CHECKING:
+    import tensorflow as tf
+
 #: A corpus's conventions show in this many sentences.
 _TOKENIZER_SENTENCES = 50_000
 
 
-def _fit_baseline(settings: Settings, train: Sequence[Sentence], dev: Sequence[Sentence]) -> BaselineModel:
+def _checked(sentences: Iterable[Sentence], role: str, settings: Settings) -> Sequence[Sentence]:
+    """The corpus, unless a token or a label is not text, which a model folder could not hold."""
+    corpus = inputs.corpus(sentences, role)
+    for number, sentence in enumerate(corpus, 1):
+        columns = [("token", sentence.tokens), *(("label", gold_labels(sentence, head)) for head in settings.heads)]
+        for what, values in columns:
+            if wrong := [value for value in values or () if not isinstance(value, str)]:
+                raise InputError(
+                    f"{role} sentence {number} has the {what} {wrong[0]!r}, which is not text; "
+                    f"give each {what} as a string, such as its name"
+                )
+    return corpus
+
+
+def _fit_baseline(settings: Settings, train: Sequence[Sentence], dev: Sequence[Sentence]) -> Model:
     from casetag.baselines.registry import candidates
 
     settings = settings.change(scheme="iob2")
     (head,), flavor, seed = settings.heads, get_flavor(settings.training.casing), settings.training.seed
     examples = list(flavor.apply([to_example(sentence, settings) for sentence in train], seed=seed))
+    if any("" in example.tags for example in examples):
+        raise InputError(f'only a network can learn beside unknown labels (""), and {settings.method} is not one')
     output = Output.fit(head, settings, examples, TASKS[head.task].learn_forms(train))
-    models = [BaselineModel(settings, (output,), tagger) for tagger in candidates(settings, examples)]
+    models = [Model.of_baseline(settings, output, baseline) for baseline in candidates(settings, examples)]
     plan = flavor.plan(len(dev), seed=seed)
 
-    def dev_score(model: BaselineModel) -> float:
+    def dev_score(model: Model) -> float:
         gold = [gold_labels(dev[at], head) or [] for at, _ in plan]
         batch = [flavor.recase(dev[at], kind).tokens for at, kind in plan]
-        found = [prediction.labels for prediction in predict_baseline(model, batch)]
-        return output.task.selection_score(gold, found)
+        (predictions,) = predict(model, BaselineScorer(model), batch, [output])
+        return output.task.selection_score(gold, [prediction.labels for prediction in predictions])
 
     return max(models, key=dev_score) if len(models) > 1 else models[0]
 
 
-def fit_bundle(
+def _fit_network(
+    settings: Settings, train: Sequence[Sentence], dev: Sequence[Sentence], teacher: Tagger | None, **options: Any
+) -> Model:
+    from casetag.training.fit import choose_precision, fit_network
+    from casetag.training.teacher import Teacher
+
+    if teacher:
+        options["teacher"] = Teacher(teacher.model, teacher.scorer, teacher.in_training_case)
+    model, history = fit_network(settings, train, dev, **options)
+    return replace(choose_precision(model, dev), history=tuple(history))
+
+
+def _truecased(sentences: Sequence[Sentence], settings: Settings, truecaser: Model) -> Sequence[Sentence]:
+    tagger = Tagger.from_model(truecaser)
+
+    def truecase(batch: Batch) -> list[list[str]]:
+        return [prediction.labels for prediction in tagger.predictions(batch, [tagger.truecasing_output()])[0]]
+
+    return spool(get_flavor(settings.training.casing).source_text(sentences, truecase))
+
+
+def fit_model(
     settings: Settings,
     train: Iterable[Sentence],
     dev: Iterable[Sentence] | None,
     *,
-    truecaser: Bundle | None = None,
-    start: Bundle | None = None,
+    truecaser: Model | None = None,
+    start: Model | None = None,
+    teacher: Tagger | None = None,
     **network_options: Any,
-) -> Bundle:
+) -> Model:
     """Train a model. The split into train and dev comes first and the casing flavor after, so that none can leak."""
-    train = inputs.corpus(train, "training")
-    if dev is not None:
-        dev = inputs.corpus(dev, "dev")
-    elif settings.method in ("neural", "crfsuite"):
-        train, dev = hold_out(train, seed=settings.training.seed)
-    else:
-        dev = []
+    if teacher and any(one.method != "neural" or one.features.unit != "word" for one in (settings, teacher.settings)):
+        raise SettingsError("a teacher and the model that it teaches must both be networks that read words")
     task, seed = TASKS[settings.heads[0].task], settings.training.seed
-    written, train, dev = train, spool(task.prepare(train, training=True, seed=seed)), spool(task.prepare(dev))
-    flavor = get_flavor(settings.training.casing)
-    if flavor.trains_on_truecased and truecaser:
-        train, dev = (spool(flavor.source_text(split, Engine(truecaser).truecase)) for split in (train, dev))
-    model: NeuralModel | BaselineModel
-    history: Sequence[dict[str, float]] = ()
+    written = _checked(train, "training", settings)
+    if dev is not None:
+        dev = _checked(dev, "dev", settings)
+    elif settings.method in ("neural", "crfsuite"):
+        written, dev = hold_out(written, seed=seed)
+    train, dev = spool(task.prepare(written, training=True, seed=seed)), spool(task.prepare(dev or []))
+    if get_flavor(settings.training.casing).trains_on_truecased and truecaser:
+        train, dev = (_truecased(split, settings, truecaser) for split in (train, dev))
     if settings.method == "neural":
-        from casetag.training.fit import choose_precision, fit_network
-
-        first = start.model if start and isinstance(start.model, NeuralModel) else None
-        model, history = fit_network(settings, train, dev, start=first, **network_options)
-        model = choose_precision(model, dev)
+        model = _fit_network(settings, train, dev, teacher, start=start, **network_options)
     elif settings.method == "id-rules":
-        start = untrained_bundle(settings, truecaser)
-        model = start.model
+        model = start = untrained_model(settings, truecaser)
     else:
         model = _fit_baseline(settings, train, dev)
+    start = start or model
     words = {casing.fold(word) for word in {word for sentence in train for word in sentence.tokens}}
-    learned = LearnedTokenizer.fit(sentence.tokens for sentence in islice(written, _TOKENIZER_SENTENCES))
-    start = start or Bundle(model)
     words.update(filter(None, start.known_words.split("\n")))
+    language = get_language(settings.language) if settings.language else None
+    learned = LearnedTokenizer.fit((sentence.tokens for sentence in islice(written, _TOKENIZER_SENTENCES)), language)
     # The text that a model is trained further on is too little to relearn its conventions from.
     tokenizer = (start.tokenizer or learned) if settings.method == "neural" else (learned or start.tokenizer)
-    return Bundle(model, tokenizer, truecaser, start.spellings, "\n".join(sorted(words)), tuple(history))
+    known_words = "\n".join(sorted(words))
+    return replace(model, tokenizer=tokenizer, truecaser=truecaser, spellings=start.spellings, known_words=known_words)
+
+
+def keras_dataset(
+    tagger: Tagger, sentences: Iterable[inputs.Tokens], *, training: bool = False, batch_size: int | None = None
+) -> "tf.data.Dataset":
+    """What `Tagger.dataset` gives."""
+    from casetag.training.pipeline import Pipeline
+    from casetag.training.preparation import has_labels, to_examples
+
+    if tagger.model.baseline:
+        raise SettingsError(f"a {tagger.settings.method} tagger has no network, and so no dataset")
+    settings = tagger.settings.change(batch_size=batch_size or tagger.settings.training.batch_size)
+    given = [one if isinstance(one, Sentence) else Sentence(one) for one in sentences]
+    corpus = _checked(given, "dataset", settings)
+    if training:
+        corpus = spool(TASKS[tagger.task].prepare(corpus, training=True, seed=settings.training.seed))
+        if get_flavor(settings.training.casing).trains_on_truecased and tagger.truecaser:
+            corpus = _truecased(corpus, settings, tagger.truecaser)
+        examples = to_examples(corpus, settings)
+    else:
+        examples = []
+        for sentence, tokens in zip(corpus, tagger.in_training_case([one.tokens for one in corpus]), strict=True):
+            labels = to_example(sentence, settings).columns if has_labels(sentence, settings) else {}
+            examples.append(Sentence(list(to_units(tokens, settings)), columns=labels))
+    return Pipeline(examples, replace(tagger.model, settings=settings)).for_keras(training=training)
+
+
+fit_bundle = fit_model

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
 from casetag.errors import SettingsError, check_choice
+from casetag.languages import get_language
 
 T = TypeVar("T")
 
@@ -61,6 +62,8 @@ class FeatureSettings(Checked):
 
     #: Each is `KIND` or `KIND:SOURCE`; their vectors are concatenated.
     embeddings: tuple[str, ...] = setting(("words", "prefixes", "suffixes", "shape", "char-cnn"))
+    #: Whose rules cut and recase raw text. With none named they are English's, unless the corpus is cut otherwise.
+    language: str = setting("")
     #: What the network steps over. Only a truecaser can read characters.
     unit: str = setting("word", choices=("word", "character"))
     #: Whether words and affixes are lowercased, with each run of digits made `0`. Characters keep their case.
@@ -81,8 +84,11 @@ class FeatureSettings(Checked):
     missing_vectors: str = setting("learned", choices=("learned", "zero"))
     #: How many of BERT's layers to keep; 0 keeps all.
     bert_layers: int = setting(0)
+    #: Whether a fine-tuned BERT keeps its word-piece embeddings as they are, which makes a step quicker.
+    freeze_pieces: bool = setting(False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "language", get_language(self.language).name if self.language else "")
         super().__post_init__()
         kinds = [split_embedding(embedding)[0] for embedding in self.embeddings]
         if not kinds or len(set(kinds)) < len(kinds):

@@ -8,9 +8,10 @@ from casetag.errors import ModelError
 from casetag.features.featurizer import Featurizer, own_rows
 from casetag.network import layers
 from casetag.network.heads import CrfHead, SoftmaxHead
+from casetag.network.model import Network
 from casetag.network.recurrent import BiLstm
 from casetag.runtime.labels import Output
-from casetag.runtime.model import Blueprint, Weights, layer_name
+from casetag.runtime.model import Model, Weights, layer_name
 from casetag.zoo.settings import NetworkSettings
 
 Tensor = Any
@@ -47,10 +48,12 @@ def _embed(inputs: dict[str, Tensor], featurizer: Featurizer, sizes: NetworkSett
     words = _join(parts, sizes.dropout, "word_vectors") if parts else None
     if not featurizer.contextuals:
         return words, inputs["positions"]
-    parts = [
-        contextual.layer(f"{kind}_encoder")({name: inputs[name] for name in contextual.input_shapes()})
-        for kind, contextual in featurizer.contextuals.items()
-    ]
+    parts = []
+    for kind, contextual in featurizer.contextuals.items():
+        mix = contextual.layer(f"{kind}_encoder")
+        if featurizer.settings.freeze_pieces:
+            mix.freeze_pieces()
+        parts.append(mix({name: inputs[name] for name in contextual.input_shapes()}))
     tokens = _join(parts, sizes.dropout, "contextual_vectors")
     if words is not None:
         placed = layers.Place(name="placed_words")(words, inputs["positions"])
@@ -73,9 +76,9 @@ def _encode(vectors: Tensor, positions: Tensor, mask: Tensor, sizes: NetworkSett
     return encoded
 
 
-def _predict(tokens: Tensor, output: Output, blueprint: Blueprint) -> Tensor:
+def _predict(tokens: Tensor, output: Output, model: Model) -> Tensor:
     """A head's scores, (batch, time, labels)."""
-    head, sizes = output.head, blueprint.settings.network
+    head, sizes = output.head, model.settings.network
     if sizes.highway:
         tokens = layers.Highway(name=layer_name(head, "highway"))(tokens)
     # Dense on three axes is time-distributed; TimeDistributed itself gives wrong shapes in graph mode.
@@ -83,21 +86,18 @@ def _predict(tokens: Tensor, output: Output, blueprint: Blueprint) -> Tensor:
         tokens = keras.layers.Dense(sizes.dense_units, activation="tanh", name=layer_name(head, "dense"))(tokens)
         tokens = keras.layers.Dropout(sizes.dropout, name=layer_name(head, "dropout"))(tokens)
     scores = keras.layers.Dense(len(output.labels), sizes.score_activation, name=layer_name(head, "scores"))(tokens)
-    decoder = CrfHead if blueprint.has_crf(head) else SoftmaxHead
-    return decoder(name=layer_name(head, "decoder"))(scores)
+    decoder = CrfHead if model.has_crf(head) else SoftmaxHead
+    return decoder(loss_weight=head.weight, name=layer_name(head, "decoder"))(scores)
 
 
-def build_network(blueprint: Blueprint, weights: Weights | None = None) -> keras.Model:
+def build_network(model: Model, weights: Weights | None = None) -> Network:
     """A functional model from `Featurizer.inputs` to each head's scores, (batch, time, labels), by head name."""
-    featurizer, sizes = blueprint.featurizer, blueprint.settings.network
+    featurizer, sizes = model.featurizer, model.settings.network
     shapes = featurizer.input_shapes()
     inputs = {name: keras.Input(batch_shape=shape, dtype=dtype, name=name) for name, (shape, dtype) in shapes.items()}
     encoded = _encode(*_embed(inputs, featurizer, sizes), inputs["mask"], sizes)
-    scores = {
-        output.head.name: _predict(encoded[blueprint.depth(output.head)], output, blueprint)
-        for output in blueprint.outputs
-    }
-    network = keras.Model(inputs, scores, name="casetag")
+    scores = {output.head.name: _predict(encoded[model.depth(output.head)], output, model) for output in model.outputs}
+    network = Network(inputs, scores, name="casetag")
     if weights is not None:
         try:
             set_weights(network, weights)
@@ -118,7 +118,6 @@ def set_weights(network: keras.Model, weights: Weights) -> None:
             layer.set_weights(weights[layer.name])
 
 
-def decoder_of(network: keras.Model, output: Output) -> SoftmaxHead:
+def decoder_of(network: Network, output: Output) -> SoftmaxHead:
     """The layer that holds a head's `loss` and `decode`."""
-    decoder: SoftmaxHead = network.get_layer(layer_name(output.head, "decoder"))
-    return decoder
+    return network.head(output.head.name)

@@ -1,7 +1,7 @@
 """Softmax and CRF heads, behind one `loss` and one `decode`.
 
 Everywhere here `scores` is (batch, time, labels), and `labels` and `mask` are (batch, time). A mask is true up to
-each sentence's end; a sentence may be empty.
+each sentence's end; a sentence may be empty. A loss also takes soft labels: probabilities, (batch, time, labels).
 """
 
 from collections.abc import Callable
@@ -14,7 +14,14 @@ from casetag.network.layers import register
 from casetag.network.recurrent import merge_steps
 from casetag.runtime.labels import Chain
 
+#: The label id of padding, and of a token that a head learns nothing from. As a soft label, that is all zeros.
+NO_LABEL = -1
 _TINY = 1e-30
+
+
+def is_labelled(labels: tf.Tensor) -> tf.Tensor:
+    """The mask of the tokens that have a label."""
+    return labels != NO_LABEL if len(labels.shape) == 2 else tf.reduce_any(labels > 0, axis=-1)
 
 
 def _lengths(mask: tf.Tensor) -> tf.Tensor:
@@ -104,14 +111,26 @@ def _viterbi(scores: tf.Tensor, mask: tf.Tensor, chain: Chain) -> tf.Tensor:
 
 @register
 class SoftmaxHead(keras.layers.Layer):
-    """Labels each token on its own. As a layer it passes its scores through."""
+    """Labels each token on its own. As a layer it passes its scores through.
+
+    Args:
+        loss_weight: What its loss counts for in a `Network` with several heads.
+    """
+
+    def __init__(self, *, loss_weight: float = 1.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        # XLA would compile again for every shape of batch.
+        self.loss_weight, self.supports_jit = loss_weight, False
 
     def call(self, scores: tf.Tensor) -> tf.Tensor:
         return scores
 
     def loss(self, scores: tf.Tensor, labels: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-        """Each sentence's negative log likelihood, (batch,)."""
-        losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.where(mask, labels, 0), scores)
+        """Each sentence's negative log likelihood, (batch,). The mask may have holes."""
+        if len(labels.shape) == 2:
+            losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.where(mask, labels, 0), scores)
+        else:
+            losses = tf.nn.softmax_cross_entropy_with_logits(labels, scores)
         return tf.reduce_sum(tf.where(mask, losses, 0.0), axis=1)
 
     def chain(self, constraints: Chain | None) -> Chain | None:
@@ -138,9 +157,10 @@ class CrfHead(SoftmaxHead):
         self.end = self.add_weight(shape=(labels,), initializer="zeros", name="end")
 
     def loss(self, scores: tf.Tensor, labels: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-        """Each sentence's negative log likelihood, (batch,)."""
+        """Each sentence's negative log likelihood, (batch,). With soft labels, its mean over paths drawn from them."""
         chain = self.chain(None)
-        path = tf.one_hot(tf.where(mask, labels, -1), scores.shape[-1])
+        path = tf.one_hot(labels, scores.shape[-1]) if len(labels.shape) == 2 else labels
+        path *= tf.cast(mask, tf.float32)[..., None]
         inner = tf.reduce_sum(path * scores, [1, 2])
         inner += tf.reduce_sum(tf.tensordot(path[:, :-1], chain.transitions, 1) * path[:, 1:], [1, 2])
         edges = tf.reduce_sum(path[:, 0] * chain.start + _last(path, mask) * chain.end, axis=1)

@@ -9,6 +9,7 @@ import keras
 import tensorflow as tf
 
 from casetag.features.vocabulary import PADDING
+from casetag.network.internals import read_rows
 from casetag.network.recurrent import BiLstm, merge_steps
 
 register = keras.saving.register_keras_serializable("casetag")
@@ -24,12 +25,6 @@ def _windows(steps: tf.Tensor, width: int) -> tf.Tensor:
     time, size = tf.shape(steps)[1], steps.shape[2]
     padded = tf.pad(steps, [(0, 0), ((width - 1) // 2, width // 2), (0, 0)])
     return tf.concat([tf.slice(padded, (0, at, 0), (-1, time, size)) for at in range(width)], axis=-1)
-
-
-def read_rows(variable: tf.Variable, rows: tf.Tensor) -> tf.Tensor:
-    """`tf.gather`, which on a mirrored variable would first copy the whole table."""
-    local = variable._get() if isinstance(variable, tf.distribute.DistributedValues) else variable
-    return tf.gather(local, rows)
 
 
 @register

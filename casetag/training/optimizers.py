@@ -1,12 +1,13 @@
 """Keras's optimizers, changed to give the same update on any number of replicas, and to do it quickly on a CPU."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import keras
 import tensorflow as tf
 
-from casetag.network.layers import read_rows
+from casetag.network.internals import OpenOptimizer, read_rows
 from casetag.zoo.settings import TrainingSettings
 
 
@@ -18,23 +19,33 @@ def _merge_repeated_rows(gradient: Any) -> Any:
     return tf.IndexedSlices(values, rows, gradient.dense_shape)
 
 
-class _Optimizer(keras.optimizers.Optimizer):
-    """Clips the gradient of the whole batch, and gives pretrained weights a lower rate."""
+class _Optimizer(OpenOptimizer):
+    """Clips the gradient of the whole batch, and scales the rate for the step and for pretrained weights.
+
+    `learning_rate` itself is left to the loop and to callbacks.
+    """
+
+    #: The steps of the whole run, over which a linear decay is spread.
+    total_steps = math.inf
 
     def configure(self, settings: TrainingSettings, weights: Sequence[Any], pretrained: Sequence[Any]) -> None:
         self.build(weights)
-        self._clip_norm, self._pretrained_rate = settings.clip_norm, settings.pretrained_rate
-        self._pretrained = frozenset(self._get_variable_index(weight) for weight in pretrained if weight.trainable)
+        self._settings = settings
+        self._pretrained = frozenset(self.index_of(weight) for weight in pretrained if weight.trainable)
 
-    def _all_reduce_sum_gradients(self, pairs: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
-        # Keras's own `clipnorm` acts before this sum, on each replica's gradient apart.
-        gradients, weights = zip(*super()._all_reduce_sum_gradients(pairs), strict=True)
-        merged = [_merge_repeated_rows(gradient) for gradient in gradients]
-        clipped = tf.clip_by_global_norm(merged, self._clip_norm)[0] if self._clip_norm else merged
-        return list(zip(clipped, weights, strict=True))
+    def after_sum(self, gradients: list[Any]) -> list[Any]:
+        # Keras's own `clipnorm` acts before the sum, on each replica's gradient apart.
+        merged, limit = list(map(_merge_repeated_rows, gradients)), self._settings.clip_norm
+        return list(tf.clip_by_global_norm(merged, limit)[0]) if limit else merged
 
     def _rate_for(self, weight: Any, learning_rate: Any) -> tf.Tensor:
-        share = self._pretrained_rate if self._get_variable_index(weight) in self._pretrained else 1.0
+        settings, done = self._settings, tf.cast(self.iterations, tf.float32)
+        share = settings.pretrained_rate if self.index_of(weight) in self._pretrained else 1.0
+        if settings.warmup_steps:
+            share *= tf.minimum(1.0, (done + 1) / settings.warmup_steps)
+        if settings.decay == "linear":
+            falling = max(1, self.total_steps - settings.warmup_steps)
+            share *= 1 - tf.maximum(0.0, done - settings.warmup_steps) / falling
         return share * tf.convert_to_tensor(learning_rate)
 
 
@@ -51,8 +62,7 @@ class _Adam(_Optimizer, keras.optimizers.Adam):
         self._lazy = lazy
 
     def update_step(self, gradient: Any, weight: Any, learning_rate: Any) -> None:
-        at, rate = self._get_variable_index(weight), self._rate_for(weight, learning_rate)
-        means, squares = self._momentums[at].value, self._velocities[at].value
+        rate, (means, squares) = self._rate_for(weight, learning_rate), self.moments_of(weight)
         step = tf.cast(self.iterations, tf.float32) + 1
         first_power, second_power = self.beta_1**step, self.beta_2**step
         if self._lazy and isinstance(gradient, tf.IndexedSlices):

@@ -1,6 +1,8 @@
 """The tf.data pipeline: an epoch's examples, in buckets of similar length, shared out among replicas."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, count, repeat
 from typing import Any
 
 import numpy as np
@@ -9,20 +11,25 @@ from numpy.typing import NDArray
 
 from casetag.corpora.flavors import get_flavor
 from casetag.features.shapes import Inputs, Shapes
-from casetag.network.backend import tensor_specs
-from casetag.runtime.model import Blueprint
+from casetag.network.heads import NO_LABEL
+from casetag.network.scorer import tensor_specs
+from casetag.runtime.labels import Output
+from casetag.runtime.model import Model
 from casetag.text import casing
 from casetag.text.sentence import Sentence
+from casetag.training.teacher import Teacher
 
-#: The label id of padding, and of a sentence that a head learns nothing from.
-NO_LABEL = -1
 _MOST_BUCKETS = 24
 _SHUFFLED_BATCHES = 1024
+_RECASED_WORDS = 50_000
 _LOOKS_OUT = "experimental_enable_get_next_as_optional"
+
+#: Examples as `Flavor.plan` lists them: a sentence's number, and its casing's.
+Rows = NDArray[np.int64]
 
 
 def labels_of(head_name: str) -> str:
-    """The key of a head's label ids, (batch, time), in a batch."""
+    """The key of a head's labels in a batch: ids (batch, time), or with a teacher (batch, time, labels)."""
     return f"labels of {head_name}"
 
 
@@ -33,44 +40,29 @@ class Pipeline:
     can stay on disk. Besides inputs and labels, a batch holds `sentences`: how many all replicas have together.
     """
 
-    def __init__(self, examples: Sequence[Sentence], blueprint: Blueprint) -> None:
-        self._examples, self._blueprint, self._settings = examples, blueprint, blueprint.settings.training
+    def __init__(self, examples: Sequence[Sentence], model: Model, teacher: Teacher | None = None) -> None:
+        self._examples, self._model, self._teacher, self._settings = examples, model, teacher, model.settings.training
         self._flavor = get_flavor(self._settings.casing)
+        self._casings = [lru_cache(_RECASED_WORDS)(change) for change in self._flavor.casings]
         self._lengths = np.fromiter(map(len, examples), np.int32, len(examples))
-        self._label_ids = [{label: at for at, label in enumerate(output.labels)} for output in blueprint.outputs]
-        self.shapes: Shapes = blueprint.featurizer.input_shapes() | {"sentences": ((), "float32")}
-        self.shapes |= {labels_of(output.head.name): ((None, None), "int32") for output in blueprint.outputs}
+        self._label_ids = {output.head: dict(zip(output.labels, count())) for output in model.outputs}
+        shapes: Shapes = model.featurizer.input_shapes() | {"sentences": ((), "float32")}
+        for output in model.outputs:
+            is_soft = teacher and output.head.name in teacher.lessons
+            soft, ids = ((None, None, len(output.labels)), "float32"), ((None, None), "int32")
+            shapes[labels_of(output.head.name)] = soft if is_soft else ids
+        self.specs = tensor_specs(shapes)
 
         lengths = self._lengths[self._plan(0)[:, 0]]
         buckets = min(_MOST_BUCKETS, len(lengths) // (2 * self._settings.batch_size)) if self._settings.buckets else 1
         self._boundaries = np.unique(np.quantile(lengths, np.linspace(0, 1, buckets + 1)[1:-1]).astype(int) + 1)
-        self.steps, self.tokens = len(self._batches(0)), int(lengths.sum())
+        self.steps, self.tokens = len(self.batches(0)), int(lengths.sum())
 
-    def _plan(self, epoch: int) -> NDArray[np.int64]:
+    def _plan(self, epoch: int) -> Rows:
         settings = self._settings
         return self._flavor.plan(len(self._examples), seed=settings.seed, epoch=epoch, shares=settings.casing_shares)
 
-    def batch(self, rows: NDArray[np.int64], *, total: int, epoch: int = 0, training: bool = True) -> Inputs:
-        """The batch for some rows of an epoch's plan. With no rows it holds one empty sentence, which adds nothing."""
-        sentences = [self._flavor.recase(self._examples[at], kind) for at, kind in rows.tolist()] or [Sentence([])]
-        random = np.random.default_rng([self._settings.seed, epoch, *rows[:1, 0]])
-        hidden = random.random(sum(map(len, sentences))) < self._settings.unknown_rate if training else None
-        batch = self._blueprint.featurizer.inputs([sentence.tokens for sentence in sentences], hidden)
-        # ELMo and BERT give vectors up to the batch's longest sentence, and no further.
-        if not (self._settings.buckets or self._blueprint.featurizer.contextuals):
-            extra = self._lengths.max() - batch["mask"].shape[1]
-            batch |= {name: np.pad(batch[name], [(0, 0), (0, extra)]) for name in ("mask", "positions")}
-        for output, ids in zip(self._blueprint.outputs, self._label_ids, strict=True):
-            labels = np.full(batch["mask"].shape, NO_LABEL, np.int32)
-            for row, sentence in enumerate(sentences):
-                # Beside other heads a truecaser sees text with capitals too, where it would only learn to copy.
-                is_given_away = output.task.recases and casing.has_capital("".join(sentence.tokens))
-                if output.head.name in sentence.columns and not is_given_away:
-                    labels[row, : len(sentence)] = [ids[label] for label in sentence.columns[output.head.name]]
-            batch[labels_of(output.head.name)] = labels
-        return batch | {"sentences": np.array(total, np.float32)}
-
-    def _batches(self, epoch: int) -> list[NDArray[np.int64]]:
+    def batches(self, epoch: int) -> list[Rows]:
         """An epoch's plan, shuffled and cut in batches of similar length.
 
         `Dataset.bucket_by_sequence_length` gives the very same batches, but takes a tenth of the training time.
@@ -81,11 +73,48 @@ class Pipeline:
         batches = [rows[at : at + size] for rows in members for at in range(0, len(rows), size)]
         return [plan[rows] for rows in sorted(batches, key=lambda rows: rows[-1] if len(rows) == size else len(plan))]
 
+    def batch(self, rows: Rows, *, total: int, epoch: int = 0, training: bool = True) -> Inputs:
+        """The batch for some rows of an epoch's plan. With no rows it holds one empty sentence, which adds nothing."""
+        numbers, kinds = rows.T.tolist()
+        examples = [self._examples[at] for at in numbers] or [Sentence([])]
+        texts = [list(map(self._casings[kind], one.tokens)) for one, kind in zip(examples, kinds or [0], strict=True)]
+        random = np.random.default_rng([self._settings.seed, epoch, *numbers[:1]])
+        hidden = random.random(sum(map(len, texts))) < self._settings.unknown_rate if training else None
+        batch = self._model.featurizer.inputs(texts, hidden)
+        # ELMo and BERT give vectors up to the batch's longest sentence, and no further.
+        if not (self._settings.buckets or self._model.featurizer.contextuals):
+            extra = max(0, self._lengths.max() - batch["mask"].shape[1])
+            batch |= {name: np.pad(batch[name], [(0, 0), (0, extra)]) for name in ("mask", "positions")}
+        for output in self._model.outputs:
+            batch[labels_of(output.head.name)] = labels = self._labels(output, examples, batch["mask"])
+            if output.task.recases:
+                # Beside other heads a truecaser sees text with capitals too, where it would only learn to copy.
+                is_given_away = [casing.has_capital("".join(tokens)) for tokens in texts]
+                labels[is_given_away] = NO_LABEL if labels.ndim == 2 else 0
+        return batch | {"sentences": np.array(total, np.float32)}
+
+    def _labels(self, output: Output, examples: Sequence[Sentence], mask: NDArray[np.bool_]) -> NDArray[Any]:
+        """A head's labels. A missing column, the label `""` and a label that the head lacks are all unknown."""
+        name, ids = output.head.name, np.full(mask.shape, NO_LABEL, np.int32)
+        given = chain.from_iterable(example.columns.get(name) or [""] * len(example) for example in examples)
+        ids[mask] = np.fromiter(map(self._label_ids[output.head].get, given, repeat(NO_LABEL)), np.int32)
+        if self._teacher and name in self._teacher.lessons:
+            return self._teacher.soft_labels(output, examples, ids)
+        if self._model.has_crf(output.head):
+            # A CRF scores whole paths, so one unknown label leaves it nothing to learn from the sentence.
+            ids[(mask & (ids == NO_LABEL)).any(axis=1)] = NO_LABEL
+        return ids
+
+    def pair(self, batch: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """A batch as Keras takes it: the network's inputs, and each head's labels."""
+        inputs = {name: batch[name] for name in self._model.featurizer.input_shapes()}
+        return inputs, {head.name: batch[labels_of(head.name)] for head in self._model.settings.heads}
+
     def dataset(
         self, epoch: int, *, replicas: Sequence[int] = (0,), replica_count: int = 1, training: bool = True
     ) -> tf.data.Dataset:
         """An epoch's batches. Each is cut in `replica_count` parts, and those of `replicas` follow one another."""
-        batches, specs = self._batches(epoch), tensor_specs(self.shapes)
+        batches, specs = self.batches(epoch), self.specs
 
         def fetch(number: int, replica: int) -> list[NDArray[Any]]:
             rows = batches[number]
@@ -109,10 +138,10 @@ class Pipeline:
         """`dataset` for a strategy. Every worker makes the same plan, and encodes only its own replicas' parts."""
 
         def for_worker(context: tf.distribute.InputContext) -> tf.data.Dataset:
-            count = context.num_replicas_in_sync
-            local = count // context.num_input_pipelines
+            replicas = context.num_replicas_in_sync
+            local = replicas // context.num_input_pipelines
             first = context.input_pipeline_id * local
-            return self.dataset(epoch, replicas=range(first, first + local), replica_count=count)
+            return self.dataset(epoch, replicas=range(first, first + local), replica_count=replicas)
 
         # Every replica has a part of every batch, and looking out for one that has none takes another tenth.
         looks_out = getattr(strategy.extended, _LOOKS_OUT, False)
@@ -121,3 +150,20 @@ class Pipeline:
             return strategy.distribute_datasets_from_function(for_worker)
         finally:
             setattr(strategy.extended, _LOOKS_OUT, looks_out)
+
+    def for_keras(self, *, training: bool) -> tf.data.Dataset:
+        """Pairs for `fit` and `predict`: in order, or for `training` with a new epoch's draws on every pass."""
+        size, epochs = self._settings.batch_size, count()
+        plan = np.column_stack([np.arange(len(self._examples)), np.zeros(len(self._examples), np.int64)])
+        in_order = [plan[at : at + size] for at in range(0, len(plan), size)]
+
+        def generate() -> Iterator[tuple[Inputs, Inputs]]:
+            epoch = next(epochs)
+            batches = self.batches(epoch) if training else in_order
+            order = np.random.default_rng([self._settings.seed, epoch, 2]).permutation(len(batches))
+            for rows in [batches[at] for at in order] if training else batches:
+                yield self.pair(self.batch(rows, total=len(rows), epoch=epoch, training=training))
+
+        known_length = tf.data.experimental.assert_cardinality(self.steps if training else len(in_order))
+        pairs = tf.data.Dataset.from_generator(generate, output_signature=self.pair(self.specs))
+        return pairs.apply(known_length).prefetch(2)

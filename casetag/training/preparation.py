@@ -1,34 +1,47 @@
 """What is read and counted before training: pretrained embeddings, vocabularies and label sets."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from casetag.corpora.flavors import get_flavor
 from casetag.corpora.raw_text import read_raw_text
 from casetag.corpora.spool import spool
-from casetag.errors import InputError
+from casetag.errors import InputError, SettingsError
 from casetag.features.featurizer import Featurizer
 from casetag.features.settings import CONTEXTUAL, STATIC
 from casetag.features.vectors import VectorTable, load_vectors, train_word2vec
-from casetag.runtime.labels import Output, to_example
-from casetag.runtime.model import Blueprint, NeuralModel, Weights, layer_name
+from casetag.network.contextual.registry import open_contextual
+from casetag.runtime.labels import Output, gold_labels, to_example
+from casetag.runtime.model import Model, layer_name
 from casetag.tasks import TASKS
 from casetag.text.sentence import Sentence
-from casetag.zoo.settings import Settings
+from casetag.training.teacher import Teacher
+from casetag.zoo.settings import Head, Settings
 
 logger = logging.getLogger(__name__)
 
 #: A longer training sentence is cut in pieces, which bounds the memory of a batch.
 _LONGEST_EXAMPLE = 512
+#: The share of a text's words under which static vectors are probably of another language, or keyed in another way.
+_LEAST_COVERAGE = 0.7
 _TRAIN = "train"
+_HEAD_PARTS = ("highway", "dense", "scores", "decoder")
 
 
-def to_examples(sentences: Iterable[Sentence], settings: Settings) -> Sequence[Sentence]:
-    """The sentences as the network learns them."""
+def has_labels(sentence: Sentence, settings: Settings) -> bool:
+    """Whether any head can learn from the sentence, or be scored on it."""
+    return any(gold_labels(sentence, head) is not None for head in settings.heads)
+
+
+def to_examples(sentences: Iterable[Sentence], settings: Settings, *, taught: bool = False) -> Sequence[Sentence]:
+    """The sentences as the network learns them. If it is `taught` by a teacher, they need no labels."""
 
     def pieces() -> Iterator[Sentence]:
-        for example in (to_example(sentence, settings) for sentence in sentences):
+        for sentence in sentences:
+            is_bare = taught and not has_labels(sentence, settings)
+            example = Sentence(sentence.tokens) if is_bare else to_example(sentence, settings)
             for start in range(0, len(example), _LONGEST_EXAMPLE):
                 part = slice(start, start + _LONGEST_EXAMPLE)
                 yield Sentence(
@@ -49,53 +62,83 @@ def _static_vectors(kind: str, source: str | None, examples: Sequence[Sentence],
     return train_word2vec((sentence.tokens for sentence in (read_raw_text(file) if file else examples)), seed=seed)
 
 
+def _report_coverage(kind: str, table: VectorTable, counts: Counter[str]) -> None:
+    # Many tables have no punctuation or numbers, which is no sign of a wrong one.
+    words = Counter({word: count for word, count in counts.items() if any(map(str.isalpha, word))})
+    missing = Counter({word: count for word, count in words.items() if table.row(word) < 0})
+    share = 1 - missing.total() / max(1, words.total())
+    covered = f"the {kind} vectors cover {share:.0%} of the training text's words"
+    if share < _LEAST_COVERAGE:
+        commonest = ", ".join(repr(word) for word, _ in missing.most_common(3))
+        logger.warning("%s, and lack %s; check that they are of the same language", covered, commonest)
+    else:
+        logger.info("%s", covered)
+
+
 def _featurizer(settings: Settings, examples: Sequence[Sentence]) -> Featurizer:
     features, seed = settings.features, settings.training.seed
+    counts = get_flavor(settings.training.casing).word_counts(examples, seed=seed)
     tables, contextuals = {}, {}
     for kind, source in features.sources.items():
         if kind in STATIC:
             tables[kind] = _static_vectors(kind, source, examples, seed)
+            _report_coverage(kind, tables[kind], counts[0])
         elif kind in CONTEXTUAL:
-            from casetag.network.contextual.registry import open_contextual
-
             layers = features.bert_layers or None if kind == "bert" else None
             contextuals[kind] = open_contextual(kind, source, fine_tune=features.fine_tune, layers=layers)
-    counts = get_flavor(settings.training.casing).word_counts(examples, seed=seed)
     return Featurizer.fit(features, counts, tables, contextuals)
 
 
-def _outputs(settings: Settings, sentences: Sequence[Sentence], examples: Sequence[Sentence]) -> tuple[Output, ...]:
-    return tuple(
-        Output.fit(head, settings, examples, TASKS[head.task].learn_forms(sentences)) for head in settings.heads
-    )
+def _counterpart(head: Head, labels: Collection[str], other: Model) -> Output | None:
+    """Another model's head of the same task and name, or else its first of that task which has all these labels."""
+    same_task = [output for output in other.outputs if output.task is TASKS[head.task]]
+    named = [output for output in same_task if output.head.name == head.name]
+    return next(iter(named or (output for output in same_task if set(labels) <= set(output.labels))), None)
 
 
-def draw_blueprint(settings: Settings, sentences: Sequence[Sentence], examples: Sequence[Sentence]) -> Blueprint:
-    """The blueprint of a new model, counted on the training text alone."""
-    return Blueprint(settings, _featurizer(settings, examples), _outputs(settings, sentences, examples))
+def _output(
+    head: Head, settings: Settings, sentences: Sequence[Sentence], examples: Sequence[Sentence], teacher: Teacher | None
+) -> Output:
+    """A head with the labels of the training text, and those of the teacher's head that it learns from."""
+    seen = {label for example in examples for label in example.columns.get(head.name, ()) if label}
+    forms, tutor = TASKS[head.task].learn_forms(sentences), teacher and _counterpart(head, seen, teacher.model)
+    if tutor:
+        if tutor.task.has_spans and tutor.scheme != settings.network.scheme:
+            raise SettingsError(f"the teacher's span scheme is {tutor.scheme}; set scheme={tutor.scheme} to match it")
+        seen, forms = seen.union(tutor.labels), {**tutor.forms, **forms}
+    output = Output.fit(head, settings, [Sentence(seen, seen, column=head.name)], forms)
+    if teacher and tutor:
+        teacher.lessons[head.name] = tutor
+    return output
 
 
-def inherit_blueprint(
-    settings: Settings, sentences: Sequence[Sentence], examples: Sequence[Sentence], start: NeuralModel
-) -> tuple[Blueprint, Weights]:
-    """The blueprint and first weights for training `start` further.
+def new_model(
+    settings: Settings,
+    sentences: Sequence[Sentence],
+    examples: Sequence[Sentence],
+    *,
+    start: Model | None = None,
+    teacher: Teacher | None = None,
+) -> Model:
+    """The model that training begins with: counted on the training text alone, or carried over from `start`.
 
     Features and encoder carry over. So does a head that already has all the new text's labels; any other starts anew.
     """
-    parts = ("highway", "dense", "scores", "decoder")
-    of_heads = {layer_name(output.head, part) for output in start.blueprint.outputs for part in parts}
+    outputs = [_output(head, settings, sentences, examples, teacher) for head in settings.heads]
+    if start is None:
+        return Model(settings, _featurizer(settings, examples), tuple(outputs))
+    of_heads = {layer_name(output.head, part) for output in start.outputs for part in _HEAD_PARTS}
     weights = {name: values for name, values in start.weights.items() if name not in of_heads}
-    outputs = []
-    for new in _outputs(settings, sentences, examples):
-        same_task = (old for old in start.blueprint.outputs if old.head.task == new.head.task)
-        old = next((old for old in same_task if set(new.labels) <= set(old.labels)), None)
-        if old is None:
-            logger.info("the %s labels differ from the starting model's, so that head starts anew", new.head.name)
-            outputs.append(new)
+    for at, new in enumerate(outputs):
+        old = _counterpart(new.head, new.labels, start)
+        if old is None or not set(new.labels) <= set(old.labels):
+            logger.info("the starting model has no head with these %s labels, so that head starts anew", new.head.name)
             continue
-        head = replace(old.head, column=new.head.column)
-        outputs.append(replace(old, head=head, forms={**old.forms, **new.forms}))
-        known = [part for part in parts if layer_name(old.head, part) in start.weights]
+        head = replace(old.head, column=new.head.column, weight=new.head.weight)
+        outputs[at] = replace(old, head=head, forms={**old.forms, **new.forms})
+        known = [part for part in _HEAD_PARTS if layer_name(old.head, part) in start.weights]
         weights |= {layer_name(head, part): start.weights[layer_name(old.head, part)] for part in known}
-    settings = replace(settings, heads=tuple(output.head for output in outputs))
-    return Blueprint(settings, start.blueprint.featurizer, tuple(outputs)), weights
+    return Model(settings, start.featurizer, (), weights).with_outputs(*outputs)
+
+
+draw_blueprint = new_model

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from casetag.zoo.settings import TrainingSettings
 
-#: One epoch's figures: `loss`, `learning_rate`, `seconds`, `cpu_seconds`, `tokens` and `val_score`, and
-#: `val_weighted_f1` or `val_loss` where that is the monitored one.
+#: One epoch's figures: `loss`, `learning_rate`, `seconds`, `cpu_seconds`, `tokens`, `val_loss` and `val_score`,
+#: and `val_weighted_f1` where that is the monitored one.
 Epoch = dict[str, float]
 
 

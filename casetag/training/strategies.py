@@ -1,13 +1,17 @@
 """Where training runs."""
 
 import json
+import logging
 import os
+import subprocess
 from collections.abc import Iterable
 from typing import TypeAlias
 
 import tensorflow as tf
 
 from casetag.errors import SettingsError, check_choice
+
+logger = logging.getLogger(__name__)
 
 STRATEGIES = ("mirrored", "multi-worker", "single")
 Strategy: TypeAlias = str | tf.distribute.Strategy
@@ -22,6 +26,10 @@ def _check_cluster() -> None:
         raise SettingsError(f"the multi-worker strategy needs TF_CONFIG to be like {example}") from None
 
 
+def _local_devices() -> list[tf.config.LogicalDevice]:
+    return list(tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU"))
+
+
 def get_strategy(strategy: Strategy = "mirrored") -> tf.distribute.Strategy:
     """`mirrored` spans all visible GPUs, or else the CPU. `multi-worker` must come before any other TensorFlow work."""
     if not isinstance(strategy, str):
@@ -32,8 +40,32 @@ def get_strategy(strategy: Strategy = "mirrored") -> tf.distribute.Strategy:
     if strategy == "multi-worker":
         _check_cluster()
         return tf.distribute.MultiWorkerMirroredStrategy()
-    devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
-    return tf.distribute.MirroredStrategy(devices)
+    return tf.distribute.MirroredStrategy(_local_devices())
+
+
+def _has_nvidia_gpu() -> bool:
+    """Whether the driver lists a GPU that the user has not hidden."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return False
+    try:
+        return subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, timeout=20).stdout.startswith(b"GPU")
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+
+
+def report_devices(strategy: tf.distribute.Strategy) -> None:
+    """Log the devices that this process trains on, and warn if TensorFlow cannot use the machine's GPU."""
+    if strategy is tf.distribute.get_strategy() and not tf.distribute.has_strategy():
+        devices = [_local_devices()[0].name]
+    else:
+        devices = strategy.extended.worker_devices
+    names = ", ".join(device.rpartition("device:")[2] for device in devices)
+    replicas = strategy.num_replicas_in_sync
+    logger.info("training on %s%s", names, f", of {replicas} replicas" if replicas > len(devices) else "")
+    if not tf.config.list_physical_devices("GPU") and _has_nvidia_gpu():
+        logger.warning(
+            'this machine has a GPU that TensorFlow cannot use; on Linux, pip install ".[gpu]" adds the CUDA libraries'
+        )
 
 
 def is_chief(strategy: tf.distribute.Strategy) -> bool:

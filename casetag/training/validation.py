@@ -1,13 +1,15 @@
 """A network's score on its dev set, in the casing that it is trained on."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from statistics import mean
 
 from casetag.corpora.flavors import get_flavor
 from casetag.errors import InputError
 from casetag.metrics.scores import Counts, total, weighted_f1
 from casetag.runtime.labels import Output, gold_labels
-from casetag.runtime.predictor import Predictor
+from casetag.runtime.model import Model
+from casetag.runtime.prediction import Scorer, predict
 from casetag.text.sentence import Sentence
 from casetag.zoo.settings import TrainingSettings
 
@@ -37,15 +39,17 @@ def check_dev(dev: Sequence[Sentence], outputs: Sequence[Output]) -> None:
             raise InputError(f"no dev sentence has {output.head.name} labels")
 
 
-def dev_figures(predictor: Predictor, dev: Sequence[Sentence]) -> dict[str, float]:
+def dev_figures(model: Model, scorer: Scorer, dev: Sequence[Sentence]) -> dict[str, float]:
     """`val_score`, the mean over heads; each head's own if there are several; `val_weighted_f1` if it is monitored."""
-    blueprint = predictor.model.blueprint
-    settings = blueprint.settings.training
+    settings = model.settings.training
     scores, all_gold, all_found = {}, [], []
-    for output in blueprint.outputs:
+    for output in model.outputs:
         counts = Counts()
         for inputs, gold in dev_chunks(dev, output, settings):
-            found = [prediction.labels for prediction in predictor.predict(inputs, [output])[0]]
+            (predictions,) = predict(model, scorer, inputs, [output])
+            # A token whose answer is unknown is not scored.
+            found = [list(compress(one.labels, answers)) for one, answers in zip(predictions, gold, strict=True)]
+            gold = [list(filter(None, answers)) for answers in gold]
             counts += total(output.task.counts(gold, found))
             if settings.monitor == "weighted_f1":
                 all_gold += gold

@@ -18,7 +18,11 @@ DECODERS = ("softmax", "crf")
 
 @dataclass(frozen=True)
 class Head(Checked):
-    """One output of a model."""
+    """One output of a model. It learns from the sentences that have its column.
+
+    Example:
+        >>> Tagger(heads=[Head("pos", "upos"), Head("ner", "ner", weight=2.0)])
+    """
 
     task: str = setting(DEFAULT_TASK, choices=tuple(TASKS))
     #: The label column that it learns; empty for each sentence's chosen one.
@@ -27,6 +31,8 @@ class Head(Checked):
     decoder: str = setting("", choices=("", *DECODERS))
     #: The encoder layer that it reads, from 1; 0 for the last. A shallow head is quicker to run alone.
     depth: int = setting(0)
+    #: What its loss counts for beside the other heads'.
+    weight: float = setting(1.0)
 
     @property
     def name(self) -> str:
@@ -83,6 +89,8 @@ class TrainingSettings(Checked):
     warmup_steps: int = setting(0)
     #: The rate in epoch n, from 0, is divided by 1 + n times this.
     rate_decay: float = setting(0.0)
+    #: With `linear`, the rate also falls step by step, to zero at the end of the last epoch.
+    decay: str = setting("none", choices=("none", "linear"))
     #: The most that the norm of the whole gradient may be; 0 for no limit.
     clip_norm: float = setting(5.0)
     #: The chance that the `words` embedding takes a training token as unknown.
@@ -129,6 +137,22 @@ _GROUPS = {
 }
 _GROUP_OF = {entry.name: group for group, kind in _GROUPS.items() for entry in fields(kind)}
 SETTING_NAMES = tuple(sorted(_GROUP_OF))
+#: Written only where they are not at their default, since stored runs, searches and checkpoints are found by a digest
+#: of settings that had none of these.
+_LATER = ("weight", "language", "freeze_pieces", "decay")
+
+
+def _stored(group: Checked) -> dict[str, Any]:
+    unsaid = {entry.name: entry.default for entry in fields(group) if entry.name in _LATER}
+    return {name: value for name, value in asdict(group).items() if name not in unsaid or value != unsaid[name]}
+
+
+def _head(head: Head | Mapping[str, Any] | str) -> Head:
+    if isinstance(head, Mapping):
+        for name in head:
+            check_choice("setting of a head", name, [entry.name for entry in fields(Head)])
+        return Head(**head)
+    return head if isinstance(head, Head) else Head(head)
 
 
 @dataclass(frozen=True)
@@ -148,6 +172,11 @@ class Settings:
         if not names or len(set(names)) < len(names):
             raise SettingsError(f"a model needs one or more heads with different names, not {names}")
 
+    @property
+    def language(self) -> str | None:
+        """The name of the model's language, if it has one."""
+        return self.features.language or None
+
     def check(self) -> None:
         """Refuse settings that are each valid but do not go together."""
         only_recases = all(TASKS[head.task].recases for head in self.heads)
@@ -162,12 +191,18 @@ class Settings:
             raise SettingsError(f"a head reads deeper than the encoder's {layers} layers")
 
     def change(self, **values: Any) -> "Settings":
-        """A copy with other values, by flat name: `settings.change(hidden_units=200, epochs=5)`."""
+        """A copy with other values, by flat name: `settings.change(hidden_units=200, epochs=5)`.
+
+        `heads` lists `Head`s, tables of their settings, or task names.
+        """
+        heads = values.pop("heads", self.heads)
+        heads = tuple(map(_head, heads if isinstance(heads, list | tuple) else [heads]))
         changes: dict[str, dict[str, Any]] = {}
         for name, value in values.items():
             check_choice("setting", name, SETTING_NAMES)
             changes.setdefault(_GROUP_OF[name], {})[name] = value
-        return replace(self, **{group: replace(getattr(self, group), **new) for group, new in changes.items()})
+        groups = {group: replace(getattr(self, group), **new) for group, new in changes.items()}
+        return replace(self, heads=heads, **groups)
 
     def with_embeddings(self, *embeddings: str) -> "Settings":
         """A copy in which these take the place of the pretrained embeddings. Learned ones stay."""
@@ -180,12 +215,15 @@ class Settings:
         return {name: getattr(getattr(self, group), name) for name, group in _GROUP_OF.items()}
 
     def to_json(self) -> dict[str, Any]:
-        return {"method": self.method, "heads": [asdict(head) for head in self.heads], **self.flat()}
+        """The settings as a model folder holds them."""
+        values = {name: value for group in _GROUPS for name, value in _stored(getattr(self, group)).items()}
+        return {"method": self.method, "heads": list(map(_stored, self.heads)), **values}
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> "Settings":
+        """The reverse of `to_json`."""
         values = dict(saved)
-        return cls(values.pop("method"), tuple(Head(**head) for head in values.pop("heads"))).change(**values)
+        return cls(values.pop("method")).change(heads=values.pop("heads"), **values)
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:

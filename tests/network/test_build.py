@@ -1,5 +1,7 @@
 """The whole graph, and the silent faults of Keras 3 that it steps round."""
 
+from dataclasses import replace
+
 import keras
 import numpy as np
 import pytest
@@ -7,10 +9,9 @@ import tensorflow as tf
 
 from casetag import Tagger
 from casetag.features.settings import LEARNED
-from casetag.network.backend import KerasBackend, tensor_specs
 from casetag.network.build import build_network, get_weights
 from casetag.network.layers import CharacterCnn, CharacterLstm
-from casetag.runtime.model import Bundle, NeuralModel
+from casetag.network.scorer import KerasScorer, tensor_specs
 from tests.training.support import TINY, corpus, prepared, with_heads
 
 SHORT, LONG = ["Anna", "saw"], ["the", "x" * 40] * 30
@@ -21,18 +22,18 @@ EVERYTHING = with_heads(TINY, ("pos", "xpos", "softmax", 1), ("ner", "ner")).cha
 
 @pytest.fixture(scope="module", params=[EVERYTHING, TINY.change(encoder="window")], ids=["bilstm", "window"])
 def tagger(request):
-    _, blueprint = prepared(request.param, corpus(20))
+    _, model = prepared(request.param, corpus(20))
     random = np.random.default_rng(0)
     # Random biases too: with zeros, padding that leaked would go unnoticed.
     weights = {
         layer: [random.normal(0, 0.5, array.shape).astype(np.float32) for array in arrays]
-        for layer, arrays in get_weights(build_network(blueprint)).items()
+        for layer, arrays in get_weights(build_network(model)).items()
     }
-    return Tagger.from_bundle(Bundle(NeuralModel(blueprint, weights)))
+    return Tagger.from_model(replace(model, weights=weights))
 
 
 def inputs_of(tagger, *sentences):
-    return tagger.bundle.model.blueprint.featurizer.inputs(sentences)
+    return tagger.model.featurizer.inputs(sentences)
 
 
 def test_no_mask_is_lost_so_a_sentence_scores_the_same_beside_a_long_one(tagger):
@@ -43,17 +44,17 @@ def test_no_mask_is_lost_so_a_sentence_scores_the_same_beside_a_long_one(tagger)
 
 def test_a_graph_with_an_open_time_axis_gives_a_score_for_each_token(tagger):
     # Where `TimeDistributed` gives a wrong shape.
-    blueprint = tagger.bundle.model.blueprint
-    traced = tf.function(tagger.network, [tensor_specs(blueprint.featurizer.input_shapes())], autograph=False)
+    model = tagger.model
+    traced = tf.function(tagger.network, [tensor_specs(model.featurizer.input_shapes())], autograph=False)
     scores = traced(inputs_of(tagger, SHORT, LONG))
-    for output in blueprint.outputs:
+    for output in model.outputs:
         assert scores[output.head.name].shape == (2, 60, len(output.labels))
 
 
 def test_the_back_end_returns_scores_in_the_order_given(tagger):
-    blueprint, batch = tagger.bundle.model.blueprint, [LONG, SHORT, *[LONG[::-1]] * 30]
-    inputs, output = inputs_of(tagger, *batch), blueprint.outputs[0]
-    (found,) = KerasBackend(tagger.network, blueprint.featurizer).scores(batch, [output])
+    model, batch = tagger.model, [LONG, SHORT, *[LONG[::-1]] * 30]
+    inputs, output = inputs_of(tagger, *batch), model.outputs[0]
+    (found,) = KerasScorer(tagger.network, model.featurizer).scores(batch, [output])
     np.testing.assert_allclose(found, tagger.network(inputs)[output.head.name][inputs["mask"]], atol=1e-5)
 
 

@@ -40,10 +40,10 @@ def run(name, path):
 
 def one_epoch(settings, strategy):
     """How far each weight moves."""
-    examples, blueprint = prepared(settings, corpus(REPLICA_SENTENCES))
-    trainer = Trainer(blueprint, strategy)
+    examples, model = prepared(settings, corpus(REPLICA_SENTENCES))
+    trainer = Trainer(model, strategy)
     before = flattened(get_weights(trainer.network))
-    list(trainer.steps(Pipeline(examples, blueprint), 0, settings.training.learning_rate))
+    list(trainer.steps(Pipeline(examples, model), 0))
     return flattened(get_weights(trainer.network)) - before
 
 

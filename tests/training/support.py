@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from casetag.text.sentence import Sentence
-from casetag.training.preparation import draw_blueprint, to_examples
+from casetag.training.preparation import new_model, to_examples
 from casetag.zoo.settings import Head, Settings
 
 WORDS = {"the": "DT", "a": "DT", "dog": "NN", "cat": "NN", "Oslo": "NNP", "Anna": "NNP", "saw": "VBD", "in": "IN"}
@@ -35,7 +35,7 @@ def with_heads(settings, *heads):
 def prepared(settings, sentences):
     """The arguments of a `Pipeline`."""
     examples = to_examples(sentences, settings)
-    return examples, draw_blueprint(settings, sentences, examples)
+    return examples, new_model(settings, sentences, examples)
 
 
 def flattened(weights):

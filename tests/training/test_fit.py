@@ -55,15 +55,15 @@ def test_training_from_disk_gives_the_same_weights(trained, monkeypatch):
 @pytest.mark.parametrize("average_weights", [True, False])
 def test_it_slows_down_stops_early_and_restores_the_best_epoch(average_weights):
     settings = FLAT.change(epochs=9, patience=2, halve_after=1, average_weights=average_weights)
-    examples, blueprint = prepared(settings, TRAIN)
-    trainer, scores, judged, rates = Trainer(blueprint, get_strategy("single")), iter([50, 70, 60, 65, 99]), [], []
+    examples, model = prepared(settings, TRAIN)
+    trainer, scores, judged, rates = Trainer(model, get_strategy("single")), iter([50, 70, 60, 65, 99]), [], []
 
     def validate():
         judged.append(flattened(get_weights(trainer.network)))
         rates.append(float(trainer.optimizer.learning_rate.numpy()))
         return {"val_score": next(scores)}
 
-    trainer.train(Pipeline(examples, blueprint), validate)
+    trainer.train(Pipeline(examples, model), validate)
     assert rates == pytest.approx([0.05, 0.05, 0.05, 0.025])
     final = flattened(get_weights(trainer.network))
     assert [np.array_equal(final, weights) for weights in judged] == [False, True, False, False]

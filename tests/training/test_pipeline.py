@@ -4,9 +4,10 @@ import pytest
 from casetag import Tagger
 from casetag.corpora.flavors import FLAVORS
 from casetag.features.vocabulary import FIRST_ID, UNKNOWN
+from casetag.network.heads import NO_LABEL
 from casetag.text.sentence import Sentence
 from casetag.training import fit
-from casetag.training.pipeline import NO_LABEL, Pipeline, labels_of
+from casetag.training.pipeline import Pipeline, labels_of
 from casetag.training.validation import dev_chunks
 from casetag.zoo.presets import preset_settings
 from tests.training.support import FLAT, corpus, prepared, with_heads
@@ -15,9 +16,9 @@ EXACT = FLAT.change(fold_words=False, min_word_count=1, unknown_rate=0.0, casing
 
 
 def batches_of(settings, sentences, epoch=0, **options):
-    examples, blueprint = prepared(settings, sentences)
-    pipeline = Pipeline(examples, blueprint)
-    return pipeline, list(pipeline.dataset(epoch, **options).as_numpy_iterator()), blueprint
+    examples, model = prepared(settings, sentences)
+    pipeline = Pipeline(examples, model)
+    return pipeline, list(pipeline.dataset(epoch, **options).as_numpy_iterator()), model
 
 
 def word_ids(batches):
@@ -25,17 +26,17 @@ def word_ids(batches):
     return [ids[mask].tolist() for batch in rows for ids, mask in zip(*batch, strict=True) if mask.any()]
 
 
-def text_of(batches, blueprint):
-    words = blueprint.featurizer.vocabularies["words"].keys
+def text_of(batches, model):
+    words = model.featurizer.vocabularies["words"].keys
     return [[words[number - FIRST_ID] for number in ids] for ids in word_ids(batches)]
 
 
 @pytest.mark.parametrize("count", [1, 7, 101])
 def test_an_epoch_holds_each_sentence_once_and_padding_has_no_label(count):
-    pipeline, batches, blueprint = batches_of(EXACT, corpus(count))
-    assert sorted(text_of(batches, blueprint)) == sorted(sentence.tokens for sentence in corpus(count))
+    pipeline, batches, model = batches_of(EXACT, corpus(count))
+    assert sorted(text_of(batches, model)) == sorted(sentence.tokens for sentence in corpus(count))
     assert (pipeline.steps, pipeline.tokens) == (len(batches), sum(map(len, corpus(count))))
-    assert set(blueprint.outputs[0].labels) == {tag for sentence in corpus(count) for tag in sentence.tags}
+    assert set(model.outputs[0].labels) == {tag for sentence in corpus(count) for tag in sentence.tags}
     for batch in batches:
         np.testing.assert_array_equal(batch[labels_of("pos")] != NO_LABEL, batch["mask"])
 
@@ -96,11 +97,11 @@ def test_no_flavor_moves_a_sentence_across_splits(flavor, monkeypatch):
     sentences, seen = [Sentence(["Row", str(number)], ["NN", "CD"]) for number in range(40)], {}
 
     def look_instead_of_training(settings, train, dev, **_):
-        _, batches, blueprint = batches_of(settings, train)
-        seen["train"] = {tokens[1] for tokens in text_of(batches, blueprint)}
-        ((inputs, _),) = dev_chunks(dev, blueprint.outputs[0], settings.training)
+        _, batches, model = batches_of(settings, train)
+        seen["train"] = {tokens[1] for tokens in text_of(batches, model)}
+        ((inputs, _),) = dev_chunks(dev, model.outputs[0], settings.training)
         seen["dev"] = {tokens[1] for tokens in inputs}
-        seen["counted"] = set(filter(str.isdigit, blueprint.featurizer.vocabularies["words"].keys))
+        seen["counted"] = set(filter(str.isdigit, model.featurizer.vocabularies["words"].keys))
         raise InterruptedError
 
     truecaser = Tagger("truecase", "memo").fit(sentences)

@@ -35,4 +35,4 @@ def test_two_processes_end_with_the_weights_of_one_and_only_the_chief_writes(tmp
     alone = casetag.Tagger(preset=together.settings).fit(train, dev, strategy="single")
     assert together.settings.network.decoder == "crf"
     assert [epoch["loss"] for epoch in together.history] == pytest.approx([one["loss"] for one in alone.history], 1e-5)
-    np.testing.assert_allclose(*(flattened(tagger.bundle.model.weights) for tagger in (together, alone)), atol=1e-5)
+    np.testing.assert_allclose(*(flattened(tagger.model.weights) for tagger in (together, alone)), atol=1e-5)

@@ -1,18 +1,26 @@
-"""A frozen encoder's vectors on disk, by sentence."""
+"""A frozen encoder's vectors or a teacher's probabilities on disk, by sentence."""
 
+import errno
 import hashlib
 import json
 import logging
-from collections.abc import Sequence
+import random
+import shutil
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from rich.filesize import decimal
 
 from casetag.files import atomic_file
+from casetag.runtime.batching import Batch, like_sized
 
 logger = logging.getLogger(__name__)
 
+Compute = Callable[[Batch], Sequence[NDArray[np.float16]]]
+
+_SHARD_BYTES, _SHARD_TOKENS = 128_000_000, 100_000
 _ENTRY = np.dtype([("key", "V16"), ("start", "<i8"), ("stop", "<i8")])
 
 
@@ -29,9 +37,35 @@ class VectorCache:
         self.refresh()
 
     def get(self, sentence: Sequence[str]) -> NDArray[np.float16] | None:
-        """The sentence's vectors, of shape (tokens, depth, width), if they are here."""
+        """The sentence's vectors, with a row for each token, if they are here."""
         place = self._places.get(_key(sentence))
         return None if place is None else place[0][place[1] : place[2]]
+
+    def fill(self, sentences: Iterable[Sequence[str]], compute: Compute, width: int) -> None:
+        """Compute and store the sentences that are not here yet, at `width` numbers a token.
+
+        It first says how much room they take, or raises an `OSError` if the disk cannot hold them.
+        """
+        if not (missing := self._missing(dict.fromkeys(map(tuple, sentences)))):
+            return
+        self.folder.mkdir(parents=True, exist_ok=True)
+        size, free = 2 * width * sum(map(len, missing)), shutil.disk_usage(self.folder).free
+        need = f"the cache needs {decimal(size)} more, and the disk has {decimal(free)} free"
+        if size > free:
+            raise OSError(errno.ENOSPC, f"{need}; make room, or set CASETAG_CACHE to another disk", str(self.folder))
+        logger.info("%s: %s", self.folder, need)
+        shard_tokens = min(_SHARD_TOKENS, _SHARD_BYTES // (2 * width))
+        shards = list(like_sized([len(sentence) + 2 for sentence in missing], shard_tokens))
+        # Processes that prepare the same corpus at once then share the work instead of repeating it.
+        random.SystemRandom().shuffle(shards)
+        for number, rows in enumerate(shards, 1):
+            if shard := self._missing(missing[row] for row in rows):
+                logger.info("filling the cache, part %d of %d", number, len(shards))
+                self.add(shard, compute(shard))
+
+    def _missing(self, sentences: Iterable[Sequence[str]]) -> Batch:
+        self.refresh()
+        return [sentence for sentence in sentences if sentence and self.get(sentence) is None]
 
     def add(self, sentences: Sequence[Sequence[str]], vectors: Sequence[NDArray[np.float16]]) -> None:
         """Store these sentences as one shard."""

@@ -2,12 +2,10 @@
 
 import hashlib
 import json
-import logging
-import random
 import threading
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import keras
 import numpy as np
@@ -16,26 +14,31 @@ from numpy.typing import NDArray
 
 from casetag.features.shapes import Inputs, Shapes
 from casetag.files import cache_folder
+from casetag.network.contextual.bert import Bert
 from casetag.network.contextual.cache import VectorCache
+from casetag.network.contextual.elmo import Elmo
 from casetag.network.contextual.encoder import Encoder, Sentences, padded_length
+from casetag.network.layers import register
 from casetag.process import is_switched_on
 from casetag.runtime.batching import like_sized
 
-logger = logging.getLogger(__name__)
-
 _BATCH_STEPS = 2048
-_SHARD_BYTES = 128_000_000
 
 
+@register
 class LayerMix(keras.layers.Layer):
     """Vectors (batch, time, depth, width) to (batch, time, width), by ELMo's learned, scaled average over depth.
 
-    The vectors are the only input, or else come from `encoder`. With a depth of one there is nothing to learn.
+    The vectors are the only input, or else come from the network of `source`. With a depth of one there is no mix.
     """
 
-    def __init__(self, depth: int, width: int, *, encoder: Any = None, name: str) -> None:
-        super().__init__(name=name)
-        self.depth, self.width, self.encoder = depth, width, encoder
+    def __init__(self, depth: int, width: int, *, source: Encoder | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.depth, self.width = depth, width
+        self.encoder = source and source.network()
+        # As text, which Keras passes through a config untouched.
+        self._source = source and json.dumps([source.kind, source.settings()])
+        self._has_frozen_pieces = False
         if depth > 1:
             self.shares = self.add_weight(shape=(depth,), initializer="zeros", name="shares")
             self.scale = self.add_weight(shape=(), initializer="ones", name="scale")
@@ -45,6 +48,29 @@ class LayerMix(keras.layers.Layer):
     def pretrained_weights(self) -> list[Any]:
         """The encoder's weights, which want a lower learning rate than the rest of a tagger."""
         return [] if self.encoder is None else list(self.encoder.weights)
+
+    def freeze_pieces(self) -> None:
+        """Keep a fine-tuned BERT's table of word pieces as it is."""
+        self._has_frozen_pieces = True
+        for weight in self.pretrained_weights:
+            if "token_embedding" in weight.path:
+                weight.trainable = False
+
+    def get_config(self) -> dict[str, Any]:
+        sizes = {"depth": self.depth, "width": self.width, "name": self.name, "trainable": self.trainable}
+        return sizes | {"source": self._source, "freeze_pieces": self._has_frozen_pieces}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        options, source = dict(config), None
+        if described := options.pop("source"):
+            kind, settings = json.loads(described)
+            source = Elmo(settings["options"], None) if kind == "elmo" else Bert.restore(settings, None)
+        is_frozen = options.pop("freeze_pieces")
+        mix = cls(**options, source=source)
+        if is_frozen:
+            mix.freeze_pieces()
+        return mix
 
     def call(self, inputs: dict[str, Any], training: bool | None = None) -> Any:
         if self.encoder is None:
@@ -85,7 +111,7 @@ class FineTuned:
 
     def layer(self, name: str) -> LayerMix:
         """A new copy of the network, under a mix of its layers."""
-        return LayerMix(self._encoder.depth, self.width, encoder=self._encoder.network(), name=name)
+        return LayerMix(self._encoder.depth, self.width, source=self._encoder, name=name)
 
     def save(self, folder: Path) -> None:
         """Write the encoder's settings."""
@@ -144,18 +170,8 @@ class Frozen:
         return [found[row] for row in range(len(sentences))]
 
     def prepare(self, sentences: Sentences) -> None:
-        """Put each distinct sentence that is not yet in the cache into it."""
-        self._cache.refresh()
-        missing = self._missing(list(dict.fromkeys(map(tuple, sentences))))
-        shard_steps = _SHARD_BYTES // (2 * self._encoder.depth * self.width)
-        shards = list(like_sized([self._encoder.steps(sentence) for sentence in missing], shard_steps))
-        # Processes that prepare the same corpus at once then share the work instead of repeating it.
-        random.SystemRandom().shuffle(shards)
-        for number, rows in enumerate(shards, 1):
-            self._cache.refresh()
-            if shard := self._missing([missing[row] for row in rows]):
-                logger.info("computing %s vectors, part %d of %d", self._encoder.kind, number, len(shards))
-                self._cache.add(shard, self.compute(shard))
+        """Put each distinct sentence that is not yet in the cache into it, if the disk has room for them all."""
+        self._cache.fill(sentences, self.compute, self._encoder.depth * self.width)
 
     def layer(self, name: str) -> LayerMix:
         """A mix of the encoder's layers."""
@@ -167,9 +183,6 @@ class Frozen:
 
     def _encode(self, inputs: dict[str, Any]) -> Any:
         return tf.cast(self._network(inputs), tf.float16)
-
-    def _missing(self, sentences: Sentences) -> Sentences:
-        return [sentence for sentence in sentences if sentence and self._cache.get(sentence) is None]
 
     @cached_property
     def _cache(self) -> VectorCache:

@@ -12,7 +12,7 @@ import tensorflow as tf
 
 from casetag.errors import MissingDataError, ModelError
 from casetag.features.shapes import Inputs, Shapes
-from casetag.files import is_offline
+from casetag.files import cache_folder, is_offline
 from casetag.network.contextual.encoder import Encoder, Sentences, import_extra, padded_length
 
 _OUTPUTS = ("word_emb", "lstm_outputs1", "lstm_outputs2")
@@ -77,12 +77,18 @@ def is_hub_handle(source: str | None) -> bool:
 
 def find_module(handle: str) -> Path | None:
     """The module's folder, if it is on this machine."""
-    folder = Path(handle).expanduser()
+    folders = [Path(handle).expanduser()]
     if _is_url(handle):
-        # Where tensorflow-hub keeps a download; it has no way to ask without downloading.
-        cache = os.environ.get("TFHUB_CACHE_DIR") or Path(tempfile.gettempdir(), "tfhub_modules")
-        folder = Path(cache, hashlib.sha1(handle.encode(), usedforsecurity=False).hexdigest())
-    return folder if (folder / "saved_model.pb").is_file() else None
+        # Where tensorflow-hub keeps a download, for us and by its own default; it cannot be asked without downloading.
+        name = hashlib.sha1(handle.encode(), usedforsecurity=False).hexdigest()
+        folders = [Path(_downloads(), name), Path(tempfile.gettempdir(), "tfhub_modules", name)]
+    return next((folder for folder in folders if (folder / "saved_model.pb").is_file()), None)
+
+
+def _downloads() -> str:
+    # tensorflow-hub reads this variable, and without it uses the temporary folder, which a restart empties.
+    os.environ["TFHUB_CACHE_DIR"] = os.environ.get("TFHUB_CACHE_DIR") or str(cache_folder("hub"))
+    return os.environ["TFHUB_CACHE_DIR"]
 
 
 def _is_url(handle: str) -> bool:

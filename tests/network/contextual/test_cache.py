@@ -23,7 +23,7 @@ def computed(monkeypatch):
 
 
 def test_each_distinct_sentence_is_computed_once_and_agrees_with_the_spot(tiny_elmo, tmp_path, monkeypatch, computed):
-    monkeypatch.setattr(embeddings, "_SHARD_BYTES", 400)
+    monkeypatch.setattr("casetag.network.contextual.cache._SHARD_BYTES", 400)
     elmo = open_contextual("elmo", tiny_elmo)
     on_the_spot = elmo.inputs(SENTENCES)["elmo_vectors"]
     assert not (tmp_path / "cache").exists()

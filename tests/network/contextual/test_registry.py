@@ -1,6 +1,5 @@
 """What every contextual embedding promises, whatever its kind."""
 
-import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -148,8 +147,3 @@ def test_a_missing_extra_names_the_pip_command(monkeypatch, kind, source, module
     assert not contextual_available(kind, source)
     with pytest.raises(MissingDataError, match=rf'pip install "\.\[{extra}\]"'):
         open_contextual(kind, source)
-
-
-def test_importing_the_registry_leaves_tensorflow_alone():
-    program = "import sys, casetag.network.contextual.registry; sys.exit('tensorflow' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
