@@ -54,7 +54,7 @@ def annotate(tagger: "Tagger", texts: Iterable[str], request: Request) -> Iterat
             keeps = request.keep_capitals and is_mixed(offsets[0][0])
             batch.append(_Passage(number, text, prose, keeps, offsets, tagger.tokenizer.forms(prose, offsets)))
             held += len(offsets)
-            if held >= GROUP_UNITS:
+            if held >= GROUP_UNITS or len(piece) == LONGEST_SENTENCE:
                 tagged, batch, held = _tag(tagger, batch, request), [], 0
                 if tagger.can_punctuate and _runs_on(prose, piece, following):
                     carried = _take_unsettled(tagged, offsets)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from casetag.errors import check_choice, require
@@ -17,6 +17,8 @@ from casetag.text.tokenizer import Offsets
 if TYPE_CHECKING:
     import pandas
 
+_TOKEN_COLUMNS = ("upos", "xpos", "ner", "truecased")
+_NOTHING = repeat(None)
 _COLOURS = {"PER": "#cfe3ff", "LOC": "#cdeccf", "ORG": "#ffe0b3"}
 
 
@@ -107,24 +109,25 @@ class Document:
 
     def _tokens(self, sentence: TaggedSentence) -> Iterator[Token]:
         # Column by column, which is quicker than a loop over the tokens.
-        columns, blank = sentence.columns, repeat(None)
-        answers = (columns[name].labels if name in columns else blank for name in ("upos", "xpos", "ner", "truecased"))
+        text, (offsets, columns, _) = self.text, sentence
+        answers = [columns[name].labels if name in columns else _NOTHING for name in _TOKEN_COLUMNS]
         known = {name: found.confidence for name, found in columns.items() if found.confidence is not None}
         rows = zip(*known.values(), strict=True) if known else repeat(())
         confidences = map(dict, map(zip, repeat(known), rows))
-        starts, ends = zip(*sentence.offsets, strict=True)
-        texts = [self.text[start:end] for start, end in sentence.offsets]
-        return map(Token, texts, starts, ends, *answers, next(iter(known.values()), blank), confidences)
+        starts, ends = zip(*offsets, strict=True)
+        texts = [text[start:end] for start, end in offsets]
+        return map(Token, texts, starts, ends, *answers, next(iter(known.values()), _NOTHING), confidences)
 
     @cached_property
     def sentences(self) -> list[list[Token]]:
         """The tokens of each sentence."""
-        return [list(self._tokens(sentence)) for sentence in self.tagged]
+        remaining = iter(self.tokens)
+        return [list(islice(remaining, len(sentence.offsets))) for sentence in self.tagged]
 
     @cached_property
     def tokens(self) -> list[Token]:
         """Every token, in order."""
-        return list(chain.from_iterable(self.sentences))
+        return list(chain.from_iterable(map(self._tokens, self.tagged)))
 
     @cached_property
     def entities(self) -> list[Entity]:

@@ -1,6 +1,7 @@
 """The best labels for many sentences at once, and how sure they are."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,53 +11,73 @@ from casetag.runtime.labels import Chain
 Scores = NDArray[np.float32]
 
 
-def _steps(lengths: Sequence[int]) -> list[NDArray[np.intp]]:
-    """For each time step, the rows of the sentences that reach it. Longer ones come first, so each is a prefix."""
+def _by_time(lengths: Sequence[int]) -> tuple[NDArray[np.intp], list[slice]]:
+    """The rows of sentences that lie end to end, in the order of time, and which of them are at each step.
+
+    Longer sentences come first, so those that reach a step are the first of those at the step before.
+    """
     sizes = np.asarray(lengths, np.intp)
     order = np.argsort(-sizes, kind="stable")
-    starts = (np.cumsum(sizes) - sizes)[order]
     reaching = np.searchsorted(-sizes[order], -np.arange(sizes.max()))
-    return [starts[:count] + step for step, count in enumerate(reaching)]
+    ends = np.cumsum(reaching)
+    ranks = np.arange(ends[-1]) - np.repeat(ends - reaching, reaching)
+    rows = (np.cumsum(sizes) - sizes)[order][ranks] + np.repeat(np.arange(len(reaching)), reaching)
+    return rows, [slice(start, end) for start, end in pairwise([0, *ends.tolist()])]
 
 
 def viterbi(scores: Scores, lengths: Sequence[int], chain: Chain) -> NDArray[np.intp]:
     """The best label ids, (tokens,), for the scores of several sentences laid end to end, (tokens, labels)."""
-    steps = _steps(lengths)
-    best = np.empty_like(scores)
-    best[steps[0]] = previous = scores[steps[0]] + chain.start
-    for rows in steps[1:]:
-        reached = (previous[: len(rows)].T[:, :, None] + chain.transitions[:, None, :]).max(axis=0)
-        best[rows] = previous = reached + scores[rows]
+    rows, steps = _by_time(lengths)
+    # With labels on the first axis, each maximum is over whole rows, which NumPy does many times as fast.
+    best, moves = scores[rows].T.copy(), chain.transitions[:, :, None]
+    best[:, steps[0]] += chain.start[:, None]
+    for before, step in pairwise(steps):
+        here = best[:, step]
+        here += np.maximum.reduce(best[:, None, before.start : before.start + here.shape[1]] + moves)
     # Redoing one column of each step on the way back is cheaper than keeping every arg max on the way forward.
-    path = np.empty(len(scores), np.intp)
-    following = np.empty(0, np.intp)
-    for rows in reversed(steps):
-        totals = best[rows]
-        totals[: len(following)] += chain.transitions.T[following]
-        totals[len(following) :] += chain.end
-        path[rows] = following = totals.argmax(axis=1)
+    onward = np.column_stack([chain.transitions, chain.end])
+    following, path = np.full(len(lengths), len(chain.end)), np.empty(len(rows), np.intp)
+    for step in reversed(steps):
+        chosen = following[: step.stop - step.start]
+        chosen[:] = (best[:, step] + onward.take(chosen, axis=1)).argmax(axis=0)
+        path[rows[step]] = chosen
     return path
 
 
+def _sums(values: NDArray[np.floating]) -> NDArray[np.floating]:
+    # On rows this short, `sum(axis=1)` takes four times as long.
+    sums: NDArray[np.floating] = np.einsum("ij->i", values)
+    return sums
+
+
 def _normalised(values: NDArray[np.floating]) -> NDArray[np.floating]:
-    result: NDArray[np.floating] = values / values.sum(axis=1, keepdims=True)
-    return result
+    values /= _sums(values)[:, None]
+    return values
+
+
+def _relative(scores: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Each label's weight as a share of the best one's."""
+    weights: NDArray[np.floating] = np.exp(scores - np.take_along_axis(scores, scores.argmax(axis=1)[:, None], axis=1))
+    return weights
 
 
 def softmax(scores: NDArray[np.floating]) -> NDArray[np.floating]:
     """Each row of (tokens, labels) as probabilities."""
-    return _normalised(np.exp(scores - scores.max(axis=1, keepdims=True)))
+    return _normalised(_relative(scores))
 
 
 def marginals(scores: Scores, lengths: Sequence[int], chain: Chain) -> NDArray[np.floating]:
     """Each label's probability at each token, (tokens, labels), over all the sequences that the chain allows."""
-    steps = _steps(lengths)
-    emissions = softmax(scores.astype(np.float64)) + 1e-30
+    rows, steps = _by_time(lengths)
+    emissions = _relative(scores[rows]).astype(np.float64) + 1e-30
     start, moves, end = (np.exp(part - part.max(), dtype=np.float64) for part in chain)
-    forward, backward = np.empty_like(emissions), np.tile(end, (len(scores), 1))
-    forward[steps[0]] = _normalised(emissions[steps[0]] * start)
-    for rows in steps[1:]:
-        forward[rows] = _normalised(forward[rows - 1] @ moves * emissions[rows])
-    for rows in reversed(steps[1:]):
-        backward[rows - 1] = _normalised((backward[rows] * emissions[rows]) @ moves.T)
-    return _normalised(forward * backward)
+    forward, backward = emissions.copy(), np.tile(end, (len(rows), 1))
+    forward[steps[0]] *= start
+    # Each step, after the part of the step before it whose sentences reach it.
+    pairs = [(slice(before.start, before.start + step.stop - step.start), step) for before, step in pairwise(steps)]
+    for before, step in pairs:
+        forward[step] *= _normalised(forward[before]) @ moves
+    for before, step in reversed(pairs):
+        backward[before] = _normalised(backward[step] * emissions[step]) @ moves.T
+    forward[rows] = _normalised(forward * backward)
+    return forward

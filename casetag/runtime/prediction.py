@@ -1,7 +1,7 @@
 """From tokens to answers, in two steps: `score` runs the network, and `decode` picks the labels."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -13,7 +13,7 @@ from casetag.runtime.model import Model
 
 #: These two bound memory: a longer sentence is read in windows, and a larger batch in groups.
 STRETCH_UNITS = 4096
-GROUP_UNITS = 4096
+GROUP_UNITS = 8192
 #: How many units on each side of a window are only context.
 CONTEXT_UNITS = 12
 
@@ -81,19 +81,25 @@ def score(
 
 def decode(model: Model, output: Output, batch: Batch, scores: Scores, *, confidence: bool = False) -> list[Prediction]:
     """Each sentence's answers, from one output's scores."""
-    lengths = [len(to_units(tokens, model.settings)) for tokens in batch]
+    by_character = model.settings.features.unit == "character"
+    lengths = [len(" ".join(tokens)) for tokens in batch] if by_character else list(map(len, batch))
     chain = model.chain(output) if len(scores) and not model.baseline else None
     path = viterbi(scores, lengths, chain) if chain else scores.argmax(axis=1)
-    labels = list(map(output.labels.__getitem__, path.tolist()))
-    parts = [slice(start, end) for start, end in pairwise([0, *accumulate(lengths)])]
-    answers = [output.answer(tokens, labels[part]) for tokens, part in zip(batch, parts, strict=True)]
+    labels = np.array(output.labels, object)[path].tolist()
+    parts = list(starmap(slice, pairwise(accumulate(lengths, initial=0))))
+    if by_character:
+        answers = map(output.answer, batch, map(labels.__getitem__, parts))
+    else:
+        answers = map(output.answer([token for tokens in batch for token in tokens], labels).__getitem__, parts)
     if model.baseline or not confidence:
         return list(map(Prediction, answers))
     probabilities = marginals(scores, lengths, chain) if chain else softmax(scores)
-    by_unit = probabilities[np.arange(len(path)), path].tolist()
-    sureness = [by_unit[part] for part in parts]
-    if model.settings.features.unit == "character":
-        sureness = [[min(token, default=1.0) for token in one] for one in map(split_like, batch, sureness)]
+    sureness = map(probabilities[np.arange(len(path)), path].tolist().__getitem__, parts)
+    if by_character:
+        return [
+            Prediction(found, [min(token, default=1.0) for token in split_like(tokens, by_unit)])
+            for tokens, found, by_unit in zip(batch, answers, sureness, strict=True)
+        ]
     return list(map(Prediction, answers, sureness))
 
 
