@@ -2,6 +2,8 @@
 
 import dataclasses
 import inspect
+import pkgutil
+from operator import attrgetter
 from pathlib import Path
 
 import typer
@@ -18,6 +20,23 @@ from casetag.zoo.settings import SETTING_NAMES
 from casetag.zoo.shipped import SHIPPED
 
 PINNED = Path(__file__).with_name("interface.txt")
+#: What the manual and the notebooks show from inside the package.
+SHOWN = (
+    "casetag.baselines.indonesian.tagger.IndonesianRules",
+    "casetag.corpora.writing.write",
+    "casetag.features.featurizer.Featurizer.word_inputs",
+    "casetag.features.keys.shape",
+    "casetag.features.vectors.VectorTable.lookup",
+    "casetag.features.vectors.VectorTable.save",
+    "casetag.features.vectors.load_vectors",
+    "casetag.network.contextual.registry.open_contextual",
+    "casetag.text.learned_tokenizer.LearnedTokenizer.fit",
+    "casetag.text.tokenizer.EnglishTokenizer.form",
+    "casetag.text.tokenizer.EnglishTokenizer.sentences",
+    "casetag.zoo.presets.PRESETS",
+    "casetag.zoo.settings.read_settings",
+)
+SHOWN_ON_A_TAGGER = ("bundle.model.blueprint.featurizer.word_inputs", "engine.bundle", "engine.predict", "settings")
 
 
 def _callable(name, function):
@@ -34,7 +53,9 @@ def _python(name, value):
     yield from _callable(name, value) if callable(value) and not is_error else [f"python {name}"]
     if inspect.isclass(value) and not is_error:
         fields = [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
-        for member in sorted({*fields, *vars(value)}):
+        for member in sorted(
+            {*fields, *(name for kind in value.__mro__ if "casetag" in kind.__module__ for name in vars(kind))}
+        ):
             if not member.startswith("_") or member in ("__call__", "__iter__", "__len__", "__getitem__"):
                 found = getattr(value, member, None)
                 yield from _python(f"{name}.{member}", found if inspect.isroutine(found) else None)
@@ -58,6 +79,9 @@ def interface():
         )
     for function in (export, create_app):
         lines.update(_callable(f"{function.__module__}.{function.__name__}", function))
+    lines.update(line for name in SHOWN for line in _python(name, pkgutil.resolve_name(name)))
+    tagger = casetag.load("en-pos")
+    lines.update(f"attribute tagger.{path}" for path in SHOWN_ON_A_TAGGER if attrgetter(path)(tagger))
     lines.update(_commands("casetag", typer.main.get_command(build_app())))
     routes = create_app(casetag.Tagger(preset="id-rules"), "rules").routes
     lines.update(f"route {method} {route.path}" for route in routes for method in route.methods)
