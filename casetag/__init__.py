@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from casetag.search.record import load_search
     from casetag.search.tuning import tune
     from casetag.text.sentence import Sentence
+    from casetag.zoo.settings import Head
 
 __version__ = "0.1.0"
 __all__ = [
     "CasetagError",
     "Document",
     "Entity",
+    "Head",
     "Sentence",
     "Tagger",
     "Token",
@@ -47,6 +49,7 @@ _MODULES = {
     "search.record": ("load_search",),
     "search.tuning": ("tune",),
     "text.sentence": ("Sentence",),
+    "zoo.settings": ("Head",),
 }
 
 

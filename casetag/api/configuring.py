@@ -59,12 +59,14 @@ def choose_settings(
     start: Model | None,
 ) -> Settings:
     """The preset's settings, then those of the model to train further, then `values`, then `embeddings`."""
+    heads = Settings().change(heads=values["heads"]).heads if "heads" in values else ()
     if isinstance(preset, Settings):
         settings = preset
     else:
-        settings = preset_settings(preset, task or (_task_of(start) if start else DEFAULT_TASK), profile)
+        task = task or (heads[0].task if heads else _task_of(start) if start else DEFAULT_TASK)
+        settings = preset_settings(preset, task, profile)
     if start:
-        settings = _inherited(settings, start.settings)
+        settings = _inherited(replace(settings, heads=heads or settings.heads), start.settings)
     settings = settings.change(**values)
     if embeddings:
         settings = settings.with_embeddings(*embeddings)

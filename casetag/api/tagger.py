@@ -35,6 +35,7 @@ from casetag.zoo.shipped import CHARACTER_TRUECASER
 
 if TYPE_CHECKING:
     import keras
+    import tensorflow as tf
 
     from casetag.api.evaluation import Report
 
@@ -123,7 +124,7 @@ class Tagger(ReleasedTagger):
     @property
     def language(self) -> Language:
         """Whose rules cut and recase raw text."""
-        return get_language(self.settings.flat().get("language") or None)
+        return get_language(self.settings.language)
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -209,17 +210,35 @@ class Tagger(ReleasedTagger):
         strategy: Any = "mirrored",
         checkpoint: PathLike | None = None,
         callbacks: Sequence["keras.callbacks.Callback"] = (),
+        teacher: "Tagger | Source | None" = None,
     ) -> Self:
         """Train, and keep the epoch that is best on `dev`, by default a seeded tenth of `train`.
 
-        A large `train` that is an iterator streams from disk. `strategy` is "mirrored", "multi-worker", "single" or
-        a `tf.distribute.Strategy`. With `checkpoint`, a file, a killed run goes on from its last finished epoch.
+        Args:
+            train: Labelled sentences, or well-written text for a truecaser or punctuator. A large iterator streams.
+            dev: The sentences that choose the epoch.
+            strategy: "mirrored", "multi-worker", "single" or a `tf.distribute.Strategy`.
+            checkpoint: A file, with which a killed run goes on from its last finished epoch.
+            callbacks: Keras callbacks, as `Model.fit` takes them.
+            teacher: A tagger, zoo name or folder. Its probabilities stand in wherever a sentence has no label.
         """
-        from casetag.api.fitting import fit_bundle
+        from casetag.api.fitting import fit_model
 
         options = {"strategy": strategy, "checkpoint": checkpoint and Path(checkpoint), "callbacks": callbacks}
-        model = fit_bundle(self.settings, train, dev, truecaser=self.truecaser, start=self.start, **options)
-        return self._adopt(model)
+        options["teacher"] = None if teacher is None else _tagger_of(teacher)
+        return self._adopt(fit_model(self.settings, train, dev, truecaser=self.truecaser, start=self.start, **options))
+
+    def dataset(
+        self, sentences: Iterable[inputs.Tokens], *, training: bool = False, batch_size: int | None = None
+    ) -> "tf.data.Dataset":
+        """Batches of (inputs, labels) for `network.predict`, `evaluate` and `fit`.
+
+        Labels are ids, (batch, time), by head name, with -1 for none. The sentences come in order or, for `training`,
+        shuffled, bucketed and recased afresh in each epoch.
+        """
+        from casetag.api.fitting import keras_dataset
+
+        return keras_dataset(self, sentences, training=training, batch_size=batch_size)
 
     def _variant(self, model: Model) -> Self:
         """A tagger that shares this one's scorer and its cache."""

@@ -71,7 +71,7 @@ ARCHITECTURES = {
 def random_model(settings):
     """A model whose vocabularies and labels are those of `SENTENCES`."""
     from casetag.network.build import build_network, get_weights
-    from casetag.training.preparation import draw_blueprint, to_examples
+    from casetag.training.preparation import new_model, to_examples
 
     random = np.random.default_rng(0)
     column = "ner" if settings.heads[0].task == "ner" else "upos"
@@ -82,7 +82,7 @@ def random_model(settings):
         static = ("glove", "word2vec", "vectors")
         embeddings = [f"{kind}:{folder}" if kind in static else kind for kind in settings.features.embeddings]
         settings = settings.change(embeddings=embeddings)
-        model = draw_blueprint(settings, sentences, to_examples(sentences, settings))
+        model = new_model(settings, sentences, to_examples(sentences, settings))
     weights = {
         layer: [random.normal(0, 0.2 if array.ndim == 1 else 0.7, array.shape).astype(np.float32) for array in arrays]
         for layer, arrays in get_weights(build_network(model)).items()

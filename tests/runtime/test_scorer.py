@@ -39,11 +39,11 @@ def scores(model, batch, runner=None):
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_float32_gives_the_scores_and_tags_of_keras(architecture):
-    from casetag.network.backend import KerasBackend
     from casetag.network.build import build_network
+    from casetag.network.scorer import KerasScorer
 
     model = tiny_model(architecture)
-    keras = KerasBackend(build_network(model, model.weights), model.featurizer)
+    keras = KerasScorer(build_network(model, model.weights), model.featurizer)
     np.testing.assert_allclose(scores(model, BATCH), scores(model, BATCH, keras), atol=1e-4)
     assert predict(shared_predictor(architecture), BATCH) == predict((model, keras), BATCH)
 
