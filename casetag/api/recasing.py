@@ -66,12 +66,6 @@ class MixedCase:
         return self._is_mixed
 
 
-def in_mixed_case(prose: str, sentences: Iterable[Sequence[Offsets]]) -> list[bool]:
-    """`MixedCase` for each sentence."""
-    is_mixed = MixedCase(prose)
-    return [is_mixed(sentence[0][0]) for sentence in sentences]
-
-
 def _has_small_letters(line: str) -> bool:
     """Whether any word has one, apart from addresses and the like."""
     if casing.upper(line) == line:
@@ -146,7 +140,9 @@ class Recaser:
         if forms is not words:
             for at, (start, end) in enumerate(offsets):
                 word = words[at] if recased[at] == forms[at] else casing.copy_case(recased[at], words[at])
-                recased[at] = markup.restored(word, typed[start:end]) if typed else word
+                recased[at] = (
+                    markup.restored(word, typed[start:end]) if typed and typed[start:end] != words[at] else word
+                )
         return recased
 
     def speakers(self, text: str) -> str:

@@ -63,7 +63,7 @@ _LINE_START = rf"""
       | {_TIMES}[ \t]++
     )?(?P<turn>(?:>{FILL}*+){{2,}}+[ \t]*+)?(?P<dash>-[ \t]*+)?
 """
-_NOT_LINE_END = re.compile(r"[^\r\n]")
+_NOT_LINE_END = re.compile(r"[^\r\n]+")
 
 
 @cache
@@ -86,8 +86,6 @@ def prose(text: str, language: Language = DEFAULT) -> str:
 
 def restored(word: str, typed: str) -> str:
     """A recased word of `prose`, with the markup that was `typed` inside it put back."""
-    if FILL not in word:
-        return word
     pairs = zip(word, typed, strict=True)
     return "".join(new if casing.fold(new) == casing.fold(old) else old for new, old in pairs)
 
@@ -151,7 +149,7 @@ def overwritten(text: str, changes: Iterable[tuple[int, str]]) -> str:
 
 
 def _blank(markup: str) -> str:
-    return _NOT_LINE_END.sub(" ", markup)
+    return _NOT_LINE_END.sub(lambda part: " " * len(part[0]), markup)
 
 
 def _break(markup: str) -> str:

@@ -61,13 +61,15 @@ def _unicode_patterns() -> tuple[Any, Any]:
     # Imported late: it takes longer than the rest of the tokenizer, and ASCII text has no use for it.
     import regex
 
-    # Not `\X`, which parts invisible characters from their word and is quadratic on a run of flags.
+    # Not `\X`, which parts invisible characters from their word and is quadratic on a run of flags. The bound
+    # is for memory: `regex` keeps 200 bytes for each repeat of a group.
     character = r"""(?sx) [\p{Cf}\p{Cc}]*+ (?:\p{Regional_Indicator}{2}|.)?
-        (?:[\p{M}\p{Cf}\p{Cc}\p{Emoji_Modifier}] | (?<=\u200d)\p{Extended_Pictographic})*+"""
+        (?:[\p{M}\p{Cf}\p{Cc}\p{Emoji_Modifier}]++ | (?<=\u200d)\p{Extended_Pictographic}){0,999}+"""
     emoji = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}\u20e3]"
     return regex.compile(character), regex.compile(emoji)
 
 
+@lru_cache(_CACHED_CHUNKS)
 def _stand_in(character: str) -> str:
     if not character.isascii() and _unicode_patterns()[1].search(character):
         return _EMOJI
@@ -78,9 +80,6 @@ def _stand_in(character: str) -> str:
     return "0" if base.isnumeric() and not base.isalpha() else _LETTER
 
 
-_cached_stand_in = lru_cache(_CACHED_CHUNKS)(_stand_in)
-
-
 def skeleton(chunk: str) -> tuple[str, Sequence[int]]:
     """The stand-ins for a run of non-space characters, and where each starts in it, followed by its length."""
     if chunk.isascii() and chunk.isprintable():
@@ -89,7 +88,7 @@ def skeleton(chunk: str) -> tuple[str, Sequence[int]]:
     stand_ins, starts, start = io.StringIO(), array("I"), 0
     for match in _unicode_patterns()[0].finditer(chunk):
         if character := match[0]:
-            stand_ins.write((_cached_stand_in if len(character) <= _CACHED_LENGTH else _stand_in)(character))
+            stand_ins.write(_stand_in(character[:_CACHED_LENGTH]))
             starts.append(start)
             start += len(character)
         if character.endswith("\u200b"):

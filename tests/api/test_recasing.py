@@ -4,13 +4,14 @@ import pytest
 
 from casetag.api.recasing import MixedCase, Recaser
 from casetag.text import casing, markup
+from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.text.tokenizer import EnglishTokenizer
 
 VERBATIM = "http://Example.org/aB Bob@Example.org @someOne #thisTag 👩‍💻 :-D"
 
 
-def recased(text, guess, *, keep_capitals=False, words=()):
-    tokenizer, prose = EnglishTokenizer(), markup.prose(text)
+def recased(text, guess, *, keep_capitals=False, words=(), tokenizer=None):
+    tokenizer, prose = tokenizer or EnglishTokenizer(), markup.prose(text)
     recaser, is_mixed = Recaser(words, tokenizer), MixedCase(prose)
     result = list(recaser.speakers(text))
     for offsets in tokenizer.sentences(prose):
@@ -54,6 +55,11 @@ def test_a_guess_is_held_to_the_rules(text, guess, expected):
 )
 def test_what_is_not_prose_is_never_guessed_at(text, guess, expected):
     assert recased(text, guess, keep_capitals=True) == expected
+
+
+def test_markup_inside_an_expression_that_is_one_token_stays():
+    tokenizer = LearnedTokenizer.fit([["rumah sakit"]])
+    assert recased("di rumah <i>sakit</i>", casing.upper, tokenizer=tokenizer) == "DI RUMAH <i>SAKIT</i>"
 
 
 def test_a_word_list_spells_a_speaker_too():

@@ -182,9 +182,14 @@ def test_the_first_sentence_needs_little_memory_beyond_the_text(unit):
     assert peak < 5_000_000
 
 
-def test_a_token_past_the_limit_is_refused():
+@pytest.mark.parametrize("unit", ["b", "\u0301"])
+def test_a_token_past_the_limit_is_refused_in_little_memory(unit):
+    tracemalloc.start()
     with pytest.raises(LimitError, match="at most 1,000,000"):
-        list(ENGLISH.iter_sentences("a " + "b" * 1_000_001))
+        list(ENGLISH.iter_sentences("a b" + unit * 1_000_000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20_000_000
 
 
 def test_text_that_is_known_to_be_wrapped_runs_on_but_for_a_list():
