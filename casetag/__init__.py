@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from casetag.api.document import Document, Entity, Token
     from casetag.api.tagger import Tagger, load
+    from casetag.api.transcripts import parse_transcript, read_transcript, restore_transcript
     from casetag.api.validation import cross_validate
     from casetag.corpora.reading import iter_read, read
     from casetag.corpora.registry import load_corpus
@@ -32,7 +33,10 @@ __all__ = [
     "load",
     "load_corpus",
     "load_search",
+    "parse_transcript",
     "read",
+    "read_transcript",
+    "restore_transcript",
     "tune",
     "write",
 ]
@@ -40,6 +44,7 @@ __all__ = [
 _MODULES = {
     "api.document": ("Document", "Entity", "Token"),
     "api.tagger": ("Tagger", "load"),
+    "api.transcripts": ("parse_transcript", "read_transcript", "restore_transcript"),
     "api.validation": ("cross_validate",),
     "corpora.reading": ("iter_read", "read"),
     "corpora.registry": ("load_corpus",),
