@@ -325,17 +325,16 @@ class Tagger(ReleasedTagger):
     def __call__(self, text: str, *, keep_capitals: bool = True) -> Document:
         """Tokenise and tag raw text."""
         inputs.check_text(text)
-        return self._documents([text], Request(self.outputs(), keep_capitals, confidence=True))[0]
+        return next(self._documents([text], Request(self.outputs(), keep_capitals, confidence=True)))
 
-    def _documents(self, texts: Sequence[str], request: Request) -> list[Document]:
+    def _documents(self, texts: Sequence[str], request: Request) -> Iterator[Document]:
         tagged: list[list[TaggedSentence]] = [[] for _ in texts]
         for number, sentence in annotate(self, texts, request):
             tagged[number].append(sentence)
         recases = request.punctuate or any(output.task.recases for output in request.outputs)
-        return [
-            Document(text, sentences, around=self.recaser.speakers(text) if recases else text)
-            for text, sentences in zip(texts, tagged, strict=True)
-        ]
+        # One at a time, so that a document's tokens are freed young, which spares the garbage collector.
+        for text, sentences in zip(texts, tagged, strict=True):
+            yield Document(text, sentences, around=self.recaser.speakers(text) if recases else text)
 
     def _request(self, columns: Collection[str], *options: bool, punctuate: bool, paragraphs: bool) -> Request:
         if punctuate and not self.can_punctuate:

@@ -53,9 +53,8 @@ def _python(name, value):
     yield from _callable(name, value) if callable(value) and not is_error else [f"python {name}"]
     if inspect.isclass(value) and not is_error:
         fields = [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
-        for member in sorted(
-            {*fields, *(name for kind in value.__mro__ if "casetag" in kind.__module__ for name in vars(kind))}
-        ):
+        own = (name for kind in value.__mro__ if "casetag" in kind.__module__ for name in vars(kind))
+        for member in sorted({*fields, *own}):
             if not member.startswith("_") or member in ("__call__", "__iter__", "__len__", "__getitem__"):
                 found = getattr(value, member, None)
                 yield from _python(f"{name}.{member}", found if inspect.isroutine(found) else None)
