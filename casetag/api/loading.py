@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from casetag.errors import ModelError, check_choice
-from casetag.features.contextual import Contextual
-from casetag.files import PathLike, checksum
+from casetag.errors import ModelError, check_choice, require
+from casetag.features.bert import FineTunedBert
+from casetag.features.contextual import SETTINGS_FILE, Contextual
+from casetag.files import PathLike, checksum, read_json
 from casetag.runtime.folder import MANIFEST, is_model, load_model
 from casetag.runtime.labels import Output
 from casetag.runtime.model import Model
@@ -35,6 +36,18 @@ class Origin(NamedTuple):
 
 
 def _restore_contextual(kind: str, folder: Path) -> Contextual:
+    """A fine-tuned BERT opens with no TensorFlow, which it needs only to be trained further."""
+    settings = read_json(folder / SETTINGS_FILE)
+
+    def keras_layer(name: str) -> Any:
+        from casetag.network.contextual.bert import Bert
+        from casetag.network.contextual.embeddings import FineTuned
+
+        return FineTuned(Bert(settings, None)).layer(name)
+
+    if kind == settings["kind"] == "bert" and settings["fine_tune"]:
+        return FineTunedBert(settings, keras_layer)
+    require("tensorflow")
     from casetag.network.contextual.registry import restore_contextual
 
     return restore_contextual(kind, folder)
@@ -44,14 +57,15 @@ def scorer_for(model: Model) -> Scorer:
     """ONNX Runtime wherever it can run the model, and Keras for an embedding that needs it."""
     if model.baseline:
         return BaselineScorer(model)
-    if model.featurizer.contextuals:
-        from casetag.network.backend import KerasBackend
-        from casetag.network.build import build_network
-
-        return KerasBackend(build_network(model, model.weights), model.featurizer)
     from casetag.runtime.scorer import OnnxScorer
 
-    return OnnxScorer(model)
+    if OnnxScorer.can_run(model):
+        return OnnxScorer(model)
+    require("tensorflow")
+    from casetag.network.build import build_network
+    from casetag.network.scorer import KerasScorer
+
+    return KerasScorer(build_network(model, model.weights), model.featurizer)
 
 
 def untrained_model(settings: Settings, truecaser: Model | None) -> Model:

@@ -6,6 +6,9 @@ from typing import Any, Protocol
 
 from casetag.features.shapes import Inputs, Shapes
 
+#: In the folder that an embedding is saved in.
+SETTINGS_FILE = "encoder.json"
+
 
 class Contextual(Protocol):
     """ELMo or BERT, frozen or fine-tuned."""

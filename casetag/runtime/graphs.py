@@ -83,7 +83,8 @@ def embed_words(graph: Graph, model: Model) -> str:
     featurizer = model.featurizer
     for name, (shape, dtype) in featurizer.word_shapes().items():
         graph.input(name, ["words", shape[1] or 0], dtype)
-    vectors = graph.add("Concat", *(_embed_word(graph, model, kind) for kind in featurizer.settings.sources), axis=1)
+    kinds = (kind for kind in featurizer.settings.sources if kind not in featurizer.contextuals)
+    vectors = graph.add("Concat", *(_embed_word(graph, model, kind) for kind in kinds), axis=1)
     if model.precision != "int8" or model.settings.network.encoder != "bilstm":
         return vectors
     scaled = graph.add("Div", vectors, _divisors(model))

@@ -14,13 +14,13 @@ from casetag.runtime.protobuf import message
 Array = NDArray[Any]
 #: The name of a tensor in the graph, or a constant.
 Value = str | Array | list[int]
-Attribute = int | str | list[int]
+Attribute = int | float | str | list[int]
 
 TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7}
 _OPSETS = {"": 17, "com.microsoft": 1}
 _IR_VERSION = 8
 #: For each kind of attribute, its field and its `AttributeType`.
-_ATTRIBUTES = {int: (3, 2), str: (4, 3), list: (8, 7)}
+_ATTRIBUTES = {int: (3, 2), float: (2, 1), str: (4, 3), list: (8, 7)}
 
 
 def _tensor(name: str, array: Array) -> bytes:

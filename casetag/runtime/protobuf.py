@@ -1,11 +1,12 @@
 """Protocol Buffers' wire format, for the few messages that casetag writes."""
 
+import struct
 from collections.abc import Iterator, Mapping, Sequence
 
 #: A number, a string, or bytes, which may be another message.
-Field = int | str | bytes
+Field = int | float | str | bytes
 
-_VARINT, _LENGTH_DELIMITED = 0, 2
+_VARINT, _LENGTH_DELIMITED, _FLOAT = 0, 2, 5
 
 
 def _varint(number: int) -> bytes:
@@ -20,6 +21,8 @@ def _varint(number: int) -> bytes:
 def _parts(number: int, value: Field | Sequence[Field]) -> Iterator[bytes]:
     if isinstance(value, int):
         yield from (_varint(number << 3 | _VARINT), _varint(value))
+    elif isinstance(value, float):
+        yield from (_varint(number << 3 | _FLOAT), struct.pack("<f", value))
     elif isinstance(value, str | bytes):
         content = value.encode() if isinstance(value, str) else value
         yield from (_varint(number << 3 | _LENGTH_DELIMITED), _varint(len(content)), content)

@@ -4,12 +4,14 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from casetag.errors import ModelError
+from casetag.features.bert import FineTunedBert
 from casetag.runtime.batching import Batch, groups, like_sized
 from casetag.runtime.decoding import Scores
 from casetag.runtime.graphs import LENGTHS, VECTORS, embed_words, score_batch
@@ -17,6 +19,7 @@ from casetag.runtime.labels import Output
 from casetag.runtime.model import Model
 from casetag.runtime.onnx_writer import Graph
 from casetag.runtime.prediction import STRETCH_UNITS
+from casetag.runtime.transformer import FAMILIES, encode
 
 # Unless this is set before the import, ONNX Runtime keeps a device id in the home folder and tries to upload events.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -31,6 +34,7 @@ _WORDS_AT_ONCE = 256
 #: Sentences run together while each is this share of the longest, and all fit the processor's cache.
 _LIKE_LENGTH = 0.8
 _PADDED_UNITS = 320
+_PIECES = "pieces"
 
 
 def _session(graph: bytes) -> onnxruntime.InferenceSession:
@@ -73,8 +77,9 @@ class _WordVectors:
             vectors: NDArray[np.float32] = self._session.run(None, inputs)[0]
         return vectors
 
-    def __call__(self, tokens: list[str]) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
+    def __call__(self, sentences: Batch) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
         """A table, and the rows in it of up to two stretches of tokens, followed by a row of zeros."""
+        tokens = list(chain.from_iterable(sentences))
         with self._lock:
             if len(self._rows) > _CACHED_WORDS or self._characters > _CACHED_CHARACTERS:
                 self._start_afresh()
@@ -87,13 +92,61 @@ class _WordVectors:
             return self._table, np.array([*map(self._rows.__getitem__, tokens), 0])
 
 
+class _BertVectors:
+    """Each token's vector from a fine-tuned BERT, after that of its word if the model has other embeddings."""
+
+    def __init__(self, model: Model, bert: FineTunedBert, *, int8: bool) -> None:
+        (self._pieces, *weights), graph = model.weights["bert_encoder"], Graph()
+        pieces = graph.input(_PIECES, ["pieces", bert.width], "float32")
+        self._session = _session(graph.finish({VECTORS: encode(graph, pieces, bert.family, weights, int8=int8)}))
+        self._bert, self._words = bert, _WordVectors(model) if model.featurizer.word_shapes() else None
+        self.width = bert.width + (self._words.width if self._words else 0)
+        # Text with capitals is read again in lowercase, which to an uncased BERT is the same text.
+        self._latest: dict[bytes, NDArray[np.float32]] = {}
+
+    def __call__(self, sentences: Batch) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
+        """As `_WordVectors`."""
+        latest, parts = {}, []
+        for sentence in sentences:
+            windows, places = self._bert.pieces.windows(sentence, self._bert.window)
+            key = windows.tobytes() + b"|" + places.tobytes()
+            if (vectors := self._latest.get(key)) is None:
+                vectors = np.empty((len(sentence), self._bert.width), np.float32)
+                for number, window in enumerate(windows):
+                    with _weights_must_fit():
+                        (found,) = self._session.run(None, {_PIECES: self._pieces[window]})
+                    inside = places[:, 0] == number
+                    vectors[inside] = found[places[inside, 1]]
+            latest[key] = vectors
+            parts.append(vectors)
+        self._latest = latest
+        table = np.concatenate([*parts, np.zeros((1, self._bert.width), np.float32)])
+        if self._words:
+            words, rows = self._words(sentences)
+            table = np.hstack([words[rows], table])
+        return table, np.arange(len(table))
+
+
 class OnnxScorer:
     """Computes scores in batches. A sentence's scores are the same in any batch."""
 
     def __init__(self, model: Model) -> None:
+        bert = model.featurizer.contextuals.get("bert")
+        self._vectors: _BertVectors | _WordVectors
         with _weights_must_fit():
-            self._model, self._vectors = model, _WordVectors(model)
+            if isinstance(bert, FineTunedBert):
+                # The int8 BiLSTM needs inputs of a known range, and beside a transformer it would save little.
+                self._model = replace(model, precision="float32")
+                self._vectors = _BertVectors(self._model, bert, int8=model.precision == "int8")
+            else:
+                self._model, self._vectors = model, _WordVectors(model)
         self._sessions: dict[tuple[str, ...], onnxruntime.InferenceSession] = {}
+
+    @staticmethod
+    def can_run(model: Model) -> bool:
+        """Whether the network has no ELMo, no frozen BERT and no ALBERT."""
+        contextuals = model.featurizer.contextuals.values()
+        return all(isinstance(one, FineTunedBert) and one.family in FAMILIES for one in contextuals)
 
     def _session_for(self, outputs: Sequence[Output]) -> onnxruntime.InferenceSession:
         names = tuple(output.head.name for output in outputs)
@@ -108,7 +161,7 @@ class OnnxScorer:
 
     def _group_scores(self, sentences: Batch, outputs: Sequence[Output]) -> list[Scores]:
         session = self._session_for(outputs)
-        table, word_rows = self._vectors(list(chain.from_iterable(sentences)))
+        table, word_rows = self._vectors(sentences)
         lengths = np.array(list(map(len, sentences)), np.int32)
         starts = lengths.cumsum() - lengths
         results = [np.empty((len(word_rows), len(output.labels)), np.float32) for output in outputs]

@@ -2,32 +2,24 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
 import keras
-import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
 from casetag.errors import MissingDataError, ModelError, SettingsError
-from casetag.features.shapes import Inputs, Shapes
+from casetag.features.bert import BACKBONES, BertPreprocessor
+from casetag.features.pieces import WordPieces
 from casetag.files import is_offline, read_json
-from casetag.network.contextual.encoder import Encoder, Sentences, import_extra, padded_length
-from casetag.network.contextual.pieces import WordPieces
+from casetag.network.contextual.encoder import Encoder, import_extra
 
 logger = logging.getLogger(__name__)
 
 DEFAULT_BERT = "google-bert/bert-base-cased"
 
-_BACKBONES = {
-    "bert": "BertBackbone",
-    "distilbert": "DistilBertBackbone",
-    "roberta": "RobertaBackbone",
-    "xlm-roberta": "XLMRobertaBackbone",
-    "albert": "AlbertBackbone",
-}
 _PUBLISHERS = {
     "bert-": "google-bert",
     "distilbert-": "distilbert",
@@ -37,7 +29,6 @@ _PUBLISHERS = {
 }
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _FILES = ["config.json", "model*.safetensors", "model.safetensors.index.json", "tokenizer*.json", "vocab.txt"]
-_LONGEST_WINDOW = 512
 
 
 class BertNetwork(keras.layers.Layer):
@@ -68,19 +59,14 @@ class BertNetwork(keras.layers.Layer):
         return (tf.cast(tf.gather_nd(vectors, indices), tf.float32) * is_token)[:, :, None]
 
 
-class Bert(Encoder):
-    """A transformer of one `family`, with `sizes` as the arguments of its keras-hub backbone."""
+class Bert(BertPreprocessor, Encoder):
+    """A transformer with its pretrained `weights`, or with none if the caller will set them."""
 
     kind, depth = "bert", 1
 
-    def __init__(
-        self, family: str, sizes: dict[str, float], pieces: WordPieces, weights: list[NDArray[Any]] | None
-    ) -> None:
-        if family not in _BACKBONES or not all(isinstance(size, int | float) for size in sizes.values()):
-            raise ModelError(f"not the settings of a BERT: {family!r}, {sizes}")
-        self._family, self._sizes, self._pieces, self.weights = family, sizes, pieces, weights
-        self.width = int(sizes["hidden_dim"])
-        self._window = min(int(sizes["max_sequence_length"]), _LONGEST_WINDOW)
+    def __init__(self, settings: Mapping[str, Any], weights: list[NDArray[Any]] | None) -> None:
+        super().__init__(settings)
+        self.weights = weights
 
     @classmethod
     def open(cls, source: str | None, *, layers: int | None = None) -> Self:
@@ -89,50 +75,32 @@ class Bert(Encoder):
         folder = locate_bert(source)
         config = read_json(folder / "config.json")
         family = config.get("model_type") if isinstance(config, dict) else None
-        if family not in _BACKBONES:
-            raise ModelError(f"{source} is a model of type {family!r}; the BERT family is {', '.join(_BACKBONES)}")
+        if family not in BACKBONES:
+            raise ModelError(f"{source} is a model of type {family!r}; the BERT family is {', '.join(BACKBONES)}")
         total = config.get("num_hidden_layers", config.get("n_layers", 0))
         if layers is not None and not 1 <= layers <= total:
             raise SettingsError(f"{source or DEFAULT_BERT} has {total} layers, so it cannot keep {layers}")
         pieces = WordPieces.from_folder(folder)
         try:
-            backbone = getattr(keras_hub.models, _BACKBONES[family]).from_preset(
+            backbone = getattr(keras_hub.models, BACKBONES[family]).from_preset(
                 str(folder.resolve()), num_layers=layers or total, dtype="float32"
             )
         except Exception as error:  # A damaged file raises whatever keras-hub or safetensors trips over.
             raise ModelError(f"keras-hub cannot load {folder}: {error!r}") from None
         # The rest of the config is its name, its dtype and whether it is trainable.
         sizes = {name: size for name, size in backbone.get_config().items() if type(size) in (int, float)}
-        return cls(family, sizes, pieces, BertNetwork(backbone).get_weights())
+        sizes["dropout"] = config.get("hidden_dropout_prob", sizes["dropout"])
+        settings = {"family": family, "sizes": sizes, "tokenizer": pieces.definition}
+        return cls(settings, BertNetwork(backbone).get_weights())
 
     @classmethod
-    def restore(cls, settings: dict[str, Any], weights: list[NDArray[Any]] | None) -> Self:
+    def restore(cls, settings: Mapping[str, Any], weights: list[NDArray[Any]] | None) -> Self:
         """From what `settings` gave."""
-        return cls(settings["family"], settings["sizes"], WordPieces(settings["tokenizer"]), weights)
-
-    def settings(self) -> dict[str, Any]:
-        return {"family": self._family, "sizes": self._sizes, "tokenizer": self._pieces.definition}
-
-    def steps(self, sentence: Sequence[str]) -> int:
-        return 2 + sum(len(self._pieces.split(token)) for token in sentence)
-
-    def inputs(self, sentences: Sentences) -> Inputs:
-        """Pieces (batch, windows, pieces), padded with -1; each token's window and place in it (batch, time, 2)."""
-        cuts = [self._pieces.windows(sentence, self._window) for sentence in sentences]
-        largest = np.max([(1, 2), *(windows.shape for windows, _ in cuts)], axis=0)
-        pieces = np.full((len(sentences), *largest), -1, np.int32)
-        places = np.zeros((len(sentences), padded_length(sentences), 2), np.int32)
-        for row, (windows, firsts) in enumerate(cuts):
-            pieces[row, : windows.shape[0], : windows.shape[1]] = windows
-            places[row, : len(firsts)] = firsts
-        return {"bert_pieces": pieces, "bert_places": places}
-
-    def input_shapes(self) -> Shapes:
-        return {"bert_pieces": ((None, None, None), "int32"), "bert_places": ((None, None, 2), "int32")}
+        return cls(settings, weights)
 
     def network(self, *, bfloat16: bool = False) -> BertNetwork:
-        backbone = getattr(import_extra("keras_hub", "bert").models, _BACKBONES[self._family])
-        network = BertNetwork(backbone(**self._sizes, dtype="mixed_bfloat16" if bfloat16 else "float32"))
+        backbone = getattr(import_extra("keras_hub", "bert").models, BACKBONES[self.family])
+        network = BertNetwork(backbone(**self.sizes, dtype="mixed_bfloat16" if bfloat16 else "float32"))
         if self.weights is not None:
             network.set_weights(self.weights)
         return network

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casetag.errors import MissingDataError, ModelError
+from casetag.features.contextual import SETTINGS_FILE
 from casetag.features.shapes import Inputs, Shapes
 from casetag.files import write_json
 
-SETTINGS_FILE, WEIGHTS_FILE = "encoder.json", "encoder.safetensors"
+WEIGHTS_FILE = "encoder.safetensors"
 
 Sentences = Sequence[Sequence[str]]
 

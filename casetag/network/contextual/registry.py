@@ -1,13 +1,14 @@
-"""Contextual embeddings by kind and source. Importing this module does not import TensorFlow."""
+"""Contextual embeddings by kind and source."""
 
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from casetag.errors import ModelError, SettingsError, check_choice
-from casetag.features.contextual import Contextual
+from casetag.features.bert import FineTunedBert
+from casetag.features.contextual import SETTINGS_FILE, Contextual
 from casetag.files import read_json
-from casetag.network.contextual.encoder import SETTINGS_FILE, WEIGHTS_FILE, Encoder
+from casetag.network.contextual.encoder import WEIGHTS_FILE, Encoder
 
 KINDS = ("elmo", "bert")
 
@@ -68,6 +69,8 @@ def contextual_available(kind: str, source: str | None) -> bool:
 def _embedding(encoder: Encoder, *, fine_tune: bool) -> Contextual:
     from casetag.network.contextual.embeddings import FineTuned, Frozen
 
+    if fine_tune and encoder.kind == "bert":
+        return FineTunedBert(encoder.settings(), FineTuned(encoder).layer)
     return FineTuned(encoder) if fine_tune else Frozen(encoder)
 
 

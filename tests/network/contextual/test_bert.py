@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from casetag.errors import MissingDataError, ModelError, SettingsError
+from casetag.features.pieces import WordPieces
 from casetag.network.contextual.bert import Bert, locate_bert
-from casetag.network.contextual.pieces import WordPieces
 from casetag.network.contextual.registry import contextual_available, open_contextual, restore_contextual
 
 
