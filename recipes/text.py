@@ -1,0 +1,141 @@
+"""Cased English text whose licences allow commercial use, tokenised much as UD English-EWT is.
+
+| source | text | licence |
+|---|---|---|
+| `wikipedia` | the training text of the `wiki` corpus | CC BY-SA |
+| `masc-GENRE` | NLTK's `masc_tagged`: e-mail, blogs, tweets, speech, news, fiction | free, also for commercial use |
+| `state-union` | State of the Union addresses since 1993 | public domain |
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from casetag.corpora.registry import load_corpus
+from casetag.errors import MissingDataError
+from casetag.text import casing
+from casetag.text.sentence import Sentence
+from casetag.text.tokenizer import EnglishTokenizer
+
+#: Corpora whose dev and test sentences must stay unseen. All of WikiGold is test.
+HELD_OUT = ("ud-en-ewt", "uner-en-ewt", "wiki", "wikineural-en", "btc", "wnut17", "wikigold")
+
+_FIRST_ADDRESS = "1975"
+_STAGE_DIRECTION = re.compile(r"(?i)[([](applause|laughter)[^)\]]*[)\]]")
+_SHORTEST, _LONGEST = 3, 80
+_SPELLINGS = {
+    **dict.fromkeys(["``", "''", "“", "”"], '"'),
+    **dict.fromkeys(["`", "‘"], "'"),
+    "-LRB-": "(",
+    "-RRB-": ")",
+    "-LSB-": "[",
+    "-RSB-": "]",
+    "-LCB-": "{",
+    "-RCB-": "}",
+}
+_BRACKET_TAGS = {**dict.fromkeys("([{", "-LRB-"), **dict.fromkeys(")]}", "-RRB-")}
+_HYPHENATED = re.compile(r"[^\W_]+(-[^\W\d_]+)+")
+# The English Web Treebank splits a word at its hyphens, but not after these.
+_BOUND_PREFIX = re.compile(r"(?i)(e|anti|co|counter|ex|inter|mid|mm|multi|neo|non|post|pre|pro|re|semi|sub|uh|un)-")
+# MASC's tokenizer did not know the curly apostrophe, and cut `don’t` into three.
+_BROKEN_CLITIC = re.compile(r"\w ' (s|t|d|m|ll|re|ve)\b")
+
+
+def free_text() -> dict[str, list[Sentence]]:
+    """Every usable sentence once, by source, with no sentence of a dev or test set.
+
+    MASC's sentences keep their Penn tags, in the column `xpos`. Those were made by a tagger and are noisy.
+    """
+    corpora = {name: load_corpus(name) for name in HELD_OUT}
+    held_out = [sentence for corpus in corpora.values() for sentence in (*corpus.dev, *corpus.test)]
+    wikipedia = [Sentence(sentence.tokens) for sentence in corpora["wiki"].train]
+    return clean({"wikipedia": wikipedia, "masc": _masc(), "state-union": _state_union()}, held_out=held_out)
+
+
+def clean(sources: Mapping[str, Iterable[Sentence]], *, held_out: Iterable[Sentence]) -> dict[str, list[Sentence]]:
+    """Respell each sentence, and drop those that are held out, repeated or not carefully cased prose."""
+    seen = {fingerprint(sentence.tokens) for sentence in held_out}
+    kept: dict[str, list[Sentence]] = {source: [] for source in sources}
+    for source, sentences in sources.items():
+        for sentence in map(respell, sentences):
+            key = fingerprint(sentence.tokens)
+            if key not in seen and is_cased_prose(sentence.tokens):
+                seen.add(key)
+                kept[source].append(sentence)
+    return kept
+
+
+def interleave(sources: Mapping[str, Sequence[Sentence]]) -> list[tuple[str, Sentence]]:
+    """Each sentence with its source, so ordered that any prefix is a fair mix.
+
+    The order is by hash, so that adding or dropping a sentence leaves the others' order as it was.
+    """
+    pairs = [(source, sentence) for source, sentences in sources.items() for sentence in sentences]
+    return sorted(pairs, key=lambda pair: hashlib.sha256(fingerprint(pair[1].tokens).encode()).digest())
+
+
+def fingerprint(tokens: Iterable[str]) -> str:
+    """A sentence's letters and digits in lowercase, which two tokenisations of it share."""
+    return "".join(filter(str.isalnum, "".join(_SPELLINGS.get(token, token) for token in tokens).casefold()))
+
+
+def respell(sentence: Sentence) -> Sentence:
+    """Plain quotes and brackets, and hyphenated words split. A column `xpos` follows; others are dropped."""
+    tokens: list[str] = []
+    tags: list[str] = []
+    for token, tag in zip(sentence.tokens, sentence.columns.get("xpos", [""] * len(sentence)), strict=True):
+        token = _SPELLINGS.get(token, token).replace("’", "'")
+        if token == '"':
+            tag = "''" if tokens.count('"') % 2 else "``"
+        splits = _HYPHENATED.fullmatch(token) and not _BOUND_PREFIX.match(token)
+        for part in re.split("(-)", token) if splits else [token]:
+            tokens.append(part)
+            tags.append("HYPH" if splits and part == "-" else _BRACKET_TAGS.get(part, tag))
+    return Sentence(tokens, columns={"xpos": tags} if "xpos" in sentence.columns else None)
+
+
+def is_cased_prose(tokens: Sequence[str]) -> bool:
+    """Whether the writer used capitals with care. Where they did not, a cased teacher misses the names."""
+    words = [token for token in tokens if token[:1].isalpha()]
+    return (
+        _SHORTEST <= len(tokens) <= _LONGEST
+        and 2 * len(words) > len(tokens)
+        and all(tokens)
+        and casing.has_capital(words[0])
+        and "i" not in words
+        and not casing.is_shouted(words)
+        and not _BROKEN_CLITIC.search(" ".join(tokens))
+    )
+
+
+def _nltk_corpus(name: str) -> Any:
+    import nltk
+
+    corpus = getattr(nltk.corpus, name)
+    try:
+        corpus.ensure_loaded()
+    except LookupError:
+        raise MissingDataError(
+            f"NLTK cannot open {name}; run `python -m nltk.downloader {name}`, "
+            "or point NLTK_DATA at a copy that only you can write"
+        ) from None
+    return corpus
+
+
+def _masc() -> Iterator[Sentence]:
+    corpus = _nltk_corpus("masc_tagged")
+    for genre in corpus.categories():
+        # Scripts write names in capitals, and spam much else.
+        if genre not in ("movie-script", "spam"):
+            yield from (Sentence(token for token, _ in pairs) for pairs in corpus.tagged_sents(categories=genre))
+
+
+def _state_union() -> Iterator[Sentence]:
+    corpus = _nltk_corpus("state_union")
+    tokenizer = EnglishTokenizer()
+    for file in corpus.fileids():
+        if file >= _FIRST_ADDRESS:
+            text = _STAGE_DIRECTION.sub("", corpus.raw(file))
+            for offsets in tokenizer.sentences(text):
+                yield Sentence(tokenizer.form(text[start:end]) for start, end in offsets)
