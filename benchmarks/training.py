@@ -4,6 +4,7 @@ Usage: python benchmarks/training.py [SENTENCES]     (with a number it uses only
 
 Speeds are real tokens for each CPU second, on one thread, without tracing or dev scores. The default model is timed
 over a whole epoch. The padded ones are timed over a few batches, which spares them the epoch's shuffle.
+The input pipeline is also timed alone, over a second epoch, since a GPU would wait on it.
 """
 
 import sys
@@ -23,7 +24,7 @@ from casetag.provenance import environment
 from casetag.text.sentence import Sentence
 from casetag.training.loop import Trainer
 from casetag.training.pipeline import Pipeline
-from casetag.training.preparation import draw_blueprint, to_examples
+from casetag.training.preparation import new_model, to_examples
 from casetag.training.strategies import get_strategy
 from casetag.zoo.presets import preset_settings
 from casetag.zoo.settings import Settings
@@ -51,29 +52,40 @@ class EveryPosition(Pipeline):
     def batch(self, *args: Any, **options: Any) -> Inputs:
         batch = super().batch(*args, **options)
         rows = batch["positions"]
-        batch |= {name: batch[name][rows.ravel()] for name in self._blueprint.featurizer.word_shapes()}
+        batch |= {name: batch[name][rows.ravel()] for name in self._model.featurizer.word_shapes()}
         return batch | {"positions": np.arange(rows.size, dtype=np.int32).reshape(rows.shape)}
 
 
 def tokens_per_second(settings: Settings, sentences: Sequence[Sentence], *, stock: bool) -> float:
     """The speed of one way to train."""
     examples = to_examples(sentences, settings)
-    blueprint, rate = draw_blueprint(settings, sentences, examples), settings.training.learning_rate
-    pipeline = (EveryPosition if stock else Pipeline)(examples, blueprint)
-    trainer = Trainer(blueprint, get_strategy())
+    model = new_model(settings, sentences, examples)
+    pipeline = (EveryPosition if stock else Pipeline)(examples, model)
+    trainer = Trainer(model, get_strategy())
     for layer in trainer.network.layers:
         if isinstance(layer, BiLstm):
             layer.stock = stock
-    timed = trainer.steps(pipeline, 0, rate)
+    timed = trainer.steps(pipeline, 0)
     next(timed)
     if settings.training.buckets:
-        timed, tokens = trainer.steps(pipeline, 1, rate), pipeline.tokens
+        timed, tokens = trainer.steps(pipeline, 1), pipeline.tokens
     else:
         timed = islice(timed, PADDED_BATCHES)
         tokens = sum(int(np.sum(batch["mask"])) for batch in pipeline.dataset(0).skip(1).take(PADDED_BATCHES))
     start = time.process_time()
     list(timed)
     return tokens / (time.process_time() - start)
+
+
+def pipeline_tokens_per_second(settings: Settings, sentences: Sequence[Sentence]) -> float:
+    """The speed at which the batches arrive when nothing trains on them."""
+    examples = to_examples(sentences, settings)
+    pipeline, strategy = Pipeline(examples, new_model(settings, sentences, examples)), get_strategy()
+    for epoch in range(2):
+        start = time.process_time()
+        for _ in pipeline.distributed(strategy, epoch):
+            pass
+    return pipeline.tokens / (time.process_time() - start)
 
 
 def main(limit: str | None = None) -> None:
@@ -93,9 +105,12 @@ def main(limit: str | None = None) -> None:
         times = round(speeds["default"] / speed, 1)
         runs[name] = {"what": DESCRIPTIONS[name], "tokens_per_second": round(speed), "default_is_times_as_fast": times}
         print(f"{name:14}{speed:8,.0f} tokens/s {times:5} x   {DESCRIPTIONS[name]}")
+    alone = pipeline_tokens_per_second(default, sentences)
+    pipeline = {"tokens_per_second": round(alone), "times_the_default_run": round(alone / speeds["default"], 1)}
+    print(f"{'pipeline':14}{alone:8,.0f} tokens/s, {pipeline['times_the_default_run']} times the default run's")
     if not limit:
         corpus = {"name": "conll2000", "tokens": sum(map(len, sentences)), "longest": max(map(len, sentences))}
-        write_json(RESULTS, {"corpus": corpus, "runs": runs, **environment()})
+        write_json(RESULTS, {"corpus": corpus, "runs": runs, "pipeline": pipeline, **environment()})
 
 
 if __name__ == "__main__":

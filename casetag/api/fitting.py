@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
+from functools import partial
+from itertools import chain, groupby, islice
 from typing import TYPE_CHECKING, Any
 
 from casetag.api import inputs
@@ -41,6 +42,16 @@ def _checked(sentences: Iterable[Sentence], role: str, settings: Settings) -> Se
                     f"give each {what} as a string, such as its name"
                 )
     return corpus
+
+
+def _prepared(sentences: Iterable[Sentence], settings: Settings, *, training: bool) -> Sequence[Sentence]:
+    """The text as the first head's task learns from it. What is labelled for another head stays as it is."""
+    first, *others = settings.heads
+    prepare = partial(TASKS[first.task].prepare, training=training, seed=settings.training.seed)
+    if not (columns := {head.column for head in others if head.column}):
+        return spool(prepare(sentences))
+    runs = groupby(sentences, lambda sentence: columns.isdisjoint(sentence.columns))
+    return spool(chain.from_iterable(prepare(run) if is_own else run for is_own, run in runs))
 
 
 def _fit_baseline(settings: Settings, train: Sequence[Sentence], dev: Sequence[Sentence]) -> Model:
@@ -98,13 +109,12 @@ def fit_model(
     """Train a model. The split into train and dev comes first and the casing flavor after, so that none can leak."""
     if teacher and any(one.method != "neural" or one.features.unit != "word" for one in (settings, teacher.settings)):
         raise SettingsError("a teacher and the model that it teaches must both be networks that read words")
-    task, seed = TASKS[settings.heads[0].task], settings.training.seed
     written = _checked(train, "training", settings)
     if dev is not None:
         dev = _checked(dev, "dev", settings)
     elif settings.method in ("neural", "crfsuite"):
-        written, dev = hold_out(written, seed=seed)
-    train, dev = spool(task.prepare(written, training=True, seed=seed)), spool(task.prepare(dev or []))
+        written, dev = hold_out(written, seed=settings.training.seed)
+    train, dev = _prepared(written, settings, training=True), _prepared(dev or [], settings, training=False)
     if get_flavor(settings.training.casing).trains_on_truecased and truecaser:
         train, dev = (_truecased(split, settings, truecaser) for split in (train, dev))
     if settings.method == "neural":
@@ -137,7 +147,7 @@ def keras_dataset(
     given = [one if isinstance(one, Sentence) else Sentence(one) for one in sentences]
     corpus = _checked(given, "dataset", settings)
     if training:
-        corpus = spool(TASKS[tagger.task].prepare(corpus, training=True, seed=settings.training.seed))
+        corpus = _prepared(corpus, settings, training=True)
         if get_flavor(settings.training.casing).trains_on_truecased and tagger.truecaser:
             corpus = _truecased(corpus, settings, tagger.truecaser)
         examples = to_examples(corpus, settings)

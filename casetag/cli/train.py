@@ -4,7 +4,10 @@ import json
 import logging
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -14,7 +17,9 @@ from casetag.cli import options
 from casetag.cli.assignments import given_settings
 from casetag.cli.corpus import read_splits, task_of_corpus
 from casetag.errors import ModelError, SettingsError
+from casetag.languages import LANGUAGES
 from casetag.tasks import TASKS
+from casetag.text.sentence import Sentence
 
 if TYPE_CHECKING:
     from casetag.api.tagger import Tagger
@@ -35,12 +40,18 @@ def train(
     preset: Annotated[str | None, _option("--preset", "NAME", "Such as bilstm-crf, bilstm, bert or crfsuite.")] = None,
     casing: options.Casing = None,
     embedding: options.Embeddings = None,
+    language: Annotated[str | None, _option("--language", "NAME", f"One of {', '.join(LANGUAGES)}.")] = None,
     epochs: options.Epochs = None,
     seed: options.Seed = None,
     strategy: Annotated[
         Literal["mirrored", "multi-worker", "single"], typer.Option(help="mirrored uses all GPUs, or else the CPU.")
     ] = "mirrored",
     init: Annotated[str | None, _option("--init", "MODEL", "Train this model further.")] = None,
+    heads: Annotated[
+        list[str] | None, _option("--head", "TASK[,NAME=VALUE]", "Another head, such as ner,corpus=FILE,weight=2.")
+    ] = None,
+    teacher: Annotated[str | None, _option("--teacher", "MODEL", "Learn its probabilities where labels lack.")] = None,
+    unlabelled: Annotated[Path | None, _option("--unlabelled", "FILE", "Raw text for the teacher to label.")] = None,
     settings: options.SettingsFile = None,
     assignments: options.Assignments = None,
     profile: Annotated[str, _option("--profile", "NAME", "paper for full size; cpu or quick for less.")] = "paper",
@@ -52,20 +63,26 @@ def train(
     encoding: options.Encoding = None,
 ) -> None:
     """Train a model. After a kill, the same command goes on from the last finished epoch."""
-    from casetag.api.tagger import Tagger
+    from casetag.api.tagger import Tagger, load
     from casetag.zoo.settings import read_settings
 
     if out is None and folds is None:
         raise SettingsError("name the model's folder with --out, or cross-validate with --folds")
+    if folds is not None and (heads or teacher):
+        raise SettingsError("--folds scores one head on its own corpus, so it takes neither --head nor --teacher")
+    if unlabelled and not teacher:
+        raise SettingsError("--unlabelled needs a --teacher to label the text")
     if out:
         _check_writable(out)
-    values = (read_settings(settings) if settings else {}) | given_settings(assignments, epochs=epochs, seed=seed)
+    flags = given_settings(assignments, epochs=epochs, seed=seed, language=language)
+    values = (read_settings(settings) if settings else {}) | flags
     # A cluster must be joined before TensorFlow does anything else, and opening a model may use it.
     placement, is_writer = _join_cluster() if strategy == "multi-worker" else (strategy, True)
-    task = task or (None if init or preset == "id-rules" else task_of_corpus(source))
-    tagger = Tagger(
-        task, preset, casing, embeddings=embedding or (), profile=profile, truecaser=truecaser, init=init, values=values
+    task = task or (None if init or preset == "id-rules" or "heads" in values else task_of_corpus(source))
+    untrained = partial(
+        Tagger, task, preset, casing, embeddings=embedding or (), profile=profile, truecaser=truecaser, init=init
     )
+    tagger, tutor = untrained(values=values), {"teacher": load(teacher)} if teacher else {}
     if source is None:
         if tagger.settings.method != "id-rules" or out is None:
             raise SettingsError("name the training corpus: casetag train TRAIN --task TASK --out DIR")
@@ -73,6 +90,18 @@ def train(
         return
     reading = {"task": tagger.task, "column": column, "format": input_format, "encoding": encoding}
     sentences, held_out = read_splits(source, dev, reading, tagger.start_columns if column is None else ())
+    if heads:
+        from casetag.cli.heads import add_heads
+
+        how: dict[str, Any] = {
+            "usual": {"corpus": source, "dev": dev},
+            "reading": reading,
+            "seed": tagger.settings.training.seed,
+        }
+        all_heads, sentences, held_out = add_heads(tagger.settings.heads, sentences, held_out, heads, **how)
+        tagger = untrained(values=values | {"heads": all_heads})
+    if unlabelled:
+        sentences, held_out = _with_unlabelled(tagger, sentences, held_out, unlabelled, encoding)
     if folds is not None:
         from casetag.api.validation import cross_validate
         from casetag.cli.reports import print_cross_validation
@@ -88,10 +117,23 @@ def train(
     if out:
         checkpoint = Path(f"{out.resolve()}.casetag-checkpoint")
         with _callbacks(tagger) as bars:
-            tagger.fit(sentences, held_out, strategy=placement, checkpoint=checkpoint, callbacks=bars)
+            tagger.fit(sentences, held_out, strategy=placement, checkpoint=checkpoint, callbacks=bars, **tutor)
         if is_writer:
             _save(tagger, out)
             checkpoint.unlink(missing_ok=True)
+
+
+def _with_unlabelled(
+    tagger: "Tagger", train: Sequence[Sentence], dev: Sequence[Sentence] | None, file: Path, encoding: str | None
+) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
+    """The training text with a file's, and a dev set that is all labelled."""
+    from casetag.corpora.raw_text import read_raw_text
+    from casetag.corpora.spool import hold_out, spool
+
+    if tasks := [head.task for head in tagger.settings.heads if TASKS[head.task].learns_from_text]:
+        raise SettingsError(f"the task {tasks[0]} would take --unlabelled text as well written, and learn from it so")
+    train, dev = (train, dev) if dev else hold_out(train, seed=tagger.settings.training.seed)
+    return spool(chain(train, read_raw_text(file, encoding=encoding))), dev
 
 
 def _check_writable(folder: Path) -> None:

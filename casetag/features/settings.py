@@ -39,7 +39,10 @@ def _checked(name: str, value: Any, default: Any, choices: tuple[str, ...], leas
 
 @dataclass(frozen=True)
 class Checked:
-    """Settings that refuse a value of the wrong type or range, wherever it came from."""
+    """Settings that refuse a value of the wrong type or range, wherever it came from.
+
+    pydantic would do so too, but importing it adds 0.16 s to the start of every tagging command.
+    """
 
     def __post_init__(self) -> None:
         for entry in fields(self):

@@ -15,11 +15,12 @@ Values = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Preset:
-    """`values` differ from the default settings; `cpu` changes them again to suit two cores."""
+    """`values` differ from `Settings()`. `cpu` changes them again to suit two cores, and `full` in the other case."""
 
     description: str
     values: Values = field(default_factory=dict)
     cpu: Values = field(default_factory=dict)
+    full: Values = field(default_factory=dict)
     method: str = "neural"
 
 
@@ -28,6 +29,19 @@ _QUICK: Values = {"epochs": 3, "hidden_units": 32, "batch_size": 16, "crfsuite_i
 _PLAIN: Values = {"optimizer": "adam", "average_weights": False, "unknown_rate": 0.0, "clip_norm": 0.0}
 _FAST: Values = {"optimizer": "lazy-adam", "average_weights": True, "learning_rate": 0.008, "rate_decay": 0.2}
 _DEFAULT_CPU: Values = {**_FAST, "batch_size": 48, "rate_decay": 0.3, "epochs": 7}
+#: Chosen on the dev sets of Hungarian, Indonesian and English together, by benchmarks/defaults.py.
+_ANY_LANGUAGE: Values = {
+    "prefix_lengths": (1, 2, 3, 4),
+    "suffix_lengths": (1, 2, 3, 4, 5),
+    "max_characters": 20,
+    "character_size": 32,
+    "character_filters": 128,
+    "filter_width": 4,
+    "dropout": 0.5,
+    "unknown_rate": 0.2,
+    "batch_size": 16,
+    "patience": 5,
+}
 _AS_WRITTEN: Values = {"casing": "cased"}
 
 _KURNIAWAN: Values = {
@@ -65,10 +79,14 @@ _KURNIAWAN_CPU: Values = {
 _FEEDFORWARD: Values = {"encoder": "window", "window": 2}
 
 PRESETS = {
-    "bilstm-crf": Preset("word, affix, shape and character-CNN embeddings; BiLSTM; CRF", cpu=_DEFAULT_CPU),
-    "bilstm": Preset("the same with a softmax, which tags quicker", {"decoder": "softmax"}, _DEFAULT_CPU),
+    "bilstm-crf": Preset(
+        "word, affix, shape and character-CNN embeddings; BiLSTM; CRF", {}, _DEFAULT_CPU, _ANY_LANGUAGE
+    ),
+    "bilstm": Preset(
+        "the same with a softmax, which tags quicker", {"decoder": "softmax"}, _DEFAULT_CPU, _ANY_LANGUAGE
+    ),
     "bert": Preset(
-        "a fine-tuned BERT-family model under a softmax",
+        "MiniLM (all-MiniLM-L6-v2), or the BERT that `--embedding` names, fine-tuned under a softmax",
         {
             "embeddings": ("bert:sentence-transformers/all-MiniLM-L6-v2",),
             "fine_tune": True,
@@ -181,6 +199,6 @@ def preset_settings(name: str | None, task: str, profile: str = "paper") -> Sett
     check_choice("profile", profile, PROFILES)
     check_choice("preset", name := name or chosen.preset, PRESETS)
     preset = PRESETS[name]
-    sizes = {"paper": {}, "cpu": preset.cpu, "quick": {**preset.cpu, **_QUICK}}[profile]
+    sizes = {"paper": preset.full, "cpu": preset.cpu, "quick": {**preset.cpu, **_QUICK}}[profile]
     tasks = (task, *chosen.companions) if preset.method == "neural" else (task,)
     return Settings(preset.method, tuple(map(Head, tasks))).change(**{**preset.values, **sizes, **chosen.defaults})

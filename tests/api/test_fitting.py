@@ -75,7 +75,7 @@ def test_a_contextual_model_survives_saving(request, reloaded, kind, fine_tune):
 
 
 def test_static_vectors_are_saved_with_the_model(en):
-    assert en.bundle.model.blueprint.featurizer.tables["glove"].lookup(["Bergen"]).tolist() == [[1, 0]]
+    assert en.model.featurizer.tables["glove"].lookup(["Bergen"]).tolist() == [[1, 0]]
 
 
 def test_the_network_has_the_heads_of_its_part(zoo):
@@ -105,6 +105,10 @@ def test_task_and_features_follow_from_the_starting_model(zoo, name, task, casin
         (lambda: Tagger(hiden_units=3), SettingsError, "unknown setting"),
         (lambda: Tagger().fit("train.conllu"), TypeError, "casetag.read"),
         (lambda: Tagger().fit(iter([(["a"], ["DT"])])), TypeError, "casetag.Sentence"),
+        (lambda: Tagger().fit([Sentence(["a", "b"], [0, 1])]), InputError, "sentence 1 has the label 0, which is not"),
+        (lambda: Tagger("ner", "memo").fit(labelled("ner"), [Sentence(["a"], [None])]), InputError, "dev sentence 1"),
+        (lambda: Tagger("truecase").fit([Sentence(["a", 1.5])]), InputError, "has the token 1.5"),
+        (lambda: Tagger(preset="memo").fit([Sentence(["a", "b"], ["", "X"])]), InputError, "unknown labels"),
         (lambda: Tagger().fit([]), InputError, "no training sentences"),
         (lambda: Tagger(preset="memo").fit([Sentence(["a"])]), InputError, "no pos labels"),
     ],

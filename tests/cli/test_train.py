@@ -1,6 +1,7 @@
 """`casetag train` and `casetag evaluate`."""
 
 import json
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 import casetag
 from casetag.cli.assignments import parse_assignment
 from casetag.corpora.registry import CORPORA
+from casetag.zoo.settings import Head
 from tests.api.support import SENTENCES, labelled
 
 SETTINGS = """
@@ -35,13 +37,13 @@ def fits(monkeypatch):
     """Records what each training is given, and trains a baseline in its place."""
     from casetag.api import fitting
 
-    calls, original = [], fitting.fit_bundle
+    calls, original = [], fitting.fit_model
 
-    def fit_bundle(settings, train, dev, **options):
+    def fit_model(settings, train, dev, **options):
         calls.append({"settings": settings, "train": train, "dev": dev, **options})
         return original(replace(settings, method="memo"), train, dev)
 
-    monkeypatch.setattr(fitting, "fit_bundle", fit_bundle)
+    monkeypatch.setattr(fitting, "fit_model", fit_model)
     return calls
 
 
@@ -75,8 +77,7 @@ def test_training_further_keeps_what_the_model_knew(run):
 
 def test_the_column_follows_from_the_starting_model(run, fits):
     tagger = casetag.load("en-pos")
-    model = tagger.bundle.model.with_outputs(*tagger.outputs("xpos"))
-    casetag.Tagger.from_bundle(replace(tagger.bundle, model=model)).save("penn")
+    casetag.Tagger.from_model(tagger.model.with_outputs(*tagger.outputs("xpos"))).save("penn")
     for flags in ("--init penn", "--init penn --column upos", "--init en-pos"):
         run(f"train corpus.conllu --out model {flags}")
     assert [call["train"][0].column for call in fits] == ["xpos", "upos", "upos"]
@@ -103,6 +104,45 @@ def test_only_the_chief_writes(run, fits, monkeypatch, is_chief):
 def test_a_truecaser_learns_from_raw_text(run):
     assert run("train - --task truecase --input text --preset memo --out model", "we saw (eBay), twice.").status == 0
     assert run("truecase -m model", "saw ebay").out == "Saw eBay"
+
+
+def test_further_heads_come_with_their_corpora(run, monkeypatch):
+    calls = []
+    monkeypatch.setattr(casetag.Tagger, "fit", lambda tagger, *splits, **_: calls.append((tagger.settings, *splits)))
+    monkeypatch.setattr("casetag.cli.train._save", lambda *_: None)
+    casetag.write(labelled("ner")[:3], "names.conll", "conll")
+    heads = "--head pos,column=xpos,depth=1 --head ner,corpus=names.conll,weight=2 --head truecase --head punctuate"
+    assert run(f"train corpus.conllu --task pos {heads} --language en --out model").status == 0
+    ((settings, train, dev),) = calls
+    expected = Head("pos", "upos"), Head("pos", "xpos", depth=1), Head("ner", "ner", weight=2), Head("truecase")
+    assert (settings.heads, settings.language) == ((*expected, Head("punctuate")), "english")
+    counts = [Counter(name for sentence in split for name in sentence.columns) for split in (train, dev)]
+    assert [[count[name] for name in ("upos", "xpos", "ner")] for count in counts] == [[5, 5, 2], [1, 1, 1]]
+    assert all(count["marks"] for count in counts)
+
+
+def test_a_teacher_labels_raw_text(run):
+    Path("raw.txt").write_text("Sarah likes the walrus.\n" * 3)
+    status, _, err, _ = run(f"{NETWORK} --head ner --teacher en --unlabelled raw.txt --epochs 1 --out model")
+    assert status == 0 and "the teacher fills in the missing labels of upos, ner" in err
+    tagger = casetag.load("model")
+    assert tagger.columns == ["upos", "ner"] and "walrus" in tagger.model.featurizer.vocabularies["words"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--head ner,2", "--head takes TASK,NAME=VALUE"),
+        ("--head ner,file=a", "unknown part of --head 'file'"),
+        ("--head pos", "heads with different names"),
+        ("--head ner --folds 2", "neither --head nor --teacher"),
+        ("--unlabelled corpus.conllu", "needs a --teacher"),
+        ("--head truecase --teacher en --unlabelled corpus.conllu", "as well written"),
+    ],
+)
+def test_a_mistake_about_heads_is_explained(run, flags, message):
+    status, _, err, _ = run(f"train corpus.conllu --task pos --out model {flags}")
+    assert status == 1 and message in err
 
 
 def test_the_rules_need_no_corpus(run):

@@ -89,3 +89,13 @@ def test_decoding_never_gives_an_invalid_sequence(scheme, has_crf):
     assert np.all(probabilities[mask] > 0)
     assert invalid(head.decode(scores, mask)[0])
     assert not invalid(labels)
+
+
+@pytest.mark.parametrize("has_crf", [True, False])
+def test_the_loss_of_soft_labels_is_the_mean_loss_of_the_paths_drawn_from_them(has_crf):
+    crf, scores, _, mask = problem([3], LABELS)
+    head, soft = crf if has_crf else SoftmaxHead(), np.random.default_rng(0).dirichlet(np.ones(LABELS), 3)
+    paths = np.array(list(product(range(LABELS), repeat=3)), np.int32)
+    losses = head.loss(tf.repeat(scores, len(paths), 0), tf.constant(paths), tf.repeat(mask, len(paths), 0))
+    expected = soft[range(3), paths].prod(axis=1) @ losses.numpy()
+    np.testing.assert_allclose(head.loss(scores, tf.constant(soft[None], tf.float32), mask), [expected], rtol=1e-5)

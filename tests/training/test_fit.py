@@ -1,4 +1,6 @@
+import errno
 import logging
+import os
 import random
 import signal
 
@@ -101,6 +103,42 @@ def test_another_run_s_checkpoint_or_a_cut_off_one_is_ignored(tmp_path, caplog):
         assert checkpoint.read() == Progress()
     assert "other settings or data" in caplog.text
     assert "is damaged" in caplog.text
+
+
+def test_a_checkpoint_with_any_byte_changed_is_never_resumed_wrongly(tmp_path, caplog):
+    checkpoint = Checkpoint(tmp_path / "checkpoint", "ours")
+    checkpoint.write(progress := Progress([{"loss": 1.0}], [np.ones(3, np.float32)], [np.ones(2, np.float32)]))
+    whole = checkpoint.path.read_bytes()
+    for at in range(len(whole)):
+        caplog.clear()
+        checkpoint.path.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+        found = checkpoint.read()
+        assert found.checksum() == (Progress() if len(caplog.records) == 1 else progress).checksum()
+
+
+def test_a_full_disk_leaves_the_earlier_checkpoint(tmp_path, monkeypatch):
+    def fail(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    checkpoint = Checkpoint(tmp_path / "checkpoint", "ours")
+    checkpoint.write(Progress([{"loss": 1.0}]))
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(OSError, match=r"No space left.*checkpoint"):
+        checkpoint.write(Progress([{"loss": 2.0}]))
+    assert checkpoint.read().history == [{"loss": 1.0}]
+
+
+@pytest.mark.parametrize(
+    ("known", "warns"), [(["dog", "le"], True), (["the", "a", "dog", "cat", "oslo", "anna", "in"], False)]
+)
+def test_vectors_that_cover_few_words_get_a_warning(tmp_path, caplog, known, warns):
+    (tmp_path / "vectors.txt").write_text("".join(f"{word} 1 2\n" for word in known))
+    with caplog.at_level(logging.INFO, "casetag"):
+        prepared(FLAT.change(embeddings=f"glove:{tmp_path}/vectors.txt"), TRAIN)
+    (record,) = (record for record in caplog.records if "vectors cover" in record.message)
+    words = [word.lower() for sentence in TRAIN for word in sentence.tokens]
+    assert f"{np.isin(words, known).mean():.0%}" in record.message
+    assert (record.levelno == logging.WARNING) == warns
 
 
 def test_keras_s_own_callbacks_work(tmp_path):

@@ -1,9 +1,16 @@
+import logging
+import os
+import subprocess
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+import tensorflow as tf
 
 from casetag.errors import SettingsError
+from casetag.process import prepare_for_tensorflow
 from casetag.training.pipeline import Pipeline
-from casetag.training.strategies import get_strategy
+from casetag.training.strategies import get_strategy, report_devices
 from tests.training import programs
 from tests.training.support import corpus, prepared
 
@@ -42,3 +49,27 @@ def test_workers_need_a_cluster(config, monkeypatch):
 def test_an_unknown_strategy_lists_the_known_ones():
     with pytest.raises(SettingsError, match="mirrored, multi-worker, single"):
         get_strategy("tpu")
+
+
+@pytest.mark.parametrize("name", ["mirrored", "single"])
+@pytest.mark.parametrize(
+    ("driver", "visible", "warns"), [("GPU 0: A", None, True), ("GPU 0: A", "", False), ("No devices", None, False)]
+)
+def test_devices_are_logged_and_an_unusable_gpu_gets_a_warning(monkeypatch, caplog, name, driver, visible, warns):
+    if tf.config.list_physical_devices("GPU"):
+        pytest.skip("TensorFlow can use this machine's GPU")
+    monkeypatch.setattr(subprocess, "run", lambda *_, **__: SimpleNamespace(stdout=driver.encode()))
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    if visible is not None:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    with caplog.at_level(logging.INFO, "casetag"):
+        report_devices(get_strategy(name))
+    assert "training on CPU:0" in caplog.messages
+    assert ("[gpu]" in caplog.text) == warns
+
+
+@pytest.mark.parametrize(("given", "expected"), [({}, "true"), ({"TF_FORCE_GPU_ALLOW_GROWTH": "false"}, "false")])
+def test_gpu_memory_grows_unless_the_user_says_otherwise(monkeypatch, given, expected):
+    monkeypatch.setattr(os, "environ", dict(given))
+    prepare_for_tensorflow()
+    assert os.environ["TF_FORCE_GPU_ALLOW_GROWTH"] == expected

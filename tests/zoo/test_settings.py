@@ -82,9 +82,30 @@ def test_a_bad_settings_file_is_named(tmp_path, content, message):
 def test_the_manual_lists_every_setting_with_its_default():
     page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
     listed = {name: json.loads(value) for name, value in re.findall(r"^\| `(\w+)` \| `(.+?)` \|", page, re.MULTILINE)}
-    assert listed == json.loads(json.dumps(Settings().flat()))
+    assert listed == json.loads(json.dumps(preset_settings(None, "pos").flat()))
 
 
 def test_the_manual_describes_every_preset():
     page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
     assert [name for name, preset in PRESETS.items() if f"| `{name}` | {preset.description} |" not in page] == []
+
+
+def test_heads_may_be_given_as_objects_tables_or_task_names():
+    settings = Settings().change(heads=[Head("pos", "upos"), {"task": "ner", "weight": 2}, "truecase"])
+    assert settings.heads == (Head("pos", "upos"), Head("ner", weight=2.0), Head("truecase"))
+    assert Settings.from_json(json.loads(json.dumps(settings.to_json()))) == settings
+    with pytest.raises(SettingsError, match="unknown setting of a head 'wieght'"):
+        settings.change(heads=[{"wieght": 2}])
+
+
+def test_stored_settings_are_written_back_as_they_were_so_that_their_digests_hold():
+    files = list((Path(__file__).parents[1] / "compatibility").rglob("model.json"))
+    stored = [json.loads(file.read_text())["settings"] for file in files]
+    assert stored and [json.dumps(Settings.from_json(one).to_json()) for one in stored] == list(map(json.dumps, stored))
+
+
+def test_a_language_is_recorded_under_its_name():
+    assert Settings().language is None
+    assert Settings.from_json(Settings().change(language="id").to_json()).language == "indonesian"
+    with pytest.raises(SettingsError, match="unknown language 'klingon'; choose from"):
+        Settings().change(language="klingon")

@@ -1,6 +1,8 @@
+import logging
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -87,3 +89,16 @@ print(tuple(tf.function(lambda: next(batches))().shape), tuple(tf.function(load)
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120, check=True)
     assert done.stdout == "(1, 2, 3, 6) (1, 2, 3, 6)\n"
+
+
+def test_the_size_is_said_first_and_a_disk_too_small_is_refused(tiny_elmo, tmp_path, monkeypatch, computed, caplog):
+    elmo, sentences = open_contextual("elmo", tiny_elmo), [["a"] * 100]
+    with monkeypatch.context() as patch:
+        patch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=3599))
+        with pytest.raises(OSError, match=r"needs 3\.6 kB more.*set CASETAG_CACHE"):
+            elmo.prepare(sentences)
+    assert computed == []
+    with caplog.at_level(logging.INFO, "casetag"):
+        elmo.prepare(sentences)
+    assert "needs 3.6 kB" in caplog.messages[0]
+    assert np.load(*tmp_path.rglob("*.vectors")).nbytes == 3600

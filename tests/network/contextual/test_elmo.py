@@ -136,3 +136,19 @@ def test_a_saved_hub_reference_must_lead_to_the_same_module_outside_the_folder(t
         (saved / "encoder.json").write_text(json.dumps(settings | change))
         with pytest.raises(ModelError, match=message):
             restore_contextual("elmo", saved)
+
+
+def test_a_hub_module_is_downloaded_into_the_cache(tiny_hub_elmo, tmp_path, monkeypatch):
+    from tensorflow_hub import resolver
+
+    def download(handle, folder):
+        shutil.copytree(tiny_hub_elmo, folder, dirs_exist_ok=True)
+
+    # tensorflow-hub chooses the folder; only its fetching is stood in for.
+    monkeypatch.setattr(resolver, "atomic_download", lambda handle, _, folder, *__: download(handle, folder) or folder)
+    monkeypatch.setenv("TFHUB_CACHE_DIR", "")
+    with monkeypatch.context() as online:
+        online.delenv("CASETAG_OFFLINE")
+        open_contextual("elmo", "https://hub.invalid/elmo/3")
+    assert len(list((tmp_path / "cache" / "hub").glob("*/saved_model.pb"))) == 1
+    assert open_contextual("elmo", "https://hub.invalid/elmo/3").width == 4

@@ -1,0 +1,121 @@
+"""Several corpora, weighted heads, unknown labels and a teacher."""
+
+import logging
+
+import numpy as np
+import pytest
+
+from casetag import Sentence, Tagger
+from casetag.errors import SettingsError
+from casetag.network.build import build_network, get_weights
+from casetag.network.heads import NO_LABEL
+from casetag.training.loop import Trainer
+from casetag.training.pipeline import Pipeline, labels_of
+from casetag.training.preparation import new_model, to_examples
+from casetag.training.strategies import get_strategy
+from casetag.training.teacher import Teacher
+from casetag.zoo.settings import Head
+from tests.training.support import FLAT, NO_NOISE, corpus, prepared
+
+HEADS = FLAT.change(heads=[Head("pos", "xpos"), Head("ner", "ner")], casing="cased", **NO_NOISE)
+DEV = corpus(10, seed=1)
+GAPPED = Sentence(["Anna", "saw", "Oslo"], columns={"xpos": ["NNP", "", "NNP"], "ner": ["B-X", "O", ""]})
+
+
+def only(column, sentences):
+    return [Sentence(sentence.tokens, sentence.columns[column], column=column) for sentence in sentences]
+
+
+def first_batch(pipeline, size):
+    return pipeline.batch(np.array([(at, 0) for at in range(size)]), total=size, training=False)
+
+
+@pytest.fixture(scope="module")
+def teacher():
+    train = only("xpos", corpus(30, seed=2)) + only("ner", corpus(30, seed=3))
+    return Tagger(preset=HEADS, epochs=4, monitor="loss").fit(train, [*DEV, GAPPED], strategy="single")
+
+
+def test_each_head_learns_from_its_own_corpus_and_unknown_labels_are_not_scored(teacher):
+    assert (teacher.history[-1]["val_xpos"], teacher.history[-1]["val_ner"]) == (100, 100)
+
+
+def test_a_head_s_loss_counts_by_its_weight():
+    def loss(pos, ner):
+        settings = HEADS.change(heads=[Head("pos", "xpos", weight=pos), Head("ner", "ner", weight=ner)])
+        pipeline = Pipeline(*prepared(settings, DEV))
+        inputs, labels = pipeline.pair(first_batch(pipeline, 4))
+        network = build_network(prepared(settings, DEV)[1], weights)
+        return float(network.summed_loss(labels, network(inputs)))
+
+    weights = get_weights(build_network(prepared(HEADS, DEV)[1]))
+    assert loss(1, 0) > 0 and loss(0, 1) > 0
+    assert loss(2, 0.5) == pytest.approx(2 * loss(1, 0) + 0.5 * loss(0, 1))
+
+
+@pytest.mark.parametrize(("decoder", "known"), [("softmax", [True, False, True]), ("crf", [False] * 3)])
+def test_an_unknown_label_costs_a_softmax_one_token_and_a_crf_the_sentence(decoder, known):
+    examples, model = prepared(HEADS.change(decoder=decoder), [GAPPED, DEV[0]])
+    labels = first_batch(Pipeline(examples, model), 2)[labels_of("xpos")] != NO_LABEL
+    assert (labels[0, :3].tolist(), labels[1].sum()) == (known, len(DEV[0]))
+    assert "" not in model.outputs[0].labels
+
+
+def test_a_teacher_fills_in_only_what_is_missing_and_is_asked_once(teacher):
+    asked, sentences = [], [GAPPED, Sentence(["the", "cat"]), Sentence(["a"], columns={"xpos": ["NEW"], "ner": ["O"]})]
+    examples = to_examples(sentences, HEADS, taught=True)
+    for _ in range(2):
+        tutor = Teacher(teacher.model, teacher.scorer, lambda batch: asked.extend(map(list, batch)) or batch)
+        model = new_model(HEADS, sentences, examples, teacher=tutor)
+        tutor.prepare(examples)
+    assert sorted(asked) == [GAPPED.tokens, ["the", "cat"]]
+    soft, labels = first_batch(Pipeline(examples, model, tutor), 3)[labels_of("xpos")], model.outputs[0].labels
+    np.testing.assert_allclose(soft.sum(axis=2), [[1, 1, 1], [1, 1, 0], [1, 0, 0]], atol=1e-6)
+    assert [labels[at] for at in soft.argmax(axis=2)[soft.any(axis=2)]] == ["NNP", "VBD", "NNP", "DT", "NN", "NEW"]
+    ((saw,),) = teacher.predictions([GAPPED.tokens], teacher.outputs("xpos"), confidence=True)
+    assert soft[0].max(axis=1).tolist() == pytest.approx([1, saw.confidence[1], 1], abs=1e-3)
+    assert saw.confidence[1] < 1
+
+
+def test_a_pupil_learns_from_unlabelled_text(teacher):
+    settings = HEADS.change(heads=[Head("pos"), Head("ner", "ner", "crf")], epochs=4)
+    text = [Sentence(sentence.tokens) for sentence in corpus(40, seed=4)]
+    pupil = Tagger(preset=settings).fit(text, DEV, teacher=teacher, strategy="single")
+    assert pupil.history[-1]["val_score"] == 100
+
+
+@pytest.mark.parametrize(
+    ("pupil", "message"),
+    [
+        (Tagger("truecase"), r"heads \(xpos, ner\) match none"),
+        (Tagger(heads=Head("ner", "ner"), scheme="iob2"), "set scheme=iobes"),
+        (Tagger(preset="memo"), "must both be networks"),
+    ],
+)
+def test_a_teacher_that_cannot_teach_is_refused(teacher, pupil, message):
+    with pytest.raises(SettingsError, match=message):
+        pupil.fit(DEV, DEV, teacher=teacher)
+
+
+def test_training_further_matches_heads_by_name_and_adds_new_ones(caplog):
+    sentences = [one.with_tags(one.columns["ner"], "more") for one in DEV]
+    _, start = prepared(HEADS.change(heads=[Head("ner", "ner"), Head("ner", "more")]), sentences)
+    start.weights.update(get_weights(build_network(start)))
+    settings = HEADS.change(heads=[Head("ner", "more", weight=3), Head("pos", "xpos")])
+    with caplog.at_level(logging.INFO, "casetag"):
+        model = new_model(settings, sentences, to_examples(sentences, settings), start=start)
+    assert model.settings.heads == settings.heads
+    assert model.weights["more_scores"] is start.weights["more_scores"]
+    assert "xpos_scores" not in model.weights and "xpos labels, so that head starts anew" in caplog.text
+
+
+def test_the_rate_rises_through_the_warm_up_and_then_falls_to_zero():
+    settings = FLAT.change(optimizer="sgd", learning_rate=1, clip_norm=0, warmup_steps=2, decay="linear")
+    trainer = Trainer(prepared(settings, DEV)[1], get_strategy("single"))
+    optimizer, weights = trainer.optimizer, trainer.network.trainable_weights
+    optimizer.total_steps, optimizer.momentum, moves = 6, 0.0, []
+    for _ in range(7):
+        before = weights[-1].numpy()[0]
+        optimizer.apply([np.ones(weight.shape, np.float32) for weight in weights], weights)
+        moves.append(before - weights[-1].numpy()[0])
+    assert moves == pytest.approx([0.5, 1, 1, 0.75, 0.5, 0.25, 0])
