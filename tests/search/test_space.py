@@ -7,6 +7,7 @@ import pytest
 from casetag.errors import InputError, SettingsError
 from casetag.search.space import SPACES, read_space
 from casetag.search.tuning import plan_search
+from casetag.tasks import TASKS
 
 TUNING = Path(__file__).parents[2] / "tuning"
 
@@ -16,10 +17,9 @@ def plan(task="pos", preset=None, space=None, profile="cpu", embeddings=(), **se
 
 
 def test_the_tuning_folder_shows_the_spaces_that_ship():
-    assert {file.stem: read_space(file) for file in TUNING.glob("*.toml")} == {
-        name: read_space(name) for name in SPACES
-    }
-    assert set(SPACES) == {"default", "quick", "paper-pos", "paper-ner", "indonesian"}
+    copies = {file.stem: file.read_text() for file in TUNING.glob("*.toml") if not file.is_symlink()}
+    assert copies == {name: file.read_text() for name, file in SPACES.items()}
+    assert set(SPACES) == {"default", "quick", "fine-tune", "paper-pos", "paper-ner", "indonesian"}
 
 
 def test_the_paper_profile_is_table_3():
@@ -53,7 +53,7 @@ def test_a_preset_with_a_space_keeps_its_own_stopping_rule():
     assert (settings.training.epochs, settings.training.patience) == (50, 0)
 
 
-@pytest.mark.parametrize("task", ["pos", "ner", "truecase"])
+@pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("profile", ["quick", "cpu", "paper"])
 def test_every_profile_has_a_search_for_every_task(task, profile):
     settings, space = plan(task, profile=profile)
