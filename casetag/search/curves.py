@@ -3,18 +3,24 @@
 import math
 from typing import TYPE_CHECKING
 
+from casetag.errors import require
 from casetag.search.record import Search
 from casetag.search.space import show
+from casetag.tasks import get_task
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_SCORES = {"pos": "accuracy", "ner": "span F1", "truecase": "word F1"}
 _MARKERS = "osD^vP*X"
 
 
 def draw_curves(search: Search) -> "Figure":
-    """The dev score by epoch: a panel for each setting that varies, and in it the best trial with each value."""
+    """The dev score by epoch: a panel for each setting that varies, and in it the best trial with each value.
+
+    Example:
+        >>> draw_curves(load_search("out/tune")).savefig("curves.png")
+    """
+    require("matplotlib")
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
@@ -26,7 +32,7 @@ def draw_curves(search: Search) -> "Figure":
     scored = [trial for trial in search.ranked if trial.score is not None]
     for place, name in enumerate(names, 1):
         axes = figure.add_subplot(rows, columns, place)
-        axes.set(title=name, xlabel="epoch", ylabel=f"dev {_SCORES[search.settings.heads[0].task]} (%)")
+        axes.set(title=name, xlabel="epoch", ylabel=f"dev {get_task(search.settings.heads[0].task).score_name} (%)")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.grid(alpha=0.3)
         for at, value in enumerate(search.space[name]):

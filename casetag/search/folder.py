@@ -13,27 +13,22 @@ from casetag.errors import InputError
 from casetag.files import atomic_file, write_json, write_text
 from casetag.search import reports
 from casetag.search.curves import draw_curves
-from casetag.search.record import RECORD_FILE, Search, Trial, load_search
+from casetag.search.record import CHECKPOINTS, RECORD_FILE, Search, Trial, load_search
 from casetag.search.space import Values, describe
 
 logger = logging.getLogger(__name__)
 
-#: Where running trials keep their last epoch.
-CHECKPOINTS = ".unfinished"
-_TRIALS, _RANKING, _BEST, _CURVES, _LOGS = _OUTPUTS = (
-    "trials.csv",
-    "ranking.md",
-    "best.toml",
-    "curves.png",
-    "tensorboard",
-)
+_OUTPUTS = "trials.csv", "ranking.md", "best.toml", "curves.png", "tensorboard"
+_TRIALS, _RANKING, _BEST, _CURVES, _LOGS = _OUTPUTS
 
 
 def _differences(earlier: Search, search: Search) -> list[str]:
-    before, now = earlier.settings.to_json(), search.settings.to_json()
+    before, now = ({"heads": one.settings.heads} | one.settings.flat() for one in (earlier, search))
     changed = [f"{name} was {before[name]!r} and is now {now[name]!r}" for name in now if before[name] != now[name]]
     if earlier.data["fingerprint"] != search.data["fingerprint"]:
         changed.append("the training or dev sentences differ")
+    if earlier.data.get("init") != search.data.get("init"):
+        changed.append("the starting model differs")
     files = search.embedding_files.items()
     return changed + [f"{file} has changed" for file, new in files if earlier.embedding_files.get(file, new) != new]
 
@@ -80,8 +75,8 @@ class SearchFolder:
         else:
             (self.path / _BEST).unlink(missing_ok=True)
         for trial in self.search.trials:
-            events = self.path / _LOGS / f"trial-{trial.number:03}" / "events.out.tfevents"
-            if trial.score is not None and not events.exists():
+            events = self.path / _LOGS / f"trial-{trial.number:03}"
+            if trial.score is not None and not any(events.glob("events.*")):
                 reports.write_events(trial, events)
 
     def finish(self) -> None:

@@ -1,23 +1,39 @@
-"""All that a process needs to run trials."""
+"""All that a process needs to run trials. Importing it needs no TensorFlow, so a worker can first set itself up."""
 
-import pickle
+import logging
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import Any
 
-from casetag.corpora.spool import spool
-from casetag.search.record import Search
-from casetag.search.training import train_trial
+from casetag.api.tagger import Tagger
+from casetag.errors import DivergedError
+from casetag.search.record import CHECKPOINTS, Search, digest_of
+from casetag.search.space import Values
 from casetag.text.sentence import Sentence
 from casetag.training.schedule import Epoch
+from casetag.zoo.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+
+def train_trial(
+    settings: Settings, train: Sequence[Sentence], dev: Sequence[Sentence], *, init: Tagger | None, **options: Any
+) -> list[Epoch]:
+    """Train a tagger, and return only its history."""
+    import keras
+
+    try:
+        tagger = Tagger(preset=settings, init=init, values=settings.flat()).fit(train, dev, **options)
+        return list(map(dict, tagger.history))
+    finally:
+        keras.backend.clear_session()
 
 
 @dataclass(frozen=True)
 class Job:
-    """A search, its sentences and its folder. `fit` takes the arguments of `train_trial`."""
+    """A search, its sentences, its folder and the model that its trials start from. `fit` is like `train_trial`."""
 
     search: Search
     train: Sequence[Sentence]
@@ -25,16 +41,21 @@ class Job:
     out: Path
     strategy: str = "mirrored"
     fit: Callable[..., list[Epoch]] = train_trial
+    init: Tagger | None = None
 
-    def send(self, pipe: IO[bytes]) -> None:
-        """Pass the job to a child process, a sentence at a time, so that a corpus on disk stays out of memory."""
-        for part in chain([replace(self, train=(), dev=())], self.train, [None], self.dev, [None]):
-            pickle.dump(part, pipe)
-        pipe.flush()
+    def checkpoint(self, values: Values) -> Path:
+        """Where the trial of these values keeps its last epoch."""
+        settings = self.search.settings.change(**values)
+        return self.out / CHECKPOINTS / digest_of(settings.to_json(), self.search.embedding_files)
 
-    @staticmethod
-    def receive(pipe: IO[bytes]) -> "Job":
-        """The job that the parent process sends."""
-        job: Job = pickle.load(pipe)
-        train, dev = (spool(iter(partial(pickle.load, pipe), None)) for _ in range(2))
-        return replace(job, train=train, dev=dev)
+    def run(self, values: Values) -> list[Epoch]:
+        """The trial's history, or nothing if it diverged. Any other error, such as a full disk, is no result."""
+        settings, checkpoint = self.search.settings.change(**values), self.checkpoint(values)
+        try:
+            history = self.fit(
+                settings, self.train, self.dev, init=self.init, strategy=self.strategy, checkpoint=checkpoint
+            )
+        except DivergedError as error:
+            logger.info("%s", error)
+            return []
+        return history if all(math.isfinite(figure) for epoch in history for figure in epoch.values()) else []

@@ -1,17 +1,27 @@
-"""keras-tuner's grid and random oracles, changed to lose no trial and to keep every worker busy.
+"""keras-tuner's oracles and their gRPC service, changed to lose no trial and to keep every worker busy.
 
-The stock oracle writes its state in place, and restores too little of it to go on with a grid. These save nothing.
-Each run walks the search from its start, and closes at once every trial that the folder already holds.
+The stock grid forgets trials when it is resumed, and the stock chief waits for a dead worker for ever. So each run
+walks the stock search from its start, passes over what the folder holds, and lends the rest to workers.
+
+Only this file uses what keras-tuner does not make public. `tests/search/test_keras_tuner.py` names those parts, and
+shows the two faults.
 """
 
-import math
 import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
+import grpc
 import keras_tuner
 import numpy as np
 from keras_tuner.engine.trial import Trial, TrialStatus
+from keras_tuner.src import protos
+from keras_tuner.src.distribute.oracle_chief import OracleServicer
 
+from casetag.errors import SettingsError
 from casetag.search.folder import SearchFolder
 from casetag.search.record import Search
 from casetag.search.space import Values
@@ -21,15 +31,8 @@ LEASE_SECONDS = 60.0
 OBJECTIVE = keras_tuner.Objective("val_score", "max")
 #: The name of the hyperparameter that holds `Search.key`.
 KEY = "search"
-
-
-def hyperparameters_of(search: Search) -> keras_tuner.HyperParameters:
-    """The space by each value's position: a `Choice` refuses lists, and makes numbers of truth values."""
-    space = keras_tuner.HyperParameters()
-    space.Choice(KEY, [search.key])
-    for name, values in search.space.items():
-        space.Choice(name, list(range(len(values))))
-    return space
+_POLL_SECONDS = 0.1
+_GRACE_SECONDS = 5
 
 
 def values_of(trial: Trial, search: Search) -> Values:
@@ -37,105 +40,116 @@ def values_of(trial: Trial, search: Search) -> Values:
     return {name: values[trial.hyperparameters[name]] for name, values in search.space.items()}
 
 
-def _history_of(trial: Trial) -> dict[str, list[float]]:
-    # A figure that crosses the network becomes a float32; one that does not must be recorded the same.
-    return {
-        name: [float(f"{np.float32(epoch.mean()):.6g}") for epoch in trial.metrics.get_history(name)]
-        for name in sorted(trial.metrics.metrics)
-    }
+def _walk(search: Search, space: keras_tuner.HyperParameters) -> Iterator[Trial]:
+    """The trials of keras-tuner's grid or random search, in its order."""
+    kind = keras_tuner.oracles.RandomSearchOracle if search.random else keras_tuner.oracles.GridSearchOracle
+    # keras-tuner takes the seed 0 for none.
+    stock = kind(OBJECTIVE, search.size, hyperparameters=space, seed=search.settings.training.seed + 1)
+    stock.verbose = 0
+    stock.save = stock._save_trial = lambda *_: None
+    # A random search says that it is over after 20 repeated draws, and goes on if it is asked again.
+    while stock.remaining_trials():
+        if (trial := stock.create_trial("walk")).status == TrialStatus.RUNNING:
+            # The grid steps on once a trial has ended. Neither search looks at scores.
+            stock.end_trial(Trial(trial.hyperparameters, trial.trial_id, TrialStatus.STOPPED))
+            yield Trial(trial.hyperparameters, trial.trial_id)
 
 
 class DurableOracle(keras_tuner.Oracle):
     """An oracle whose only lasting state is a `SearchFolder`. One thread at a time may call it."""
 
     def __init__(self, folder: SearchFolder, search: Search) -> None:
-        super().__init__(
-            OBJECTIVE,
-            max_trials=search.size,
-            hyperparameters=hyperparameters_of(search),
-            # keras-tuner takes the seed 0 for none.
-            seed=search.settings.training.seed + 1,
-            max_consecutive_failed_trials=math.inf,
-        )
-        self.verbose = 0
+        space = keras_tuner.HyperParameters()
+        space.Choice(KEY, [search.key])
+        for name, values in search.space.items():
+            # By position, since a `Choice` refuses lists, and makes numbers of truth values.
+            space.Choice(name, list(range(len(values))))
+        super().__init__(OBJECTIVE, hyperparameters=space)
         self._folder, self._search = folder, search
         self._last_heard: dict[str, float] = {}
-        #: Whether every trial has ended.
-        self.is_over = False
+        self._lent: dict[str, Trial] = {}
+        self._has_ended = False
+        #: The trials that the folder lacks and that no worker was given.
+        self.waiting = filter(self._is_missing, _walk(search, space))
+
+    def _is_missing(self, trial: Trial) -> bool:
+        return not self._folder.search.has_run(values_of(trial, self._search))
+
+    def _is_silent(self, tuner_id: str) -> bool:
+        return time.monotonic() - self._last_heard.get(tuner_id, -LEASE_SECONDS) >= LEASE_SECONDS
+
+    @property
+    def is_over(self) -> bool:
+        """Whether every trial has ended, and every worker that is alive has been told."""
+        return self._has_ended and all(map(self._is_silent, list(self._last_heard)))
 
     def create_trial(self, tuner_id: str) -> Trial:
-        """The next missing trial, or the one that this worker had not finished."""
+        """The trial that this worker had not finished, else a silent worker's, else the next that is waiting."""
         self._last_heard[tuner_id] = time.monotonic()
-        for silent in set(self.ongoing_trials) - self.live_workers():
-            self._retry_queue.append(self.ongoing_trials.pop(silent).trial_id)
-        self._close_recorded()
-        trial = super().create_trial(tuner_id)
-        while self._close_recorded():
-            trial = super().create_trial(tuner_id)
-        if trial.status == TrialStatus.STOPPED and self.ongoing_trials:
+        lent = self._lent = {name: trial for name, trial in self._lent.items() if self._is_missing(trial)}
+        abandoned = (lent.pop(name) for name in list(lent) if self._is_silent(name))
+        if trial := lent.get(tuner_id) or next(chain(abandoned, self.waiting), None):
+            lent[tuner_id] = trial
+            return trial
+        if lent:
             # This worker waits, in case one of those trials needs another.
-            trial.status = TrialStatus.IDLE
-        elif trial.status == TrialStatus.STOPPED:
-            self.is_over = True
-            del self._last_heard[tuner_id]
-        return trial
-
-    def _close_recorded(self) -> bool:
-        recorded = [trial for trial in self.ongoing_trials.values() if self._is_recorded(trial)]
-        for trial in recorded:
-            # Neither search looks at scores, so the oracle need only know that the trial is not to be retried.
-            trial.status = TrialStatus.STOPPED
-            super().end_trial(trial)
-        return bool(recorded)
-
-    def _is_recorded(self, trial: Trial) -> bool:
-        return self._folder.search.has_run(values_of(trial, self._search))
+            return Trial(self.get_space(), status=TrialStatus.IDLE)
+        self._has_ended = True
+        del self._last_heard[tuner_id]
+        return Trial(self.get_space(), status=TrialStatus.STOPPED)
 
     def get_trial(self, trial_id: str) -> Trial:
         """A worker asks after its own trial to show that it is alive."""
-        for tuner_id, trial in list(self.ongoing_trials.items()):
+        for tuner_id, trial in self._lent.items():
             if trial.trial_id == trial_id:
                 self._last_heard[tuner_id] = time.monotonic()
         return Trial(self.get_space(), trial_id)
 
     def end_trial(self, trial: Trial) -> None:
         """Record a result by its values, not its id, so that it counts even if a chief before this one asked for it."""
-        if trial.hyperparameters[KEY] == self._search.key and not self._is_recorded(trial):
-            best_epoch = trial.best_step + 1 if trial.status == TrialStatus.COMPLETED else None
-            self._folder.add(values_of(trial, self._search), best_epoch, _history_of(trial))
-
-    def live_workers(self) -> set[str]:
-        """The workers that have been heard from lately and have not been told to stop."""
-        now = time.monotonic()
-        return {tuner_id for tuner_id, heard in self._last_heard.copy().items() if now - heard < LEASE_SECONDS}
-
-    def save(self) -> None:
-        """The folder is saved already."""
-
-    def _save_trial(self, trial: Trial) -> None:
-        """The folder is saved already."""
+        if trial.hyperparameters[KEY] == self._search.key and self._is_missing(trial):
+            # A figure that crosses the network becomes a float32; one that does not must be recorded the same.
+            history = {
+                name: [float(f"{np.float32(epoch.mean()):.6g}") for epoch in trial.metrics.get_history(name)]
+                for name in sorted(trial.metrics.metrics)
+            }
+            self._folder.add(values_of(trial, self._search), trial.best_step + 1 if history else None, history)
 
 
-class GridOracle(DurableOracle, keras_tuner.oracles.GridSearchOracle):
-    """Every combination of the space."""
+class Chief(OracleServicer):
+    """Hands out trials and takes in results. `port` is where it listens."""
 
-    def populate_space(self, trial_id: str) -> dict[str, Any]:
-        answer: dict[str, Any] = super().populate_space(trial_id)
-        if answer["status"] == TrialStatus.RUNNING:
-            # The stock oracle steps on from a trial only once it has ended, which leaves all workers but one idle.
-            self._populate_next.append(trial_id)
-        return answer
+    port: int
+    _failure: OSError | None = None
+
+    def EndTrial(self, request: Any, context: Any) -> Any:
+        try:
+            return super().EndTrial(request, context)
+        except OSError as error:
+            self._failure = error
+            context.abort(grpc.StatusCode.ABORTED, f"it could not save a trial: {error}")
+
+    def wait(self) -> None:
+        """Serve until the search is over, or until a trial cannot be saved."""
+        while not (self._failure or self.oracle.is_over):
+            time.sleep(_POLL_SECONDS)
+        if self._failure:
+            raise self._failure from None
 
 
-class RandomOracle(DurableOracle, keras_tuner.oracles.RandomSearchOracle):
-    """Different combinations, drawn in an order that the seed fixes."""
-
-    def __init__(self, folder: SearchFolder, search: Search) -> None:
-        super().__init__(folder, search)
-        # The stock oracle ends the search early after 20 repeated draws.
-        self._max_collisions = math.inf
-
-
-def build_oracle(folder: SearchFolder, search: Search) -> DurableOracle:
-    """The oracle for a grid or a random search."""
-    return (RandomOracle if search.random else GridOracle)(folder, search)
+@contextmanager
+def serving(oracle: DurableOracle, host: str, port: int) -> Iterator[Chief]:
+    """Listen on this address alone. The port 0 stands for any free one."""
+    chief = Chief(oracle)
+    with ThreadPoolExecutor(max_workers=1) as one_thread:
+        server = grpc.server(one_thread, options=[("grpc.so_reuseport", 0)])
+        protos.get_service_grpc().add_OracleServicer_to_server(chief, server)
+        try:
+            chief.port = server.add_insecure_port(f"{host}:{port}")
+        except RuntimeError:
+            raise SettingsError(f"cannot listen on {host}:{port}: it is taken, or is not this machine's") from None
+        server.start()
+        try:
+            yield chief
+        finally:
+            server.stop(_GRACE_SECONDS).wait()

@@ -14,6 +14,8 @@ from casetag.search.space import Space, Values, checked_space, checked_values
 from casetag.zoo.settings import Settings
 
 RECORD_FILE = "search.json"
+#: The folder in which running trials keep their last epoch.
+CHECKPOINTS = ".unfinished"
 _FORMAT = 1
 
 
@@ -35,7 +37,7 @@ class Trial:
 
     @property
     def score(self) -> float | None:
-        """The kept epoch's accuracy, span F1 or word F1 on dev, in percent; `None` if the trial diverged."""
+        """The kept epoch's main score on dev, such as accuracy, in percent; `None` if the trial diverged."""
         return self.history["val_score"][self.best_epoch - 1] if self.best_epoch else None
 
 
@@ -46,7 +48,7 @@ class Search:
     #: What a trial's values are applied to.
     settings: Settings
     space: Space
-    #: The corpus's name, size and `fingerprint`.
+    #: The corpus's name, size and `fingerprint`; and under `init`, a digest of the model that trials start from.
     data: dict[str, Any]
     #: A digest of each embedding that is read from a path.
     embedding_files: dict[str, str] = field(default_factory=dict)
@@ -66,7 +68,8 @@ class Search:
     @cached_property
     def key(self) -> str:
         """The same for two processes only if they would run the same trials on the same data."""
-        return digest_of(self.settings.to_json(), self.space, self.data["fingerprint"], self.embedding_files)
+        data = self.data["fingerprint"], self.data.get("init")
+        return digest_of(self.settings.to_json(), self.space, *data, self.embedding_files)
 
     @cached_property
     def trials(self) -> list[Trial]:
@@ -101,7 +104,12 @@ class Search:
 
 
 def load_search(folder: PathLike) -> Search:
-    """Open the folder of a search, finished or not. Only its `search.json` is needed."""
+    """Open the folder of a search, finished or not. Only its `search.json` is needed, and no TensorFlow.
+
+    Example:
+        >>> search = load_search("tuning/default-run")
+        >>> search.best.values, search.best.score
+    """
     file = Path(folder) / RECORD_FILE
     if not file.is_file():
         raise InputError(f"not the folder of a search: it has no {RECORD_FILE}", folder)

@@ -1,11 +1,12 @@
 """A search as tables, as a settings file and as TensorBoard logs."""
 
+from contextlib import closing
 from pathlib import Path
 
 import tomli_w
 
 from casetag import grids
-from casetag.files import atomic_file
+from casetag.files import atomic_folder
 from casetag.search.record import Search, Trial
 from casetag.search.space import show
 
@@ -37,22 +38,15 @@ def best_settings(best: Trial) -> str:
     return f"# Trial {best.number}, which scored {best.score:.2f} on dev.\n{tomli_w.dumps({'settings': best.values})}"
 
 
-def write_events(trial: Trial, file: Path) -> None:
-    """Write a trial's curves, and its row for the HParams tab, as a TensorBoard event file."""
-    # TensorBoard's own writer, since tf.summary would take the GPUs' memory from the workers.
-    from tensorboard.compat.proto.event_pb2 import Event
-    from tensorboard.plugins.hparams.summary_v2 import hparams_pb
-    from tensorboard.plugins.scalar.summary_v2 import scalar_pb
-    from tensorboard.summary.writer.record_writer import RecordWriter
+def write_events(trial: Trial, folder: Path) -> None:
+    """Write a trial's curves, and its row for the HParams tab, as a TensorBoard run."""
+    import tensorflow as tf
+    from tensorboard.plugins.hparams.api import hparams
 
     values = {name: show(value) if isinstance(value, tuple) else value for name, value in trial.values.items()}
-    summaries = [(0, hparams_pb(values, trial_id=str(trial.number))), (0, scalar_pb("score", trial.score))]
-    for name, figures in trial.history.items():
-        summaries += [(epoch, scalar_pb(name, figure)) for epoch, figure in enumerate(figures, 1)]
-    with atomic_file(file) as draft, draft.open("wb") as handle:
-        writer = RecordWriter(handle)
-        writer.write(Event(file_version="brain.Event:2").SerializeToString())
-        for step, summary in summaries:
-            event = Event(step=step)
-            event.summary.ParseFromString(summary.SerializeToString())
-            writer.write(event.SerializeToString())
+    with atomic_folder(folder) as draft, closing(tf.summary.create_file_writer(str(draft))) as log, log.as_default():
+        hparams(values, trial_id=str(trial.number))
+        tf.summary.scalar("score", trial.score, step=0)
+        for name, figures in trial.history.items():
+            for epoch, figure in enumerate(figures, 1):
+                tf.summary.scalar(name, figure, step=epoch)

@@ -1,26 +1,18 @@
 """The keras-tuner `Tuner` that runs trials, alone or as a chief's worker."""
 
-import logging
-import math
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import suppress
 
 import grpc
 import keras_tuner
 from keras_tuner.engine.trial import Trial, TrialStatus
 
-from casetag.errors import CasetagError, DivergedError, SettingsError
-from casetag.search.folder import CHECKPOINTS
+from casetag.errors import SettingsError
 from casetag.search.job import Job
 from casetag.search.oracle import KEY, LEASE_SECONDS, OBJECTIVE, values_of
-from casetag.search.record import digest_of
+from casetag.search.record import CHECKPOINTS
 from casetag.training.schedule import Epoch, schedule_after
-from casetag.zoo.settings import Settings
-
-logger = logging.getLogger(__name__)
 
 _HEARTBEAT_SECONDS = LEASE_SECONDS / 12
 _IDLE_SECONDS = 0.5
@@ -31,28 +23,22 @@ class Tuner(keras_tuner.Tuner):
 
     def __init__(self, job: Job, oracle: keras_tuner.Oracle) -> None:
         super().__init__(oracle, directory=job.out, project_name=CHECKPOINTS)
-        self._job, self._was_idle = job, False
+        self.job = job
 
-    def _settings_of(self, trial: Trial) -> Settings:
-        return self._job.search.settings.change(**values_of(trial, self._job.search))
+    def search(self) -> None:
+        """Run trials until there are no more. The stock loop takes any error for a failed trial, and never rests."""
+        while self.oracle.get_space()[KEY] == self.job.search.key:
+            trial = self.oracle.create_trial(self.tuner_id)
+            if trial.status == TrialStatus.STOPPED:
+                return
+            if trial.status == TrialStatus.IDLE:
+                time.sleep(_IDLE_SECONDS)
+            else:
+                self.report(trial, self.run_trial(trial))
+        raise SettingsError("the chief has other settings, sentences or another space; give both the same command")
 
-    def _checkpoint_of(self, trial: Trial) -> Path:
-        name = digest_of(self._settings_of(trial).to_json(), self._job.search.embedding_files)
-        return self._job.out / CHECKPOINTS / name
-
-    def pre_create_trial(self) -> None:
-        # The stock loop asks again at once when there is nothing to do, which takes a core from the others.
-        if self._was_idle:
-            time.sleep(_IDLE_SECONDS)
-        self._was_idle = True
-        if self.oracle.get_space()[KEY] != self._job.search.key:
-            raise SettingsError("the chief has other settings, sentences or another space; give both the same command")
-
-    def on_trial_begin(self, trial: Trial) -> None:
-        self._was_idle = False
-
-    @contextmanager
-    def _heartbeat(self, trial: Trial) -> Iterator[None]:
+    def run_trial(self, trial: Trial) -> list[Epoch]:
+        """Train, and meanwhile show the oracle that this process is alive."""
         ended = threading.Event()
 
         def beat() -> None:
@@ -63,44 +49,20 @@ class Tuner(keras_tuner.Tuner):
 
         threading.Thread(target=beat, daemon=True).start()
         try:
-            yield
+            return self.job.run(values_of(trial, self.job.search))
         finally:
             ended.set()
 
-    def run_trial(self, trial: Trial) -> list[Epoch]:
-        job, settings = self._job, self._settings_of(trial)
-        with self._heartbeat(trial):
-            history = job.fit(
-                settings, job.train, job.dev, strategy=job.strategy, checkpoint=self._checkpoint_of(trial)
-            )
-        if not all(math.isfinite(figure) for epoch in history for figure in epoch.values()):
-            raise DivergedError("a dev figure is no longer a finite number")
-        return history
-
-    def _try_run_and_update_trial(self, trial: Trial) -> None:
-        # The stock method takes any error for a failed trial. A missing file or a full disk is no result.
-        try:
-            history = self.run_trial(trial)
-        except DivergedError as error:
-            logger.info("%s", error)
-            trial.status = TrialStatus.FAILED
-            return
-        # The whole history travels with the trial's end, so no trial is ever half reported.
-        for name in history[0].keys() - {"tokens"}:
-            trial.metrics.register(name, "max" if name == OBJECTIVE.name else "min")
-            for step, epoch in enumerate(history):
-                trial.metrics.update(name, epoch[name], step)
-        trial.best_step = schedule_after(history, self._settings_of(trial).training).best_epoch
-        trial.score, trial.status = history[trial.best_step][OBJECTIVE.name], TrialStatus.COMPLETED
-
-    def on_trial_end(self, trial: Trial) -> None:
+    def report(self, trial: Trial, history: list[Epoch]) -> None:
+        """End a trial. Its whole history travels with it, so no trial is ever half reported."""
+        values = values_of(trial, self.job.search)
+        trial.status = TrialStatus.COMPLETED if history else TrialStatus.FAILED
+        if history:
+            for name in history[0].keys() - {"tokens"}:
+                trial.metrics.register(name, "max" if name == OBJECTIVE.name else "min")
+                for step, epoch in enumerate(history):
+                    trial.metrics.update(name, epoch[name], step)
+            trial.best_step = schedule_after(history, self.job.search.settings.change(**values).training).best_epoch
+            trial.score = history[trial.best_step][OBJECTIVE.name]
         self.oracle.end_trial(trial)
-        self._checkpoint_of(trial).unlink(missing_ok=True)
-
-
-def work_for_chief(job: Job) -> None:
-    """Run the trials that the chief of keras-tuner's variables hands out, until there are no more."""
-    try:
-        Tuner(job, keras_tuner.Oracle(OBJECTIVE)).search()
-    except grpc.RpcError as error:
-        raise CasetagError(f"lost the chief ({error.details()}); run the same command again to go on") from None
+        self.job.checkpoint(values).unlink(missing_ok=True)

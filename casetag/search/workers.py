@@ -1,27 +1,34 @@
-"""`--workers N`: a chief on loopback, and worker processes that it starts again if they are killed."""
+"""`--workers N`: trials in other processes of this machine, which loky starts, watches and ends."""
 
 import logging
 import os
 import pickle
-import subprocess
-import sys
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+import signal
+import threading
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, as_completed
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import cache, partial
+from itertools import chain
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from pathlib import Path
 
-import tensorflow as tf
-from keras_tuner.engine.trial import TrialStatus
+from joblib import cpu_count
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
+from casetag.corpora.spool import spool
 from casetag.errors import CasetagError
-from casetag.search.chief import serving
-from casetag.search.cluster import Role
+from casetag.files import atomic_file
 from casetag.search.job import Job
-from casetag.search.oracle import DurableOracle, values_of
-from casetag.search.space import describe
+from casetag.search.record import CHECKPOINTS
+from casetag.search.space import Values, describe
+from casetag.training.schedule import Epoch
 
 logger = logging.getLogger(__name__)
 
-_LOOPBACK = "127.0.0.1"
 _MOST_KILLS = 3
 
 
@@ -37,80 +44,71 @@ def share_of_machine(index: int, workers: int, cores: int, gpus: Sequence[str]) 
     return share
 
 
-def _visible_gpus() -> list[str]:
-    count, named = len(tf.config.list_physical_devices("GPU")), os.environ.get("CUDA_VISIBLE_DEVICES")
-    return named.split(",")[:count] if named else [str(number) for number in range(count)]
+def _follow_parent(lifeline: Connection) -> None:
+    """Leave Ctrl-C to the parent, and end when it does. loky's workers would outlive a parent that is killed."""
+
+    def watch() -> None:
+        with suppress(EOFError):
+            lifeline.recv()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _write_job(job: Job, file: Path) -> None:
+    """A sentence at a time, so that a corpus on disk stays out of memory."""
+    with atomic_file(file) as draft, draft.open("wb") as handle:
+        for part in chain([replace(job, train=(), dev=())], job.train, [None], job.dev, [None]):
+            pickle.dump(part, handle)
 
 
-class _Worker:
-    """One place in the pool. Each process in it has the same name, so the oracle gives it the last one's trial."""
-
-    def __init__(self, job: Job, role: Role, share: dict[str, str]) -> None:
-        self._job, self._name, self._kills = job, role.tuner_id, Counter[str]()
-        # The worker imports the same casetag as this process, and gRPC must not send loopback through a proxy.
-        own = {"PYTHONPATH": os.pathsep.join(sys.path), "no_grpc_proxy": _LOOPBACK}
-        self._environment = {**os.environ, **own, **share, **role.to_environment()}
-        self._process: subprocess.Popen[bytes] | None = None
-
-    def keep_running(self, oracle: DurableOracle) -> None:
-        """Start the process if there is none or it was killed, and raise its error if it had one."""
-        if self._process:
-            status = self._process.poll()
-            if status in (None, 0):
-                return
-            trial = oracle.ongoing_trials.get(self._name)
-            place = f"in the trial {describe(values_of(trial, self._job.search))}" if trial else "between trials"
-            if report := self.stop():
-                raise pickle.loads(report)
-            if status and status > 0:
-                raise CasetagError(f"{self._name} ended with the error above, {place}")
-            self._kills[place] += 1
-            if self._kills[place] == _MOST_KILLS:
-                raise CasetagError(f"{self._name} was killed {_MOST_KILLS} times {place}; it may need more memory")
-            logger.warning("%s was killed %s; starting it again", self._name, place)
-        # In a session of its own, so that Ctrl-C reaches only this process, which ends the workers quietly.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "casetag.search.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=self._environment,
-            start_new_session=True,
-        )
-        assert self._process.stdin
-        with suppress(BrokenPipeError):
-            self._job.send(self._process.stdin)
-
-    def stop(self) -> bytes:
-        """End the process, and return what it reported."""
-        process, self._process = self._process, None
-        if process is None:
-            return b""
-        process.kill()
-        return process.communicate()[0]
+@cache
+def _read_job(file: Path) -> Job:
+    with file.open("rb") as handle:
+        job: Job = pickle.load(handle)
+        train, dev = (spool(iter(partial(pickle.load, handle), None)) for _ in range(2))
+    return replace(job, train=train, dev=dev)
 
 
-def run_workers(job: Job, oracle: DurableOracle, count: int) -> None:
-    """Run the missing trials, `count` at a time."""
-    # Each worker's first trial is set aside now, so that none is started for nothing.
-    names = [f"worker{index}" for index in range(count)]
-    names = [name for name in names if oracle.create_trial(name).status == TrialStatus.RUNNING]
-    with serving(oracle, _LOOPBACK, 0) as chief:
-        workers = [
-            _Worker(job, Role(_LOOPBACK, chief.port, name), share_of_machine(at, len(names), _cores(), _visible_gpus()))
-            for at, name in enumerate(names)
-        ]
+def _run(file: Path, values: Values) -> list[Epoch]:
+    return _read_job(file).run(values)
 
-        def supervise() -> bool:
-            for worker in workers:
-                worker.keep_running(oracle)
-            return oracle.is_over
 
-        try:
-            chief.wait_until(supervise)
-        finally:
-            for worker in workers:
-                worker.stop()
+def run_in_workers(job: Job, trials: Sequence[Values], count: int) -> Iterator[tuple[int, list[Epoch]]]:
+    """Run `count` trials at a time, and yield each one's position and history as it ends."""
+    file, count = job.out / CHECKPOINTS / ".job", min(count, len(trials))
+    found, named = job.search.environment.get("gpus", 0), os.environ.get("CUDA_VISIBLE_DEVICES")
+    gpus = named.split(",")[:found] if named else list(map(str, range(found)))
+    waiting, kills = deque(range(len(trials))), Counter[int]()
+    # A pool for each worker, so that it has its own GPUs, and its death costs no other worker's trial.
+    pools: dict[int, ProcessPoolExecutor] = {}
+    running: dict[Future[list[Epoch]], tuple[int, int]] = {}
+
+    def start(worker: int, at: int) -> None:
+        if worker not in pools:
+            share = share_of_machine(worker, count, cpu_count(), gpus)
+            pools[worker] = ProcessPoolExecutor(1, initializer=_follow_parent, initargs=(lifeline,), env=share)
+            ending.callback(pools[worker].shutdown, kill_workers=True)
+        running[pools[worker].submit(_run, file, trials[at])] = worker, at
+
+    _write_job(job, file)
+    with ExitStack() as ending:
+        lifeline, _ = map(ending.enter_context, Pipe(duplex=False))
+        for worker in range(count):
+            start(worker, waiting.popleft())
+        while running:
+            worker, at = running.pop(ended := next(as_completed(running)))
+            if isinstance(ended.exception(), BrokenProcessPool):
+                kills[at] += 1
+                place = f"in the trial {describe(trials[at])}"
+                if kills[at] == _MOST_KILLS:
+                    raise CasetagError(f"a worker was killed {_MOST_KILLS} times {place}; it may need more memory")
+                logger.warning("a worker was killed %s; starting it again", place)
+                del pools[worker]
+                start(worker, at)
+                continue
+            history = ended.result()
+            if waiting:
+                start(worker, waiting.popleft())
+            yield at, history

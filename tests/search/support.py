@@ -2,86 +2,28 @@
 
 import csv
 import itertools
-import json
 import multiprocessing
 import os
-import signal
 import socket
 import sys
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
 from casetag.cli.main import main
-from casetag.errors import DivergedError, MissingDataError
-from casetag.search import folder, oracle, worker
-from casetag.search.cluster import Role, role_from_environment
+from casetag.search import folder, oracle
 from casetag.search.job import Job
-from casetag.search.provenance import describe_data
 from casetag.search.record import Search
-from casetag.search.running import run_job
+from casetag.search.running import VARIABLES, run_job
 from casetag.search.space import checked_space
-from casetag.text.sentence import Sentence
+from casetag.search.tuning import describe_data
 from casetag.zoo.settings import Settings
+from tests.search.fakes import SENTENCES, FakeFit, kill_self, score_of
 
 SPACE = {"hidden_units": [8, 2, 4], "learning_rate": [0.1, 0.001]}
 GRID = list(itertools.product(*SPACE.values()))
-SENTENCES = [
-    Sentence(["The", noun, verb], ["DT", "NN", "VBD"]) for noun in ("dog", "cat", "ship") for verb in ("left", "sank")
-]
-DIVERGING_RATE, BROKEN_RATE = 9.0, 7.0
-PATIENCE = 600
 
 # Forked from one process that has imported TensorFlow, which saves seconds for each.
 processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload(["pytest", "casetag.search.running", "tensorboard.plugins.hparams.summary_v2"])
-
-
-def score_of(hidden_units, learning_rate):
-    return round(80 + hidden_units / 3 - learning_rate, 4)
-
-
-def kill_self():
-    os.kill(os.getpid(), signal.SIGKILL)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-@dataclass(frozen=True)
-class FakeFit:
-    """Notes each call in `log`. The second of its three epochs is the best."""
-
-    log: Path
-    #: The trial in which the process is killed, the first `kills` times.
-    fatal: tuple | None = None
-    kills: int = 1
-    #: No trial ends until this many have started.
-    together: int = 0
-
-    def calls(self):
-        return [json.loads(line) for line in self.log.read_text().splitlines()] if self.log.exists() else []
-
-    def started(self):
-        return [tuple(call["trial"]) for call in self.calls()]
-
-    def __call__(self, settings, train, dev, *, strategy, checkpoint):
-        assert list(train) and list(dev) == SENTENCES
-        trial = settings.network.hidden_units, settings.training.learning_rate
-        with self.log.open("a") as log:
-            log.write(json.dumps({"trial": trial, "pid": os.getpid(), "strategy": strategy}) + "\n")
-        wait_for(lambda: len(self.started()) >= self.together)
-        if trial == self.fatal and self.started().count(trial) <= self.kills:
-            kill_self()
-        if trial[1] == DIVERGING_RATE:
-            raise DivergedError("the loss became nan")
-        if trial[1] == BROKEN_RATE:
-            raise MissingDataError("there are no vectors")
-        return [{"loss": 1.0, "seconds": 0.5, "val_score": score_of(*trial) - gap} for gap in (9, 0, 1)]
+processes.set_forkserver_preload(["pytest", "casetag.search.running", "tensorboard.plugins.hparams.api"])
 
 
 def make_job(place, space=SPACE, *, settings=None, train=SENTENCES, random=None, files=None, **fake):
@@ -128,42 +70,19 @@ def run_killed(job, rename):
     run_job(job)
 
 
+def role(host, port, tuner_id):
+    return dict(zip(VARIABLES, (host, str(port), tuner_id), strict=True))
+
+
 def run_in_role(job, port, tuner_id, lease=60.0):
     """Take part in a search by keras-tuner's variables."""
-    os.environ.update(Role("127.0.0.1", port, tuner_id).to_environment(), no_grpc_proxy="127.0.0.1")
+    os.environ.update(role("127.0.0.1", port, tuner_id), no_grpc_proxy="127.0.0.1")
     folder.draw_curves, oracle.LEASE_SECONDS = Blank, lease
-    run_job(job, role=role_from_environment())
+    run_job(job)
 
 
 def run_with_workers(job):
     run_job(job, workers=2)
-
-
-def _run_worker(stdin, stdout, environment):
-    os.environ.update(environment)
-    os.dup2(stdin.fileno(), 0)
-    os.dup2(stdout.fileno(), 1)
-    sys.stdin = os.fdopen(0)
-    worker.main()
-
-
-class ForkedWorker:
-    """Stands for the `Popen` of a local worker. The process is as real, but need not import TensorFlow again."""
-
-    def __init__(self, command, *, env, **_):
-        (its_input, self._input), (self._output, its_output) = (processes.Pipe(duplex=False) for _ in range(2))
-        self._process = processes.Process(target=_run_worker, args=(its_input, its_output, env))
-        self._process.start()
-        its_input.close()
-        its_output.close()
-        self.stdin, self.kill = os.fdopen(self._input.fileno(), "wb", closefd=False), self._process.kill
-
-    def poll(self):
-        return self._process.exitcode
-
-    def communicate(self):
-        self._process.join()
-        return os.read(self._output.fileno(), 1 << 16), None
 
 
 def run_command_killed(arguments, out):

@@ -6,7 +6,6 @@ import sys
 import threading
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from keras_tuner.engine.trial import TrialStatus
@@ -14,13 +13,13 @@ from keras_tuner.engine.trial import TrialStatus
 from casetag.errors import CasetagError, MissingDataError, SettingsError
 from casetag.search import oracle as oracles
 from casetag.search import tuner, workers
-from casetag.search.chief import serving
-from casetag.search.cluster import Role, role_from_environment
 from casetag.search.folder import open_folder
-from casetag.search.running import run_job
+from casetag.search.oracle import serving
+from casetag.search.running import chief_address, run_job
 from casetag.search.workers import share_of_machine
 from tests.search import support
-from tests.search.support import GRID, assert_complete, free_port, make_job, run_in_role, wait_for
+from tests.search.fakes import BROKEN_RATE, PATIENCE, SENTENCES, wait_for
+from tests.search.support import GRID, assert_complete, free_port, make_job, role, run_in_role
 
 pytestmark = pytest.mark.usefixtures("no_chart")
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -30,28 +29,23 @@ needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def oracle(tmp_path):
     job = make_job(tmp_path)
     with open_folder(job.out, job.search) as folder:
-        yield oracles.build_oracle(folder, job.search)
+        yield oracles.DurableOracle(folder, job.search)
 
 
 @pytest.fixture
 def as_worker(monkeypatch):
     def as_worker(job, port):
-        for name, value in Role("127.0.0.1", port, "here").to_environment().items():
+        for name, value in role("127.0.0.1", port, "here").items():
             monkeypatch.setenv(name, value)
         monkeypatch.setenv("no_grpc_proxy", "127.0.0.1")
-        return run_job(job, role=role_from_environment())
+        return run_job(job)
 
     return as_worker
 
 
-@pytest.fixture
-def forked_workers(monkeypatch):
-    monkeypatch.setattr(workers, "subprocess", SimpleNamespace(Popen=support.ForkedWorker, PIPE=None))
-
-
 def exit_codes(*processes):
     for process in processes:
-        process.join(support.PATIENCE)
+        process.join(PATIENCE)
     return [process.exitcode for process in processes]
 
 
@@ -89,7 +83,7 @@ def test_a_worker_shows_life_during_a_trial(tmp_path, oracle, as_worker, monkeyp
     monkeypatch.setattr(oracle, "get_trial", lambda trial_id: beats.release() or get_trial(trial_id))
 
     def fit(*arguments, **options):
-        assert beats.acquire(timeout=support.PATIENCE)
+        assert beats.acquire(timeout=PATIENCE)
         return job.fit(*arguments, **options)
 
     with serving(oracle, "127.0.0.1", 0) as chief:
@@ -105,7 +99,7 @@ def test_a_trial_that_two_workers_report_counts_once(tmp_path, oracle):
     assert len(support.rows_of(tmp_path / "out")) == 1
 
 
-def test_local_workers_run_side_by_side_and_a_killed_ones_trial_is_run_again(tmp_path, forked_workers):
+def test_local_workers_run_side_by_side_and_a_killed_ones_trial_is_run_again(tmp_path):
     job = make_job(tmp_path, fatal=GRID[1], together=2)
     run_job(job, workers=2)
     assert_complete(job.out)
@@ -118,22 +112,27 @@ def test_local_workers_run_side_by_side_and_a_killed_ones_trial_is_run_again(tmp
 
 def test_a_finished_search_starts_no_worker(tmp_path, monkeypatch):
     run_job(job := make_job(tmp_path))
-    monkeypatch.setattr(workers, "subprocess", None)
+    monkeypatch.setattr(workers, "ProcessPoolExecutor", None)
     assert len(run_job(job, workers=2).trials) == len(GRID)
 
 
-def test_a_local_workers_error_becomes_the_searchs(tmp_path, forked_workers):
+def test_a_local_workers_error_becomes_the_searchs(tmp_path):
     with pytest.raises(MissingDataError, match="no vectors"):
-        run_job(make_job(tmp_path, {"learning_rate": [support.BROKEN_RATE]}), workers=2)
+        run_job(make_job(tmp_path, {"learning_rate": [BROKEN_RATE]}), workers=2)
 
 
-def test_a_trial_that_kills_every_worker_ends_the_search(tmp_path, monkeypatch):
-    python = tmp_path / "python"
-    python.write_text("#!/bin/sh\nkill -9 $$\n")
-    python.chmod(0o755)
-    monkeypatch.setattr(sys, "executable", str(python))
+def test_a_trial_that_kills_every_worker_ends_the_search(tmp_path):
+    job = make_job(tmp_path, {"hidden_units": [8], "learning_rate": [0.1]}, fatal=(8, 0.1), kills=9)
     with pytest.raises(CasetagError, match="killed 3 times in the trial hidden_units=8"):
-        run_job(make_job(tmp_path, {"hidden_units": [8]}), workers=2)
+        run_job(job, workers=2)
+    assert len(job.fit.calls()) == 3
+
+
+def test_one_workers_error_ends_the_others(tmp_path):
+    job = make_job(tmp_path, {"learning_rate": [0.1, BROKEN_RATE]}, together=2, endless=0.1)
+    with pytest.raises(MissingDataError):
+        run_job(job, workers=2)
+    assert not any(is_running(call["pid"]) for call in job.fit.calls())
 
 
 @needs_proc
@@ -183,8 +182,8 @@ def test_a_new_chief_takes_the_result_that_a_killed_one_asked_for(tmp_path, star
 
 def test_a_worker_with_other_sentences_gets_no_trial(tmp_path, oracle, as_worker):
     with serving(oracle, "127.0.0.1", 0) as chief, pytest.raises(SettingsError, match="the chief has other"):
-        as_worker(make_job(tmp_path, train=support.SENTENCES[1:]), chief.port)
-    assert not oracle.trials
+        as_worker(make_job(tmp_path, train=SENTENCES[1:]), chief.port)
+    assert len(list(oracle.waiting)) == len(GRID)
 
 
 def test_a_chief_that_cannot_save_stops_and_tells_its_worker(tmp_path, oracle, as_worker, monkeypatch):
@@ -196,7 +195,7 @@ def test_a_chief_that_cannot_save_stops_and_tells_its_worker(tmp_path, oracle, a
         with pytest.raises(CasetagError, match=r"could not save a trial.*No space"):
             as_worker(make_job(tmp_path), chief.port)
         with pytest.raises(OSError, match="No space"):
-            chief.wait_until(lambda: False)
+            chief.wait()
 
 
 @needs_proc
@@ -215,10 +214,10 @@ def test_the_chief_listens_only_where_it_is_told_and_alone(oracle):
     [("127.0.0.1", "", "needs KERASTUNER_ORACLE_PORT"), ("", "80", "needs KERASTUNER_ORACLE_IP"), ("h", "0", "1 to")],
 )
 def test_faulty_variables_are_named(monkeypatch, host, port, cause):
-    for name, value in Role(host, port, "chief").to_environment().items():
+    for name, value in role(host, port, "chief").items():
         monkeypatch.setenv(name, value)
     with pytest.raises(SettingsError, match=cause):
-        role_from_environment()
+        chief_address()
 
 
 @pytest.mark.parametrize(

@@ -15,20 +15,22 @@ from tensorboard.util.tensor_util import make_ndarray
 from casetag.errors import DivergedError, InputError, MissingDataError
 from casetag.search import folder
 from casetag.search.curves import draw_curves
-from casetag.search.provenance import embedding_digests
 from casetag.search.record import load_search
 from casetag.search.running import run_job
+from casetag.search.tuning import embedding_digests
 from casetag.zoo.settings import Settings, read_settings
 from tests.search import support
-from tests.search.support import GRID, SENTENCES, SPACE, assert_complete, make_job, rows_of, score_of, scores_of
+from tests.search.fakes import BROKEN_RATE, DIVERGING_RATE, SENTENCES, score_of
+from tests.search.support import GRID, SPACE, assert_complete, make_job, rows_of, scores_of
 
 pytestmark = pytest.mark.usefixtures("no_chart")
 
 
 def contents(out):
     files = (file for file in out.rglob("*") if file.is_file() and ".part" not in str(file) and file.name != ".lock")
-    # TensorBoard stamps the time into its events.
-    return {file.relative_to(out): "tfevents" in file.name or file.read_bytes() for file in files}
+    # TensorBoard stamps the time into its files and their names.
+    pairs = ((file.parent, True) if "tfevents" in file.name else (file, file.read_bytes()) for file in files)
+    return {path.relative_to(out): content for path, content in pairs}
 
 
 def test_a_grid_runs_each_trial_once_and_reports_it(tmp_path):
@@ -132,7 +134,7 @@ def test_a_full_disk_leaves_the_earlier_trials_whole(tmp_path, monkeypatch):
 
 def test_diverging_trials_are_recorded_as_failed_and_never_run_again(tmp_path):
     # keras-tuner gives up after three failures in a row.
-    job = make_job(tmp_path, {"learning_rate": [support.DIVERGING_RATE, 0.1], "hidden_units": [1, 2, 3, 4]})
+    job = make_job(tmp_path, {"learning_rate": [DIVERGING_RATE, 0.1], "hidden_units": [1, 2, 3, 4]})
     run_job(job)
     assert run_job(job).best.values == {"learning_rate": 0.1, "hidden_units": 4}
     assert [(row["status"], row["score"] == "") for row in rows_of(job.out)[3:5]] == [
@@ -145,7 +147,7 @@ def test_diverging_trials_are_recorded_as_failed_and_never_run_again(tmp_path):
 
 def test_a_search_in_which_all_diverge_has_no_best_settings(tmp_path):
     run_job(make_job(tmp_path))
-    job = make_job(tmp_path, {"dropout": [0.1], "learning_rate": [support.DIVERGING_RATE]})
+    job = make_job(tmp_path, {"dropout": [0.1], "learning_rate": [DIVERGING_RATE]})
     with pytest.raises(DivergedError, match="every trial"):
         run_job(job)
     assert not (job.out / "best.toml").exists()
@@ -159,7 +161,7 @@ def test_a_dev_loss_that_is_no_number_fails_the_trial(tmp_path):
 
 
 def test_any_other_error_stops_the_search_and_is_no_result(tmp_path):
-    job = make_job(tmp_path, {"hidden_units": [8], "learning_rate": [0.1, support.BROKEN_RATE, 0.2]})
+    job = make_job(tmp_path, {"hidden_units": [8], "learning_rate": [0.1, BROKEN_RATE, 0.2]})
     with pytest.raises(MissingDataError):
         run_job(job)
     assert_complete(job.out, [(8, 0.1)])

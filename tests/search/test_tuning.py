@@ -8,12 +8,13 @@ import pytest
 import tensorflow as tf
 
 import casetag
-from casetag.errors import SettingsError
+from casetag.errors import InputError, SettingsError
 from casetag.search import running
 from casetag.training import loop
 from casetag.zoo.settings import read_settings
 from tests.search import support
-from tests.search.support import SENTENCES, rows_of
+from tests.search.fakes import SENTENCES
+from tests.search.support import rows_of
 
 SMALL = {"embeddings": ["words"], "word_size": 4, "epochs": 2, "batch_size": 2}
 
@@ -69,6 +70,25 @@ def test_a_trial_trains_under_the_strategy_and_leaves_nothing_in_memory(tmp_path
     assert strategies == [tf.distribute.MirroredStrategy]
     assert [leftover() for leftover in leftovers] == [None, None]
     assert graphs() <= before
+
+
+def test_every_trial_starts_from_the_model_given(planned):
+    job = planned(SENTENCES, init="en-pos")
+    start = casetag.load("en-pos")
+    assert job.search.settings.features == start.settings.features
+    assert set(job.search.space) == {"learning_rate", "dropout"}
+    assert job.search.data["init"] == start.model.digest
+    with pytest.raises(SettingsError, match="hidden_units is fixed"):
+        planned(SENTENCES, init="en-pos", space="default")
+
+
+def test_a_search_from_a_model_keeps_what_it_knew_and_refuses_another(tmp_path, no_chart):
+    # At this rate nothing is learned, so a right tag comes from the model.
+    options = {"out": tmp_path, "space": {"learning_rate": [1e-9]}, "settings": {"epochs": 1}, "strategy": "single"}
+    search = casetag.tune(SENTENCES, SENTENCES, init="en-pos", **options)
+    assert search.best.score > 90
+    with pytest.raises(InputError, match="the starting model differs"):
+        casetag.tune(SENTENCES, SENTENCES, preset=search.settings, **options)
 
 
 def test_the_command_is_killed_and_then_finished_by_workers(tmp_path, start):
