@@ -8,21 +8,24 @@ import typer
 
 from casetag.cli import options
 from casetag.cli.assignments import given_settings
-from casetag.cli.corpus import read_splits
+from casetag.cli.corpus import read_splits, task_of_corpus
+from casetag.files import check_not_input
+from casetag.tasks import TASKS
 
 
 def tune(
     train: Annotated[str, typer.Argument(metavar="TRAIN", help="A file, a folder, or a corpus's name.")],
-    task: Annotated[str, typer.Option(help="pos, ner or truecase.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The search's folder. One that was cut short goes on.")],
+    task: Annotated[str | None, typer.Option(help=f"One of {', '.join(TASKS)}.")] = None,
     dev: options.Dev = None,
     space: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="A TOML file, or default, quick, paper-pos, paper-ner or indonesian."),
+        typer.Option(metavar="FILE", help="TOML, or default, quick, fine-tune, paper-pos, paper-ner or indonesian."),
     ] = None,
     random: Annotated[int | None, typer.Option(metavar="N", help="Draw N trials instead of the whole grid.")] = None,
     profile: Annotated[str, typer.Option(help="quick, cpu or paper: the model, the space and the epochs.")] = "cpu",
     preset: Annotated[str | None, typer.Option(help="The model whose settings are searched.")] = None,
+    init: Annotated[str | None, typer.Option(metavar="MODEL", help="Train this model further in each trial.")] = None,
     embedding: options.Embeddings = None,
     casing: options.Casing = None,
     epochs: options.Epochs = None,
@@ -39,18 +42,23 @@ def tune(
     """Search for the best settings, scoring on dev, and print the trials best first."""
     # gRPC would print its own account of an error that casetag reports.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    from casetag.api.tagger import Tagger, load
     from casetag.search import reports, tuning
 
-    reading = {"task": task, "column": column, "format": input_format, "encoding": encoding}
+    check_not_input(out, train, dev, init)
+    start = load(init) if init else None
+    plain = Tagger(task or (None if init else task_of_corpus(train)), init=start)
+    reading = {"task": plain.task, "column": column, "format": input_format, "encoding": encoding}
     search = tuning.tune(
-        *read_splits(train, dev, reading),
+        *read_splits(train, dev, reading, plain.start_columns if column is None else ()),
         out=out,
-        task=task,
+        task=plain.task,
         preset=preset,
         space=space,
         profile=profile,
         settings=given_settings(assignments, casing=casing, epochs=epochs, seed=seed),
         embeddings=embedding or (),
+        init=start,
         random=random,
         sample=(train_sentences, dev_sentences),
         workers=workers,
