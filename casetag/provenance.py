@@ -4,6 +4,7 @@ import os
 import platform
 from datetime import date
 from importlib.metadata import version
+from importlib.util import find_spec
 from typing import Any
 
 _PACKAGES = ("tensorflow", "keras", "keras-tuner", "numpy", "onnxruntime")
@@ -18,5 +19,5 @@ def environment() -> dict[str, Any]:
         "machine": f"{platform.system()} {platform.machine()}",
         "cores": os.cpu_count(),
         "versions": {"casetag": __version__, "python": platform.python_version()}
-        | {name: version(name) for name in _PACKAGES},
+        | {name: version(name) for name in _PACKAGES if find_spec(name.replace("-", "_"))},
     }

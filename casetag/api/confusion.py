@@ -1,12 +1,13 @@
 """Which labels a model takes for which: the counts, and their picture."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from casetag.errors import InputError, check_choice
+from casetag.errors import InputError, check_choice, require
 from casetag.files import PathLike, atomic_file
 
 Matrix = NDArray[np.int64]
@@ -26,19 +27,18 @@ def confusion_counts(gold: Iterable[Sequence[str]], predicted: Iterable[Sequence
 
     Each side is a list of labels for each sentence, or one flat list.
     """
-    from sklearn.metrics.cluster import contingency_matrix
-
     wanted, given = _flat(gold), _flat(predicted)
     if len(wanted) != len(given) or not wanted:
         raise InputError(f"cannot compare {len(wanted)} gold labels with {len(given)} predicted ones")
     labels = sorted({*wanted, *given})
-    # `confusion_matrix` warns of a lone label, and of few tokens. An extra pair of each label makes this square.
-    counts = contingency_matrix(wanted + labels, given + labels)
-    return labels, counts - np.eye(len(labels), dtype=np.int64)
+    # Not scikit-learn's, which casetag-lite lacks.
+    pairs = Counter(zip(wanted, given, strict=True))
+    return labels, np.array([[pairs[row, column] for column in labels] for row in labels])
 
 
 def check_picture(path: PathLike) -> None:
-    """Refuse a file name that `draw_confusion` cannot write."""
+    """Refuse a picture that `draw_confusion` cannot write."""
+    require("matplotlib")
     check_choice("picture type", Path(path).suffix.lower(), _PICTURE_TYPES)
 
 
@@ -55,10 +55,10 @@ def _commonest(labels: Sequence[str], matrix: Matrix) -> tuple[list[str], Matrix
 
 def draw_confusion(labels: Sequence[str], matrix: Matrix, path: PathLike, *, title: str) -> None:
     """Write a PNG, SVG or PDF file. A cell shows its count, and is shaded by its share of its row."""
+    check_picture(path)
     from matplotlib.colors import PowerNorm
     from matplotlib.figure import Figure
 
-    check_picture(path)
     labels, matrix = _commonest(labels, np.asarray(matrix))
     shares = 100 * matrix / matrix.sum(axis=1, keepdims=True).clip(min=1)
     side = max(4.5, _CELL_INCHES * len(labels) + 1.2)

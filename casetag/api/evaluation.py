@@ -1,53 +1,54 @@
-"""A model's scores on labelled text, in each casing."""
+"""A model's scores on labelled text, in each casing, and the mistakes behind them."""
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import compress
+from typing import TYPE_CHECKING, Any
 
-from casetag.api import inputs
-from casetag.api.annotation import label_tokens
-from casetag.api.engine import Engine
+from casetag.api import annotation, inputs
+from casetag.api.mistakes import Mistake, find_mistakes
 from casetag.errors import InputError, SettingsError
-from casetag.metrics import scores
-from casetag.metrics.scores import Labels, total
-from casetag.runtime.labels import Output, case_label
+from casetag.metrics.scores import Labels, token_counts, total
+from casetag.runtime.labels import Output
+from casetag.runtime.prediction import Prediction
 from casetag.text import casing, spans
 from casetag.text.sentence import Sentence
+
+if TYPE_CHECKING:
+    from casetag.api.tagger import Tagger
 
 logger = logging.getLogger(__name__)
 
 Report = dict[str, dict[str, Any]]
 
 
-def answers_for(sentences: Sequence[Sentence], output: Output) -> list[list[str]]:
-    """The right answers. Of CoNLL-U's two tag columns, it takes the kind that the output gives."""
-    if output.head.task == "truecase":
-        return [sentence.tokens for sentence in sentences]
-    answers = []
-    for number, sentence in enumerate(sentences, 1):
-        is_open = output.head.column or sentence.column in ("upos", "xpos")
-        answers.append(sentence.columns.get(output.column, sentence.tags) if is_open else sentence.tags)
-        if len(answers[-1]) != len(sentence):
-            raise InputError(f"test sentence {number} has no labels")
-    return answers
+def without_labels(tags: Labels, ignored: Collection[str]) -> list[list[str]]:
+    """Span tags with those of the ignored labels made `O`."""
+    return [[spans.OUTSIDE if tag[2:] in ignored else tag for tag in sentence] for sentence in tags]
 
 
-def closest_output(sentences: Sequence[Sentence], outputs: Sequence[Output]) -> Output:
-    """Of several outputs, the one whose labels the sentences have; for text with no labels, the truecasing one."""
-    tags = Counter(tag for sentence in sentences for tag in sentence.tags)
+def _closest_output(sentences: Sequence[Sentence], outputs: Sequence[Output], rename: Mapping[str, str]) -> Output:
+    """The output whose labels the sentences have; for text with no labels, one that needs none."""
+    tags = Counter(rename.get(tag, tag) for sentence in sentences for tag in sentence.tags)
 
     def overlap(output: Output) -> int:
-        if output.head.task == "truecase":
-            return -1 if tags else 1
-        return sum(tags[label] for label in output.labels)
+        if not tags:
+            return output.task.learns_from_text
+        return -1 if output.task.recases else sum(tags[label] for label in output.labels)
 
     return max(outputs, key=overlap)
 
 
-def without_labels(tags: Labels, ignored: Collection[str]) -> list[list[str]]:
-    """Span tags with those of the ignored labels made `O`."""
-    return [[spans.OUTSIDE if tag[2:] in ignored else tag for tag in sentence] for sentence in tags]
+def _answers(sentences: Sequence[Sentence], output: Output) -> Iterator[list[str]]:
+    """The right answers. Of CoNLL-U's two tag columns, it takes the kind that the output gives."""
+    for number, sentence in enumerate(sentences, 1):
+        is_open = not output.task.learns_from_text and (output.head.column or sentence.column in ("upos", "xpos"))
+        answers = (is_open and sentence.columns.get(output.column)) or output.task.gold(sentence) or []
+        if len(answers) != len(sentence):
+            raise InputError(f"test sentence {number} has no labels")
+        yield answers
 
 
 def _scheme_of(gold: Labels) -> str:
@@ -58,90 +59,103 @@ def _scheme_of(gold: Labels) -> str:
     )
 
 
-def _warn_of_unseen(gold: Labels, output: Output) -> None:
-    found, known = Counter(tag for tags in gold for tag in tags), set(output.labels)
-    if output.head.task == "ner":
-        found, known = Counter(span.label for tags in gold for span in spans.to_spans(tags)), {tag[2:] for tag in known}
-    if unseen := sorted(set(found) - known):
-        count = sum(found[label] for label in unseen)
-        logger.warning(
-            "%d test labels were never seen in training, and count as wrong: %s", count, " ".join(unseen[:12])
-        )
+def _renamed_spans(tags: Sequence[str], rename: Mapping[str, str], scheme: str | None) -> list[str]:
+    """IOB2 tags. The spans are read first, so that neighbours which come to share a label stay apart."""
+    renamed = (one._replace(label=rename.get(one.label, one.label)) for one in spans.to_spans(tags, strict=scheme))
+    return spans.from_spans((span for span in renamed if span.label != spans.OUTSIDE), len(tags))
 
 
-def _tag_figures(gold: Labels, found: Labels, is_new: Sequence[Sequence[bool]]) -> dict[str, Any]:
-    rows = zip(gold, found, is_new, strict=True)
-    new = [wanted == given for row in rows for wanted, given, is_unknown in zip(*row, strict=True) if is_unknown]
-    return {
-        "accuracy": total(scores.token_counts(gold, found)).f1,
-        "oov_accuracy": 100 * sum(new) / len(new) if new else None,
-        "tokens": sum(map(len, gold)),
-        "oov_tokens": len(new),
-    }
+class Evaluation:
+    """One head of a tagger on some test sentences. The options are those of `Tagger.evaluate`.
 
+    Of `outputs`, it takes the one whose labels the sentences have.
+    """
 
-def _predict(engine: Engine, batch: Sequence[Sequence[str]], output: Output) -> list[list[str]]:
-    return label_tokens(engine, batch, [output], keep_capitals=False)[0]
-
-
-def token_classes(
-    engine: Engine, sentences: Sequence[Sentence], output: Output, *, ignore: Collection[str] = ()
-) -> tuple[Labels, Labels]:
-    """Each token's gold and predicted class, on the text as written: its tag, its entity's label or its case."""
-    sides = answers_for(sentences, output), _predict(engine, inputs.token_lists(sentences), output)
-
-    def kind(label: str) -> str:
-        if output.head.task == "ner":
-            return spans.OUTSIDE if label[2:] in ("", *ignore) else label[2:]
-        return label if output.head.task == "pos" else case_label(label)
-
-    gold, found = ([list(map(kind, labels)) for labels in side] for side in sides)
-    return gold, found
-
-
-def _check_ignored(ignore: Collection[str], gold: Labels, output: Output) -> None:
-    known = {tag[2:] for tags in (*gold, output.labels) for tag in tags} - {""}
-    if unknown := sorted(set(ignore) - known):
-        logger.warning("there is no %s to ignore; the entity labels are %s", unknown[0], " ".join(sorted(known)))
-
-
-def evaluate(
-    engine: Engine,
-    sentences: Sequence[Sentence],
-    output: Output,
-    *,
-    ignore: Collection[str] = (),
-    strict: str | bool | None = None,
-) -> Report:
-    """For each casing its figures in percent, with the task's main one as `score` too."""
-    batch = inputs.token_lists(sentences)
-    if not any(batch):
-        raise InputError("there are no test tokens")
-    task, gold, scheme = output.head.task, answers_for(sentences, output), None
-    if task == "ner":
-        _check_ignored(ignore, gold, output)
-        scheme = _scheme_of(gold) if strict is True else strict or None
-        gold = without_labels(gold, ignore)
-    elif ignore or strict:
-        raise SettingsError(f"ignore and strict are for entities, but the answers being scored are {output.column}")
-    if task != "truecase":
-        _warn_of_unseen(gold, output)
-    known_words = set(engine.bundle.known_words.split("\n"))
-    is_new = [[casing.fold(word) not in known_words for word in tokens] for tokens in batch]
-    report: Report = {}
-    figures: dict[str, Any]
-    for name, change in casing.TEST_CASINGS.items():
-        found = _predict(engine, [list(map(change, tokens)) for tokens in batch], output)
-        if task == "pos":
-            figures = _tag_figures(gold, found, is_new) | {"weighted_f1": scores.weighted_f1(gold, found)}
-        elif task == "ner":
-            found = [spans.convert(tags, scheme or "iob2") for tags in without_labels(found, ignore)]
-            by_label = scores.span_counts_by_label(gold, found, strict=scheme)
-            wanted, given = ([spans.convert(tags) for tags in side] for side in (gold, found))
-            figures = total(by_label.values()).summary() | _tag_figures(wanted, given, is_new)
-            figures["by_label"] = {label: counts.summary() for label, counts in by_label.items()}
+    def __init__(
+        self,
+        tagger: "Tagger",
+        test: Iterable[Sentence],
+        outputs: Sequence[Output],
+        *,
+        ignore: Collection[str] = (),
+        strict: str | bool | None = None,
+        rename: Mapping[str, str] | None = None,
+    ) -> None:
+        sentences, rename = inputs.corpus(test, "test"), rename or {}
+        self.tagger, self.output, self.ignore = tagger, _closest_output(sentences, outputs, rename), ignore
+        self.task, column = self.output.task, self.output.column
+        if (ignore or strict) and not self.task.has_spans:
+            raise SettingsError(f"ignore and strict are for entities, but the answers being scored are {column}")
+        if rename and self.task.recases:
+            raise SettingsError(f"there are no labels to map: the answers being scored are {column}")
+        sentences = list(self.task.prepare(sentences))
+        self.tokens, answers = inputs.token_lists(sentences), list(_answers(sentences, self.output))
+        if not any(self.tokens):
+            raise InputError("there are no test tokens")
+        if self.task.has_spans:
+            scheme = _scheme_of(answers) if strict is True else strict or None
+            self.gold = without_labels([_renamed_spans(tags, rename, scheme) for tags in answers], ignore)
         else:
-            figures = total(scores.capital_counts(gold, found)).summary() | _tag_figures(gold, found, is_new)
-            figures["character_f1"] = total(scores.capital_letter_counts(gold, found)).f1
-        report[name] = {"score": figures["accuracy" if task == "pos" else "f1"], **figures}
-    return report
+            self.gold = [[rename.get(tag, tag) for tag in tags] for tags in answers]
+        if not self.task.recases:
+            self._warn_of_labels(answers, rename)
+
+    def _warn_of_labels(self, answers: Labels, rename: Mapping[str, str]) -> None:
+        written = {self.task.class_of(tag) for tags in answers for tag in tags}
+        known = set(map(self.task.class_of, self.output.labels))
+        for verb, asked, there in (("map", rename, written), ("ignore", self.ignore, {*written, *known})):
+            for label in sorted(set(asked) - there - set(rename.values() if verb == "ignore" else ())):
+                logger.warning("there is no %s to %s; the labels are %s", label, verb, " ".join(sorted(there)))
+        # A span counts once, by its first tag.
+        counted = (tag for tags in self.gold for tag in tags if not (self.task.has_spans and tag.startswith("I-")))
+        if unseen := Counter(label for label in map(self.task.class_of, counted) if label not in known):
+            names = " ".join(sorted(unseen)[:12])
+            logger.warning("%d test labels were never seen in training, and count as wrong: %s", unseen.total(), names)
+
+    def _predict(self, batch: Sequence[Sequence[str]], *, confidence: bool = False) -> list[Prediction]:
+        (found,) = annotation.label(self.tagger, batch, [self.output], keep_capitals=False, confidence=confidence)
+        if not self.task.has_spans:
+            return found
+        kept = without_labels([one.labels for one in found], self.ignore)
+        return [one._replace(labels=spans.convert(tags)) for one, tags in zip(found, kept, strict=True)]
+
+    @cached_property
+    def _as_written(self) -> list[Prediction]:
+        return self._predict(self.tokens, confidence=True)
+
+    def report(self) -> Report:
+        """For each casing its figures in percent, with the task's main one as `score` too."""
+        known = set(self.tagger.model.known_words.split("\n"))
+        is_new = [casing.fold(word) not in known for tokens in self.tokens for word in tokens]
+        report: Report = {}
+        for name, change in casing.TEST_CASINGS.items():
+            found = [one.labels for one in self._predict([list(map(change, tokens)) for tokens in self.tokens])]
+            pairs = (pair for sides in zip(self.gold, found, strict=True) for pair in zip(*sides, strict=True))
+            new = [wanted == given for wanted, given in compress(pairs, is_new)]
+            figures = self.task.figures(self.gold, found) | {
+                "accuracy": total(token_counts(self.gold, found)).f1,
+                "oov_accuracy": 100 * sum(new) / len(new) if new else None,
+                "tokens": len(is_new),
+                "oov_tokens": len(new),
+            }
+            report[name] = {"score": figures[self.task.score], **figures}
+        return report
+
+    def classes(self) -> tuple[Labels, Labels]:
+        """Each token's gold and predicted row of a confusion matrix, on the text as written."""
+        sides = self.gold, [one.labels for one in self._as_written]
+        gold, found = ([list(map(self.task.class_of, labels)) for labels in side] for side in sides)
+        return gold, found
+
+    def mistakes(self) -> Iterator[Mistake]:
+        """Each wrong tag or span in the text as written."""
+        return find_mistakes(zip(self.tokens, self.gold, self._as_written, strict=True), has_spans=self.task.has_spans)
+
+
+# Until `Tagger.evaluate` has moved to `Evaluation`:
+def closest_output(sentences: Sequence[Sentence], outputs: Sequence[Output]) -> Output:
+    return _closest_output(sentences, outputs, {})
+
+
+def evaluate(engine: Any, sentences: Sequence[Sentence], output: Output, **options: Any) -> Report:
+    return Evaluation(engine.tagger, sentences, [output], **options).report()

@@ -1,9 +1,13 @@
 """Cross-validation of any tagger on any corpus."""
 
+import hashlib
+import json
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
 
@@ -12,8 +16,10 @@ import numpy as np
 from casetag.api import inputs
 from casetag.api.evaluation import Report
 from casetag.api.tagger import Tagger
-from casetag.corpora.spool import spool
-from casetag.errors import SettingsError
+from casetag.corpora.spool import fingerprint, spool
+from casetag.errors import InputError, SettingsError, require
+from casetag.features.digests import file_digests
+from casetag.files import PathLike, read_json, write_json
 from casetag.text.sentence import Sentence
 
 logger = logging.getLogger(__name__)
@@ -44,6 +50,25 @@ class CrossValidation:
         return self._summary(stdev)
 
 
+def _finished_folds(checkpoint: Path, key: str) -> list[Report]:
+    """The reports in a checkpoint, or none if it is missing, damaged or another run's."""
+    if not checkpoint.exists():
+        return []
+    try:
+        saved = read_json(checkpoint)
+        if saved["key"] == key:
+            logger.info("going on after fold %d, which scored %.2f", len(saved["folds"]), _score(saved["folds"][-1]))
+            return list(saved["folds"])
+        logger.warning("%s is from a run with other settings or data; starting afresh", checkpoint)
+    except (InputError, LookupError, TypeError):
+        logger.warning("%s is damaged; starting afresh", checkpoint)
+    return []
+
+
+def _score(report: Report) -> float:
+    return float(report["as_written"]["score"])
+
+
 def cross_validate(
     tagger: Tagger,
     sentences: Iterable[Sentence],
@@ -51,13 +76,25 @@ def cross_validate(
     folds: int = 5,
     dev: Iterable[Sentence] | None = None,
     shuffle: bool = True,
+    checkpoint: PathLike | None = None,
     **fit_options: Any,
 ) -> CrossValidation:
     """Train a copy of `tagger` on all folds but one and score it on that one, for each fold in turn.
 
-    The tagger's seed draws the folds. Without `shuffle` each is a run of neighbours, which keeps documents together.
-    Epochs are chosen on `dev`, or on a tenth of the training folds, and never on the fold that is scored.
+    Args:
+        tagger: The settings to train with. It is left untrained.
+        sentences: The corpus to fold. The tagger's seed draws the folds.
+        folds: How many.
+        dev: The sentences that choose each model's epoch; by default a tenth of its training folds.
+        shuffle: Without it each fold is a run of neighbours, which keeps documents together.
+        checkpoint: A file for the finished folds' scores. A killed run goes on from its last finished epoch.
+        **fit_options: For `Tagger.fit`.
+
+    Example:
+        >>> result = cross_validate(Tagger("pos"), casetag.read("corpus.conllu"), folds=5, checkpoint="folds.json")
+        >>> result.mean["lowercased"]["score"], result.std["lowercased"]["score"]
     """
+    require("sklearn")
     from sklearn.model_selection import KFold
 
     sentences = inputs.corpus(sentences, "training")
@@ -65,9 +102,17 @@ def cross_validate(
     if not 2 <= folds <= len(sentences):
         raise SettingsError(f"folds must be from 2 to the number of sentences, {len(sentences)}, not {folds}")
     splitter = KFold(folds, shuffle=shuffle, random_state=tagger.settings.training.seed if shuffle else None)
-    reports = []
-    for number, parts in enumerate(splitter.split(np.arange(len(sentences))), 1):
+    reports, key, epochs = [], "", Path(f"{checkpoint}.epoch") if checkpoint else None
+    if checkpoint:
+        models = [model and model.digest for model in (tagger.start, tagger.truecaser)]
+        data = fingerprint(sentences, dev or ()), file_digests(tagger.settings.features.embeddings)
+        key = hashlib.sha256(json.dumps([tagger.settings.to_json(), models, data, folds, shuffle]).encode()).hexdigest()
+        reports = _finished_folds(Path(checkpoint), key)
+    for parts in islice(splitter.split(np.arange(len(sentences))), len(reports), None):
         train, test = (spool(sentences[at] for at in part.tolist()) for part in parts)
-        reports.append(copy(tagger).fit(train, dev, **fit_options).evaluate(test))
-        logger.info("fold %d of %d: %.2f as written", number, folds, reports[-1]["as_written"]["score"])
+        reports.append(copy(tagger).fit(train, dev, checkpoint=epochs, **fit_options).evaluate(test))
+        logger.info("fold %d of %d: %.2f as written", len(reports), folds, _score(reports[-1]))
+        if checkpoint and epochs:
+            write_json(checkpoint, {"key": key, "folds": reports})
+            epochs.unlink(missing_ok=True)
     return CrossValidation(reports)
