@@ -1,8 +1,8 @@
 """Every table by name."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,37 +17,23 @@ from casetag.provenance import environment
 
 logger = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class Entry:
-    """A table's function, and the options that it heeds beside `profile`, `settings` and `only`."""
-
-    build: Callable[[Lab], Table]
-    options: tuple[str, ...] = ()
-
-
-_ALL = ("corpus", "embeddings", "truecaser")
-TABLES = {
-    "table1": Entry(truecasing.table1),
-    "table4": Entry(pos.table4, _ALL),
-    "table6": Entry(ner.table6, _ALL),
-    "table8": Entry(ner.table8, _ALL),
-    "table9": Entry(pos.table9, _ALL),
-    "table10": Entry(pos.table10, _ALL),
-    "table11": Entry(pos.table11, _ALL),
-    "idn-table1": Entry(indonesian.architectures),
-    "idn-table2": Entry(indonesian.methods),
-    "idn-table3": Entry(indonesian.features),
-    "idn-casing": Entry(indonesian.casings),
-    "idn-tries": Entry(indonesian.tries),
+_OF_CASING = {
+    "table4": pos.table4,
+    "table6": ner.table6,
+    "table8": ner.table8,
+    "table9": pos.table9,
+    "table10": pos.table10,
+    "table11": pos.table11,
 }
-
-
-def save(table: Table, stem: Path) -> None:
-    """Write a table as CSV, Markdown, JSON and a chart."""
-    with atomic_file(f"{stem}.png") as draft:
-        chart(table).savefig(draft, dpi=100)
-        table.save(stem)
+TABLES = {
+    "table1": truecasing.table1,
+    **_OF_CASING,
+    "idn-table1": indonesian.architectures,
+    "idn-table2": indonesian.methods,
+    "idn-table3": indonesian.features,
+    "idn-casing": indonesian.casings,
+    "idn-tries": indonesian.tries,
+}
 
 
 def reproduce(
@@ -72,15 +58,21 @@ def reproduce(
         truecaser: A zoo name or folder for the TT and TA rows; by default the paper's character model.
         only: The rows to run; by default all.
         jobs: How many models to train side by side, each in a process with one thread.
+
+    Example:
+        >>> reproduce("table4", profile="quick", only=["cased", "both"])["average"]["both"]
     """
     check_choice("table", name, TABLES)
     lab = Lab(Path(out), profile, corpus, tuple(embeddings), settings or {}, truecaser, tuple(only), jobs)
-    if unused := [option for option in _ALL if getattr(lab, option) and option not in TABLES[name].options]:
-        raise SettingsError(f"{name} has no choice of {unused[0]}")
-    table = TABLES[name].build(lab)
+    chosen = [option for option in ("corpus", "embeddings", "truecaser") if getattr(lab, option)]
+    if chosen and name not in _OF_CASING:
+        raise SettingsError(f"{name} has no choice of {chosen[0]}")
+    table = TABLES[name](lab)
     changed = {"settings": ", ".join(f"{key}={value}" for key, value in lab.settings.items())} if settings else {}
-    record = environment() | {"runs": lab.runs.records}
+    record = environment() | {"runs": lab.records}
     table = replace(table, setup={"profile": profile, **table.setup, **changed}, record=record)
-    save(table, lab.out / name)
+    with atomic_file(lab.out / f"{name}.png") as draft:
+        chart(table).savefig(draft, dpi=100)
+        table.save(lab.out / name)
     logger.info("wrote %s.csv, .md, .png and .json", lab.out / name)
     return table

@@ -12,7 +12,7 @@ import numpy as np
 from casetag.api.tagger import Tagger, load
 from casetag.corpora.registry import Splits, load_corpus
 from casetag.errors import SettingsError, check_choice
-from casetag.experiments.runs import Runs, Training
+from casetag.experiments.runs import Training, record_of, trained
 from casetag.text.sentence import Sentence
 from casetag.zoo.presets import PROFILES, preset_settings
 from casetag.zoo.settings import Settings
@@ -29,6 +29,11 @@ def sample(sentences: list[Sentence], tokens: int | None) -> list[Sentence]:
     order = np.random.default_rng(0).permutation(len(sentences)).tolist()
     totals = accumulate(len(sentences[at]) for at in order)
     return [sentences[at] for at in sorted(at for at, total in zip(order, totals, strict=True) if total <= tokens)]
+
+
+def guess_case(truecaser: Tagger, batch: Sequence[Sequence[str]]) -> list[list[str]]:
+    """The tokens as the truecasing head alone writes them, which is what the papers score."""
+    return [found.labels for found in truecaser.predictions(batch, [truecaser.truecasing_output()])[0]]
 
 
 def describe(corpus: Splits) -> str:
@@ -49,15 +54,13 @@ class Lab:
     truecaser: str | None = None
     only: Sequence[str] = ()
     jobs: int = 1
+    #: What is known of each model that `train_all` has handed out.
+    records: dict[str, dict[str, Any]] = field(default_factory=dict, init=False, repr=False)
     _truecased: dict[tuple[str, ...], list[str]] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         check_choice("profile", self.profile, PROFILES)
         Settings().change(**self.settings)
-
-    @cached_property
-    def runs(self) -> Runs:
-        return Runs(self.out / "runs", self.jobs)
 
     def rows(self, names: Sequence[str]) -> list[str]:
         """Those of a table's rows that were asked for."""
@@ -75,10 +78,11 @@ class Lab:
         """A preset at the profile's size, with these values, and then the user's."""
         return preset_settings(name, task, self.profile).change(**{**values, **self.settings})
 
-    def train_all(self, models: Mapping[str, tuple[Settings, Splits]]) -> dict[str, Tagger]:
+    def train_all(self, trainings: Mapping[str, Training]) -> dict[str, Tagger]:
         """By label, the model for some settings and a corpus. One is trained only if no earlier run did."""
-        trainings = {label: Training(settings, data.train, data.dev) for label, (settings, data) in models.items()}
-        return self.runs.trained(trainings)
+        taggers = trained(trainings, self.out / "runs", self.jobs)
+        self.records |= {label: record_of(tagger, *trainings[label]) for label, tagger in taggers.items()}
+        return taggers
 
     def train(self, label: str, settings: Settings, corpus: Splits) -> Tagger:
         """`train_all` for one model."""
@@ -91,12 +95,12 @@ class Lab:
     @cached_property
     def _truecaser(self) -> Tagger:
         truecaser = load(self.truecaser_name)
-        if not truecaser.engine.output_for("truecase"):
+        if not any(output.task.recases for output in truecaser.outputs()):
             raise SettingsError(f"{self.truecaser_name} does not truecase")
         return truecaser
 
     def truecase(self, batch: Sequence[Sequence[str]]) -> list[list[str]]:
         """The truecaser of the TT and TA rows. It remembers, since every column of a table asks for the same text."""
         new = [tokens for tokens in dict.fromkeys(map(tuple, batch)) if tokens not in self._truecased]
-        self._truecased.update(zip(new, self._truecaser.engine.truecase(new), strict=True))
+        self._truecased.update(zip(new, guess_case(self._truecaser, new), strict=True))
         return [self._truecased[tuple(tokens)] for tokens in batch]

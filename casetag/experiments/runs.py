@@ -1,12 +1,13 @@
-"""Trainings that are done once. Each model is kept under a key made of its settings and its data."""
+"""Trainings that are done once. Each is an ordinary model folder, named by its settings and its data.
+
+joblib's `Memory` would keep a pickle, where a model is never one, and could not go on with a training that was killed.
+"""
 
 import hashlib
 import json
 import logging
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,85 +15,65 @@ from filelock import FileLock
 from joblib import Parallel, delayed
 
 from casetag.api.tagger import Tagger, load
+from casetag.corpora.registry import Splits
 from casetag.corpora.spool import fingerprint
 from casetag.features.digests import file_digests
 from casetag.runtime.folder import is_model
-from casetag.text.sentence import Sentence
 from casetag.zoo.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class Training:
-    """What decides a model."""
-
-    settings: Settings
-    train: Sequence[Sentence]
-    dev: Sequence[Sentence]
-
-    @cached_property
-    def data(self) -> str:
-        return fingerprint(self.train, self.dev)
-
-    @cached_property
-    def key(self) -> str:
-        files = sorted(file_digests(self.settings.features.embeddings).values())
-        identity = json.dumps([self.settings.to_json(), self.data, files], sort_keys=True)
-        return hashlib.sha256(identity.encode()).hexdigest()[:16]
-
-    def record(self, tagger: Tagger) -> dict[str, Any]:
-        """The settings, the data, and a network's dev scores and time."""
-        times = {name: round(sum(epoch[name] for epoch in tagger.history), 1) for name in ("seconds", "cpu_seconds")}
-        return {
-            "settings": self.settings.to_json(),
-            "data": self.data,
-            "train_tokens": sum(map(len, self.train)),
-            "dev_scores": [round(epoch["val_score"], 2) for epoch in tagger.history],
-            **(times if tagger.history else {}),
-        }
+#: What decides a model.
+Training = tuple[Settings, Splits]
 
 
-def _train(label: str, training: Training, model: Path) -> None:
+def _key(settings: Settings, corpus: Splits) -> str:
+    files = sorted(file_digests(settings.features.embeddings).values())
+    identity = json.dumps([settings.to_json(), fingerprint(corpus.train, corpus.dev), files], sort_keys=True)
+    return hashlib.sha256(identity.encode()).hexdigest()[:16]
+
+
+def record_of(tagger: Tagger, settings: Settings, corpus: Splits) -> dict[str, Any]:
+    """The settings, the data, and a network's dev scores and time."""
+    times = {name: round(sum(epoch[name] for epoch in tagger.history), 1) for name in ("seconds", "cpu_seconds")}
+    return {
+        "settings": settings.to_json(),
+        "data": fingerprint(corpus.train, corpus.dev),
+        "train_tokens": sum(map(len, corpus.train)),
+        "dev_scores": [round(epoch["val_score"], 2) for epoch in tagger.history],
+        **(times if tagger.history else {}),
+    }
+
+
+def _train(label: str, model: Path, settings: Settings, corpus: Splits) -> None:
     with FileLock(model.with_suffix(".lock")):
         if not is_model(model):
             logger.info("training %s", label)
             checkpoint = model.with_suffix(".checkpoint")
-            Tagger(preset=training.settings).fit(training.train, training.dev, checkpoint=checkpoint).save(model)
+            Tagger(preset=settings).fit(corpus.train, corpus.dev, checkpoint=checkpoint).save(model)
             checkpoint.unlink(missing_ok=True)
 
 
-def _train_in_worker(label: str, training: Training, model: Path, log_level: int) -> None:
+def _train_in_worker(log_level: int, label: str, *training: Any) -> None:
     os.environ |= {"TF_NUM_INTRAOP_THREADS": "1", "TF_NUM_INTEROP_THREADS": "1"}
     logging.basicConfig(format=f"[{label.replace('%', '%%')}] %(message)s", force=True)
     logging.getLogger("casetag").setLevel(log_level)
-    _train(label, training, model)
+    _train(label, *training)
 
 
-@dataclass
-class Runs:
-    """A folder of trained models, which several processes may share. `records` describes those handed out.
+def trained(trainings: Mapping[str, Training], folder: Path, jobs: int) -> dict[str, Tagger]:
+    """Each label's model: the one that `folder` keeps, else one trained now. Several processes may share the folder.
 
     A small network gains little from a second core, so `jobs` of them are trained side by side.
     """
-
-    folder: Path
-    jobs: int = 1
-    records: dict[str, dict[str, Any]] = field(default_factory=dict)
-
-    def trained(self, trainings: Mapping[str, Training]) -> dict[str, Tagger]:
-        """Each label's model: the kept one, else one trained now or resumed."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        models = {label: self.folder / training.key for label, training in trainings.items()}
-        missing = [(label, trainings[label], model) for label, model in models.items() if not is_model(model)]
-        if len(missing) < len(models):
-            logger.info("%d of %d models are kept from an earlier run", len(models) - len(missing), len(models))
-        if min(self.jobs, len(missing)) > 1:
-            level = logger.getEffectiveLevel()
-            Parallel(self.jobs, batch_size=1)(delayed(_train_in_worker)(*job, level) for job in missing)
-        else:
-            for job in missing:
-                _train(*job)
-        taggers = {label: load(model) for label, model in models.items()}
-        self.records |= {label: trainings[label].record(tagger) for label, tagger in taggers.items()}
-        return taggers
+    folder.mkdir(parents=True, exist_ok=True)
+    models = {label: folder / _key(*training) for label, training in trainings.items()}
+    missing = [(label, model, *trainings[label]) for label, model in models.items() if not is_model(model)]
+    if len(missing) < len(models):
+        logger.info("%d of %d models are kept from an earlier run", len(models) - len(missing), len(models))
+    if min(jobs, len(missing)) > 1:
+        Parallel(jobs, batch_size=1)(delayed(_train_in_worker)(logger.getEffectiveLevel(), *job) for job in missing)
+    else:
+        for job in missing:
+            _train(*job)
+    return {label: load(model) for label, model in models.items()}

@@ -4,7 +4,7 @@ import pytest
 
 from casetag import Sentence, Tagger
 from casetag.corpora.registry import Splits
-from casetag.experiments import lab, runs
+from casetag.experiments import lab
 from casetag.experiments.kuster import ner, pos, truecasing
 
 # `Bill` and `bill` differ only in case, so a model without capitals gets one of them wrong.
@@ -32,14 +32,15 @@ def trainings(monkeypatch, small_corpora):
     """What each table asks to have trained. A look-up table stands in for each model, to spare the time."""
     asked = {}
 
-    def stand_in(label, training):
-        asked[label] = training.settings, training.train
-        tagger = Tagger(preset=replace(training.settings, method="memo-frequent")).fit(training.train, training.dev)
-        return Tagger.from_bundle(replace(tagger.bundle, history=({"cpu_seconds": 1.0},)))
+    def stand_in(label, settings, corpus):
+        asked[label] = settings, corpus.train
+        tagger = Tagger(preset=replace(settings, method="memo-frequent")).fit(corpus.train, corpus.dev)
+        epoch = {"seconds": 1.0, "cpu_seconds": 1.0, "val_score": 1.0}
+        return Tagger.from_model(replace(tagger.model, history=(epoch,)))
 
-    def trained(self, trainings):
-        return {label: stand_in(label, training) for label, training in trainings.items()}
+    def trained(trainings, folder, jobs):
+        return {label: stand_in(label, *training) for label, training in trainings.items()}
 
-    monkeypatch.setattr(runs.Runs, "trained", trained)
+    monkeypatch.setattr(lab, "trained", trained)
     monkeypatch.setattr(lab.Lab, "truecase", lambda self, batch: [[word.title() for word in one] for one in batch])
     return asked

@@ -13,6 +13,7 @@ from casetag.experiments.kurniawan.tables import BLIND_TO_FLAVOR
 from casetag.experiments.kuster import ner, pos
 from casetag.experiments.lab import sample
 
+RESULTS = Path(__file__).parents[2] / "results"
 TINY = {"hidden_units": 4, "epochs": 1, "embeddings": ("words",), "decoder": "softmax"}
 
 
@@ -44,7 +45,7 @@ def test_the_paper_profile_takes_the_papers_model_and_the_treebank(trainings, tm
     settings, _ = trainings["ptb, cased"]
     assert (settings.features.embeddings, settings.network.hidden_units) == (("elmo",), 512)
     other = reproduce("table4", out=tmp_path, profile="paper", only=["cased"], embeddings=["glove"])
-    assert "not the paper's embedding" in other.setup["comparable"]
+    assert other.setup["comparable"] == "in trend only, because it differs from the paper in the embedding"
     assert trainings["ptb, cased"][0].features.embeddings == ("glove",)
 
 
@@ -54,6 +55,23 @@ def test_an_embedding_that_is_not_here_is_not_run_until_asked_for(trainings, tmp
     assert any("make table9 EMBEDDING=glove" in note for note in table.notes)
     assert reproduce("table9", out=tmp_path, only=["cased"], embeddings=["glove:mine.txt"])["glove"]["cased"] > 0
     assert trainings["glove, cased"][0].features.embeddings == ("glove:mine.txt",)
+
+
+def test_glove_of_another_width_is_labelled_and_is_not_the_papers(trainings, tmp_path, monkeypatch):
+    monkeypatch.setattr(ner, "is_available", lambda name: True)
+    options = {"out": tmp_path, "only": ["cased"], "embeddings": ["glove:glove-wiki-gigaword-50"]}
+    table = reproduce("table9", **options)
+    assert "GloVe (50-d)" in [column.title for column in table.columns]
+    assert table.setup["comparable"].endswith("the corpus, the word2vec vectors, the GloVe vectors and the profile")
+    assert reproduce("table6", profile="paper", **options).setup["comparable"].endswith("paper in the embedding")
+    assert reproduce("table6", profile="paper", out=tmp_path, only=["cased"]).setup["comparable"] == "yes"
+
+
+@pytest.mark.parametrize("file", sorted(RESULTS.glob("*table*.json")), ids=lambda file: file.stem)
+def test_a_recorded_tables_files_agree(file):
+    table = Table.load(file)
+    assert table.to_markdown() == file.with_suffix(".md").read_text(encoding="utf-8")
+    assert table.to_csv() == file.with_suffix(".csv").read_text(encoding="utf-8")
 
 
 def test_licensed_text_is_not_run_and_has_stand_ins(trainings, tmp_path):

@@ -63,7 +63,7 @@ class Folds:
 
     def setup(self, split: str) -> dict[str, str]:
         """The lines of a table's setup, once its models are trained."""
-        has_networks = any(run["settings"]["method"] == "neural" for run in self.lab.runs.records.values())
+        has_networks = any(run["settings"]["method"] == "neural" for run in self.lab.records.values())
         if self.lab.profile == "quick":
             comparable = "no, a subset"
         elif self.lab.settings:

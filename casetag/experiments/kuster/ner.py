@@ -18,7 +18,7 @@ from casetag.experiments.kuster.sweep import (
 )
 from casetag.experiments.lab import Lab, describe
 from casetag.experiments.table import Column, Table, published
-from casetag.features.vectors import SAMPLE, vectors_available
+from casetag.features.vectors import DEFAULT_SOURCES, SAMPLE, vectors_available
 from casetag.metrics.scores import Labels
 from casetag.text import casing, spans
 from casetag.text.sentence import Sentence
@@ -29,7 +29,8 @@ def _models(lab: Lab) -> tuple[Splits, dict[str, Flavored], dict[str, str]]:
     has_glove = lab.profile == "paper" or vectors_available("glove", None)
     embeddings = lab.embeddings or ["glove" if has_glove else f"word2vec:{SAMPLE}"]
     settings = lab.preset("paper-ner", "ner").with_embeddings(*embeddings)
-    same = comparable(lab, corpus=corpus.name == "conll2003", embedding="glove" in settings.features.sources)
+    is_papers = not {"glove", f"glove:{DEFAULT_SOURCES['glove']}"}.isdisjoint(settings.features.embeddings)
+    same = comparable(lab, {"corpus": corpus.name == "conll2003", "embedding": is_papers})
     setup = {"corpus": describe(corpus), **model_setup(lab, settings), "comparable": same}
     return corpus, train_flavors(lab, corpus.name, settings, corpus, lab.rows(PAPER_FLAVORS)), setup
 
@@ -45,7 +46,7 @@ def table6(lab: Lab) -> Table:
         casing_columns(scores, paper.TABLE6, paper.TABLE7),
         setup,
         mixing_verdicts(scores),
-        ["The published figures are on CoNLL-2003, with GloVe. Mayhew's are the originals of Table 7."],
+        ["The published figures are on CoNLL-2003, with 100-d GloVe. Mayhew's are the originals of Table 7."],
     )
 
 

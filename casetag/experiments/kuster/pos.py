@@ -18,6 +18,7 @@ from casetag.experiments.kuster.sweep import (
     model_setup,
     sweep,
     train_flavors,
+    with_width,
 )
 from casetag.experiments.lab import Lab, describe
 from casetag.experiments.table import Column, Table, Verdict, published
@@ -31,6 +32,18 @@ from casetag.zoo.settings import Settings
 #: Tables 10 and 11 train some thirty models, so on a CPU theirs is smaller than Table 4's.
 _SMALLER = {"hidden_units": 48, "batch_size": 64, "learning_rate": 0.01, "unknown_rate": 0.05, "epochs": 4}
 _AVERAGE = "accuracy, the mean of as written and lowercased"
+#: Table 9's embeddings. The paper has the first three.
+_SOURCES = {
+    "word2vec": "word2vec-google-news-300",
+    "glove": "glove-wiki-gigaword-300",
+    "elmo": "original",
+    "bert": "bert-base-cased",
+}
+_NOTES = {
+    "glove": "GloVe has only lowercase words, so its models see almost no capitals. What `both` gains there comes from "
+    "reading each sentence twice in an epoch.",
+    SAMPLE: "`word2vec-sample` is NLTK's 43,981 of the three million Google News vectors that the paper used.",
+}
 
 
 def _corpus(lab: Lab, name: str | None = None) -> Splits:
@@ -45,9 +58,13 @@ def _settings(lab: Lab, *, smaller: bool = False) -> Settings:
     return settings.with_embeddings(*lab.embeddings) if lab.embeddings else settings
 
 
-def _setup(lab: Lab, settings: Settings, corpus: Splits) -> dict[str, str]:
-    same = comparable(lab, corpus=corpus.name == "ptb", embedding=set(settings.features.sources) == {"elmo"})
-    return {"corpus": describe(corpus), **model_setup(lab, settings), "comparable": same}
+def _setup(lab: Lab, settings: Settings, corpus: Splits, same: dict[str, bool] | None = None) -> dict[str, str]:
+    same = same or {"corpus": corpus.name == "ptb", "embedding": _is_elmo(settings)}
+    return {"corpus": describe(corpus), **model_setup(lab, settings), "comparable": comparable(lab, same)}
+
+
+def _is_elmo(settings: Settings) -> bool:
+    return settings.features.embeddings in (("elmo",), ("elmo:original",))
 
 
 def table4(lab: Lab) -> Table:
@@ -70,12 +87,7 @@ def _embedding_sources(lab: Lab) -> dict[str, tuple[str, bool]]:
     """Each kind's source, and whether it is run. What the user names is run, and downloaded if need be."""
     from casetag.network.contextual.registry import contextual_available
 
-    usual = {
-        "word2vec": "word2vec-google-news-300" if vectors_available("word2vec", None) else SAMPLE,
-        "glove": "glove-wiki-gigaword-300",
-        "elmo": "original",
-        "bert": "bert-base-cased",
-    }
+    usual = _SOURCES | ({} if vectors_available("word2vec", None) else {"word2vec": SAMPLE})
     asked = dict(map(split_embedding, lab.embeddings))
     for kind in asked:
         check_choice("embedding for table9", kind, usual)
@@ -108,25 +120,28 @@ def table9(lab: Lab) -> Table:
         if is_run:
             embedding = f"{kind}:{source}" if source else kind
             scores = sweep(lab, key, settings.change(embeddings=(embedding,), **values), corpus)
-            columns.append(Column(title, averages(scores), key, panel=title))
+            columns.append(Column(with_width(title, source), averages(scores), key, panel=title))
             leads |= lead_of_mixing(scores, label=title)
         else:
             columns.append(Column(title, dict.fromkeys(rows), key, panel=title))
-            notes.append(f"{title} was not run. `make table9 EMBEDDING={kind}` downloads it and fills its column in.")
+            notes.append(
+                f"{title} needs a download: `make table9 EMBEDDING={kind}` fetches it and fills its column in."
+            )
     titles = {key: title for key, (title, _, _) in variants.items()}
     columns += [published(paper.KUSTER, titles[key], values, titles[key]) for key, values in paper.TABLE9.items()]
-    used = [f"{kind}:{source}" for kind, (source, is_run) in sources.items() if is_run]
-    if sources["bert"][1] and settings.features.bert_layers:
+    used = {kind: source for kind, (source, is_run) in sources.items() if is_run}
+    if "bert" in used and settings.features.bert_layers:
         notes.append(f"BERT is frozen, and cut to its first {settings.features.bert_layers} layers.")
-    if sources["word2vec"][0] == SAMPLE:
-        notes.append("`word2vec-sample` is NLTK's 43,981 of the three million Google News vectors that the paper used.")
-    same = comparable(lab, corpus=corpus.name == "ptb", word2vec=sources["word2vec"][0] != SAMPLE)
+    notes += [note for start, note in _NOTES.items() if any(source.startswith(start) for source in used.values())]
+    names = {"word2vec": "word2vec vectors", "glove": "GloVe vectors", "elmo": "ELMo model"}
+    same = {"corpus": corpus.name == "ptb"} | {names[one]: used[one] == _SOURCES[one] for one in names if one in used}
+    embeddings = ", ".join(with_width(f"{kind}:{source}") for kind, source in used.items())
     return Table(
         f"Table 9: each embedding's POS {_AVERAGE}",
         "flavor",
         rows,
         columns,
-        _setup(lab, settings, corpus) | {"embedding": ", ".join(used), "comparable": same},
+        _setup(lab, settings, corpus, same) | {"embedding": embeddings},
         [Verdict.judge("Mixing is best, whatever the embedding.", leads)],
         notes,
     )
@@ -175,13 +190,13 @@ def table10(lab: Lab) -> Table:
         columns.append(published(paper.KUSTER, name, values, name if name in names else ""))
     if "brown" in names:
         notes.append("Brown's tags lose their marks for titles, headlines, cited words and foreign words here.")
-    setup = {"corpus": "; ".join(map(describe, corpora)), "comparable": comparable(lab, split=False)}
+    same = {"training and test splits": False, "embedding": _is_elmo(settings)}
     return Table(
         f"Table 10: each corpus's POS {_AVERAGE}",
         "flavor",
         rows,
         columns,
-        _setup(lab, settings, corpora[0]) | setup,
+        _setup(lab, settings, corpora[0], same) | {"corpus": "; ".join(map(describe, corpora))},
         [Verdict.judge("Mixing is best, whatever the corpus.", leads)],
         notes,
     )

@@ -1,5 +1,6 @@
 """One model under each casing flavor, scored on text as written and lowercased: the paper's basic experiment."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import mean
@@ -14,9 +15,9 @@ from casetag.errors import SettingsError
 from casetag.experiments.kuster.published import KUSTER, MAYHEW
 from casetag.experiments.lab import Lab
 from casetag.experiments.table import Column, Verdict, published
-from casetag.metrics.bootstrap import Difference, paired_bootstrap
-from casetag.metrics.scores import TASK_COUNTS, Counts, Labels
-from casetag.runtime.model import NeuralModel
+from casetag.metrics.bootstrap import Difference, compare
+from casetag.metrics.scores import Counts, Labels
+from casetag.tasks import get_task
 from casetag.text.casing import TEST_CASINGS
 from casetag.text.sentence import Sentence
 from casetag.zoo.settings import Settings
@@ -45,7 +46,7 @@ class Scores:
 
     def __sub__(self, other: "Scores") -> Difference:
         """The difference of the averages."""
-        return paired_bootstrap(*([side.counts[AS_WRITTEN], side.counts[LOWERCASED]] for side in (self, other)))
+        return compare(*([side.counts[AS_WRITTEN], side.counts[LOWERCASED]] for side in (self, other)))
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,7 @@ class Flavored:
     def predict(self, test: Sequence[Sentence], casing: str) -> list[list[str]]:
         typed = [list(map(TEST_CASINGS[casing], sentence.tokens)) for sentence in test]
         inputs = get_flavor(self.flavor).transform(typed, self.lab.truecase)
-        model = self.tagger.bundle.model
-        for contextual in model.blueprint.featurizer.contextuals.values() if isinstance(model, NeuralModel) else ():
+        for contextual in self.tagger.model.featurizer.contextuals.values():
             # Tagging stores no vectors, and every flavor's model needs the same ones.
             contextual.prepare(inputs)
         return self.tagger.predict(inputs)
@@ -72,7 +72,7 @@ class Flavored:
         relabel: Callable[[Labels], Labels] = lambda labels: labels,
     ) -> Scores:
         """`relabel` changes the right and the predicted labels alike."""
-        count, gold = TASK_COUNTS[self.tagger.task], relabel([sentence.tags for sentence in test])
+        count, gold = get_task(self.tagger.task).counts, relabel([sentence.tags for sentence in test])
         return Scores({casing: as_array(count(gold, relabel(self.predict(test, casing)))) for casing in casings})
 
 
@@ -133,18 +133,27 @@ def casing_columns(
     ]
 
 
+def with_width(name: str, source: str = "") -> str:
+    """An embedding's name, with its width if it is GloVe, which comes in several."""
+    width = re.search(r"glove-[a-z-]+(\d+)$", source or name)
+    return f"{name} ({width[1]}-d)" if width else name
+
+
 def model_setup(lab: Lab, settings: Settings) -> dict[str, str]:
     """The lines of a table's setup that say what was trained."""
     network = settings.network
     return {
-        "embedding": ", ".join(settings.features.embeddings),
+        "embedding": ", ".join(map(with_width, settings.features.embeddings)),
         "model": f"BiLSTM ({network.hidden_units}), {network.decoder}, at most {settings.training.epochs} epochs",
         "truecaser": lab.truecaser_name,
     }
 
 
-def comparable(lab: Lab, **same: bool) -> str:
-    """Whether a table can be held against the paper's, from what is the same in both."""
-    same |= {"profile": lab.profile == "paper", "settings": not lab.settings}
-    differing = [name for name, is_same in same.items() if not is_same]
-    return f"in trend only; not the paper's {', '.join(differing)}" if differing else "yes"
+def comparable(lab: Lab, same: Mapping[str, bool]) -> str:
+    """Whether a table can be held against the paper's. `same` says of each part whether it is the paper's."""
+    parts = {**same, "profile": lab.profile == "paper", "settings": not lab.settings}
+    differing = [f"the {name}" for name, is_same in parts.items() if not is_same]
+    if not differing:
+        return "yes"
+    listed = " and ".join(filter(None, (", ".join(differing[:-1]), differing[-1])))
+    return f"in trend only, because it differs from the paper in {listed}"

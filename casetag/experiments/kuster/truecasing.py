@@ -5,9 +5,9 @@ from casetag.corpora.download import find
 from casetag.corpora.registry import is_available, load_corpus
 from casetag.experiments.kuster import published as paper
 from casetag.experiments.kuster.sweep import as_array, comparable
-from casetag.experiments.lab import Lab, describe, sample
+from casetag.experiments.lab import Lab, describe, guess_case, sample
 from casetag.experiments.table import Column, Table, Verdict, published
-from casetag.metrics.bootstrap import paired_bootstrap, unpaired_bootstrap
+from casetag.metrics.bootstrap import compare
 from casetag.metrics.scores import Counts, capital_counts, capital_letter_counts, total
 from casetag.text import casing
 
@@ -37,7 +37,7 @@ def table1(lab: Lab) -> Table:
     truecasers = lab.train_all({scheme: (settings.change(**values), corpus) for scheme, values in SCHEMES.items()})
     for scheme, truecaser in truecasers.items():
         for row, gold in texts.items():
-            found = truecaser.engine.truecase([list(map(casing.fold, tokens)) for tokens in gold])
+            found = guess_case(truecaser, [list(map(casing.fold, tokens)) for tokens in gold])
             for unit, count in _UNITS.items():
                 counts[unit, scheme][row] = count(gold, found)
     columns = []
@@ -54,12 +54,15 @@ def table1(lab: Lab) -> Table:
         {row: [as_array(one)] for row, one in counts["character", scheme].items()} for scheme in ("rare", "random")
     )
     others = [row for row in texts if row != _HOME and _HOME in texts]
-    drops = {f"{_HOME} minus {row}": unpaired_bootstrap(rare[_HOME], rare[row]) for row in others}
-    gains = {f"{row}, rare minus random": paired_bootstrap(rare[row], random[row]) for row in texts if row == _HOME}
+    drops = {f"{_HOME} minus {row}": compare(rare[_HOME], rare[row], paired=False) for row in others}
+    gains = {f"{row}, rare minus random": compare(rare[row], random[row]) for row in texts if row == _HOME}
     notes = [
         "The verdicts are on character F1. Different texts cannot be paired, so the first resamples each on its own.",
         f"Susanto et al. published a word F1 of {paper.TABLE2_SUSANTO} on Wikipedia, with the whole training file.",
-        *(f"{name} is licensed and was not here. {' and '.join(_STAND_INS[name])} are stand-ins." for name in missing),
+        *(
+            f"{name} is licensed, and needs your own copy. {' and '.join(_STAND_INS[name])} are stand-ins."
+            for name in missing
+        ),
     ]
     network = settings.network
     return Table(
@@ -71,7 +74,7 @@ def table1(lab: Lab) -> Table:
             "corpus": describe(corpus),
             "embedding": f"characters ({network.word_size}), learned",
             "model": f"{network.layers} BiLSTM layers ({network.hidden_units}), {settings.training.epochs} epochs",
-            "comparable": comparable(lab, corpus=all(map(find, sources.WIKI_TRAIN))),
+            "comparable": comparable(lab, {"corpus": all(map(find, sources.WIKI_TRAIN))}),
         },
         [
             Verdict.judge("A truecaser does worse on other text than the kind that it learned from.", drops),
