@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING, Any
 
-from casetag.api import annotation, inputs
+from casetag.api import inputs, labelling
 from casetag.api.mistakes import Mistake, find_mistakes
 from casetag.errors import InputError, SettingsError
 from casetag.metrics.scores import Labels, token_counts, total
@@ -113,7 +113,7 @@ class Evaluation:
             logger.warning("%d test labels were never seen in training, and count as wrong: %s", unseen.total(), names)
 
     def _predict(self, batch: Sequence[Sequence[str]], *, confidence: bool = False) -> list[Prediction]:
-        (found,) = annotation.label(self.tagger, batch, [self.output], keep_capitals=False, confidence=confidence)
+        (found,) = labelling.label(self.tagger, batch, [self.output], keep_capitals=False, confidence=confidence)
         if not self.task.has_spans:
             return found
         kept = without_labels([one.labels for one in found], self.ignore)
@@ -150,12 +150,3 @@ class Evaluation:
     def mistakes(self) -> Iterator[Mistake]:
         """Each wrong tag or span in the text as written."""
         return find_mistakes(zip(self.tokens, self.gold, self._as_written, strict=True), has_spans=self.task.has_spans)
-
-
-# Until `Tagger.evaluate` has moved to `Evaluation`:
-def closest_output(sentences: Sequence[Sentence], outputs: Sequence[Output]) -> Output:
-    return _closest_output(sentences, outputs, {})
-
-
-def evaluate(engine: Any, sentences: Sequence[Sentence], output: Output, **options: Any) -> Report:
-    return Evaluation(engine.tagger, sentences, [output], **options).report()

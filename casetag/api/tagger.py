@@ -443,18 +443,30 @@ class Tagger(ReleasedTagger):
         column: str | None = None,
         ignore: Collection[str] = (),
         strict: str | bool | None = None,
+        rename: Mapping[str, str] | None = None,
+        errors: PathLike | None = None,
     ) -> "Report":
         """Scores in percent under `as_written`, `lowercased` and `uppercased`.
 
-        Of several heads, it scores `column`, or the one whose labels the text has. Entities of the `ignore` labels
-        count as `O`. With `strict`, which may name the text's span scheme, so do malformed ones. A truecaser is not
-        shown the text's own capitals.
-        """
-        from casetag.api import evaluation
+        Args:
+            test: Labelled sentences, or well-written text, whose own capitals and marks the model is not shown.
+            column: The head to score; by default the one whose labels the text has.
+            ignore: Entity labels that count as `O`.
+            strict: Whether malformed gold entities count as `O` too. It may name the text's span scheme.
+            rename: The model's name for each label that the text names otherwise.
+            errors: A CSV or TSV file, to list each mistake on the text as written.
 
-        sentences = inputs.corpus(test, "test")
-        output = evaluation.closest_output(sentences, self.outputs(column or ()))
-        return evaluation.evaluate(self.engine, sentences, output, ignore=_names(ignore), strict=strict)
+        Example:
+            >>> tagger.evaluate(test, rename={"PERSON": "PER"}, errors="errors.csv")["lowercased"]["score"]
+        """
+        from casetag.api.evaluation import Evaluation
+        from casetag.api.mistakes import write_mistakes
+
+        outputs = self.outputs(column or ())
+        evaluation = Evaluation(self, test, outputs, ignore=_names(ignore), strict=strict, rename=rename)
+        if errors:
+            write_mistakes(evaluation.mistakes(), errors)
+        return evaluation.report()
 
     def save(self, folder: PathLike) -> None:
         """Write a model folder, atomically. It replaces an earlier model there, and never anything else."""

@@ -9,7 +9,6 @@ import casetag
 from casetag import Sentence, Tagger
 from casetag.api.confusion import confusion_counts, draw_confusion
 from casetag.api.evaluation import Evaluation
-from casetag.api.mistakes import write_mistakes
 from casetag.errors import InputError, ModelError, SettingsError
 from casetag.text import spans
 from tests.api.support import SENTENCES, labelled
@@ -106,7 +105,7 @@ def test_a_mistake_has_the_networks_confidence_and_a_bounded_context(en):
 @pytest.mark.parametrize(("name", "delimiter"), [("errors.csv", ","), ("errors.TSV", "\t")])
 def test_a_spreadsheet_reads_the_mistakes_as_text(tmp_path, name, delimiter):
     tagger, tokens = memo("pos", "a", "-LRB-"), ["=cmd()", 'é,"b"', "x\ry\tz"]
-    write_mistakes(Evaluation(tagger, [Sentence(tokens, ["@"] * 3)], tagger.outputs()).mistakes(), tmp_path / name)
+    tagger.evaluate([Sentence(tokens, ["at"] * 3)], rename={"at": "@"}, errors=tmp_path / name)
     assert (tmp_path / name).read_bytes().startswith(b"\xef\xbb\xbfsentence")
     with (tmp_path / name).open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file, delimiter=delimiter))

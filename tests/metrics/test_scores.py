@@ -3,6 +3,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from seqeval import scheme as seqeval_schemes
 from seqeval.metrics import classification_report
+from sklearn.metrics import f1_score
 
 from casetag.errors import InputError
 from casetag.metrics import scores
@@ -47,6 +48,12 @@ def test_accuracy_and_weighted_f1():
     assert scores.weighted_f1(gold, found) == pytest.approx(100 * (3 * 0.8 + 2 / 3) / 4)
 
 
+@given(labelled_twice("iobes"))
+def test_weighted_f1_is_scikit_learn_s(sides):
+    flat = ([tag for tags in side for tag in tags] for side in sides)
+    assert scores.weighted_f1(*sides) == pytest.approx(100 * f1_score(*flat, average="weighted", zero_division=0))
+
+
 def test_truecasing_by_word_needs_an_exact_match_and_counts_the_first_word():
     gold, found = [["We", "met", "McCoy", "in", "NYC"]], [["We", "Met", "Mccoy", "in", "nyc"]]
     assert scores.capital_counts(gold, found) == [Counts(right=1, found=3, gold=3)]
@@ -58,7 +65,10 @@ def test_nothing_to_find_scores_zero():
     assert scores.weighted_f1([[]], [[]]) == 0
 
 
-@pytest.mark.parametrize("score", [*scores.TASK_COUNTS.values(), scores.weighted_f1, scores.span_counts_by_label])
+@pytest.mark.parametrize(
+    "score",
+    [scores.token_counts, scores.span_counts, scores.capital_counts, scores.weighted_f1, scores.span_counts_by_label],
+)
 def test_labels_that_do_not_line_up_are_refused(score):
     with pytest.raises(InputError, match="2 gold sentences but 1"):
         score([["O"], ["O"]], [["O"]])
