@@ -1,7 +1,6 @@
 """`casetag convert`: rewrite a corpus in another format."""
 
 import sys
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -18,29 +17,34 @@ def convert(
         str, typer.Argument(metavar="FILE", help="A file, a folder, a corpus as NAME:SPLIT, or - for standard input.")
     ] = "-",
     task: Annotated[
-        str | None, typer.Option(help="pos or ner picks the label column; truecase allows a file with no labels.")
+        str | None,
+        typer.Option(help="pos or ner picks the label column; truecase or punctuate allows a file with no labels."),
     ] = None,
     column: options.Column = None,
     input_format: options.CorpusFormat = None,
     encoding: options.Encoding = None,
     out: Annotated[Path | None, typer.Option(help="Write this file instead of standard output.")] = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose rules tokenise raw text: english, indonesian or plain.")
+    ] = None,
 ) -> None:
     """Rewrite a corpus in another format."""
+    from casetag.corpora.reading import data_files
     from casetag.corpora.writing import write
+    from casetag.files import check_not_input
+    from casetag.tasks import get_task
 
-    sentences = read_corpus(file, "train", format=input_format, column=column, task=task, encoding=encoding)
-    write(_for_conllu(sentences, task) if to == "conllu" else map(_chosen_column, sentences), out or sys.stdout, to)
+    def converted(sentence: Sentence) -> Sentence:
+        if to != "conllu":
+            return Sentence(sentence.tokens, sentence.tags if sentence.columns else None)
+        if sentence.source_lines:
+            # Its lines hold its labels, under whatever keys the file had.
+            return Sentence(sentence.tokens, source_lines=sentence.source_lines)
+        is_named = task is not None and get_task(task).has_spans and sentence.column == DEFAULT_COLUMN
+        return Sentence(sentence.tokens, sentence.tags, column="ner") if is_named else sentence
 
-
-def _chosen_column(sentence: Sentence) -> Sentence:
-    return Sentence(sentence.tokens, sentence.tags if sentence.columns else None)
-
-
-def _for_conllu(sentences: Iterable[Sentence], task: str | None) -> Iterator[Sentence]:
-    """Name entity labels `ner`, which keeps them out of UPOS. Without a task, the first sentence tells."""
-    from casetag.corpora.formats.source import is_span_tag
-
-    for sentence in sentences:
-        task = task or ("ner" if all(map(is_span_tag, sentence.tags)) else "pos")
-        has_entities = task == "ner" and sentence.column == DEFAULT_COLUMN
-        yield Sentence(sentence.tokens, sentence.tags, column="ner") if has_entities else sentence
+    check_not_input(out, *data_files(file))
+    sentences = read_corpus(
+        file, "train", format=input_format, column=column, task=task, encoding=encoding, language=language
+    )
+    write(map(converted, sentences), out or sys.stdout, to)

@@ -8,21 +8,15 @@ from casetag.errors import SettingsError
 from casetag.text.sentence import Sentence
 
 
-def read_corpus(
-    source: str, split: str, *, task: str | None, column: str | None, format: str | None, encoding: str | None
-) -> Iterable[Sentence]:
-    """The sentences of a file or a named corpus. A file is read lazily."""
-    from casetag.corpora.raw_text import read_raw_text
+def read_corpus(source: str, split: str, *, task: str | None, format: str | None, **options: Any) -> Iterable[Sentence]:
+    """The sentences of a file or a named corpus, with the options of `casetag.read`. A file is read lazily."""
     from casetag.corpora.registry import resolve
-    from casetag.tasks import get_task
+    from casetag.tasks import TASKS
 
-    if format != RAW_TEXT:
-        return resolve(
-            source, split, task=task, column=column, format=None if format == "auto" else format, encoding=encoding
-        )
-    if task is None or not get_task(task).learns_from_text:
-        raise SettingsError("raw text has no labels, so --input text needs --task truecase")
-    return read_raw_text(source, encoding=encoding)
+    suitable = [name for name, each in TASKS.items() if each.learns_from_text]
+    if format == RAW_TEXT and task not in suitable:
+        raise SettingsError(f"raw text has no labels, so --input text needs --task {' or '.join(suitable)}")
+    return resolve(source, split, task=task, format=None if format == "auto" else format, **options)
 
 
 def read_splits(
@@ -49,7 +43,8 @@ def read_splits(
 def task_of_corpus(source: str | None) -> str:
     """A named corpus's usual task."""
     from casetag.corpora.registry import CORPORA, corpus_name
+    from casetag.tasks import TASKS
 
     if name := source and corpus_name(source):
         return CORPORA[name].task
-    raise SettingsError("name the corpus and its task: casetag train TRAIN --task pos|ner|truecase --out DIR")
+    raise SettingsError(f"name the corpus and its task: casetag train TRAIN --task {'|'.join(TASKS)} --out DIR")

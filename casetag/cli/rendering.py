@@ -1,28 +1,31 @@
 """How `casetag tag` writes its answers."""
 
-import os
-import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict
+from typing import Any
 
 import typer
 
 from casetag.api.document import Document, Entity, TaggedSentence
 from casetag.cli.tables import table_lines
-from casetag.corpora.formats.conllu import EMPTY, FIELDS
+from casetag.corpora.formats.conllu import EMPTY
+from casetag.corpora.formats.conllu_writing import find_places, word_lines
 from casetag.corpora.lines import BYTE_ORDER_MARK
 from casetag.corpora.writing import json_line, json_record, render
 from casetag.text.sentence import Sentence
 from casetag.text.spans import OUTSIDE
 
+#: Every label that a model can give, by column. They tell whether its tags belong in UPOS or XPOS.
+Labels = Mapping[str, Collection[str]]
+
 FORMATS = ("table", "conll", "conllu", "jsonl")
 _WIDEST_TOKEN = 30
 
 
-def _table(sentence: Sentence) -> str:
+def _table(sentence: Sentence, colour: bool) -> str:
     rows = [("token", *sentence.columns), *zip(sentence.tokens, *sentence.columns.values(), strict=True)]
     header, *lines = table_lines(rows, widest=_WIDEST_TOKEN)
-    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+    if colour:
         header, entities = typer.style(header, bold=True), sentence.columns.get("ner", [OUTSIDE] * len(lines))
         lines = [
             line if tag == OUTSIDE else typer.style(line, "cyan") for line, tag in zip(lines, entities, strict=True)
@@ -30,32 +33,31 @@ def _table(sentence: Sentence) -> str:
     return "\n".join([header, *lines, "", ""])
 
 
-def render_sentence(sentence: Sentence, format: str) -> str:
-    """A tagged sentence in one of `FORMATS`."""
+def render_sentence(
+    sentence: Sentence, format: str, sent_id: object = None, labels: Labels | None = None, *, colour: bool = False
+) -> str:
+    """A tagged sentence in one of `FORMATS`. CoNLL-U needs a `sent_id` that no other sentence has."""
     if format == "table":
-        return _table(sentence)
-    if format == "conllu" and "truecased" in sentence.columns:
-        # MISC is divided at `|`, which Universal Dependencies writes as `\p`.
-        sentence = sentence.with_tags([word.replace("|", r"\p") for word in sentence.columns["truecased"]], "truecased")
-    return render(sentence, format)
+        return _table(sentence, colour)
+    return render(sentence, format, sent_id, find_places(labels) if labels and format == "conllu" else None)
 
 
 def _cells(words: list[str]) -> list[str]:
     """Words of raw text as a row can hold them: an expression may span a tab or a line end."""
-    if "".join(words).isprintable():
+    if (joined := "".join(words)).isprintable() and "  " not in joined:
         return words
     return [" ".join(word.replace(BYTE_ORDER_MARK, "").split()) or "\ufffd" for word in words]
 
 
-def _conllu_lines(text: str, tagged: TaggedSentence) -> tuple[str, ...]:
-    lines = ["# text = " + " ".join(text[tagged.offsets[0][0] : tagged.offsets[-1][1]].split())]
-    for number, (_, end) in enumerate(tagged.offsets, 1):
-        misc = "SpaceAfter=No" if text[end : end + 1].strip() else EMPTY
-        lines.append("\t".join([str(number), *[EMPTY] * (len(FIELDS) - 2), misc]))
-    return tuple(lines)
+def _spacing(text: str, tagged: TaggedSentence) -> Iterator[str]:
+    starts = [start for start, _ in tagged.offsets[1:]]
+    for (_, end), following in zip(tagged.offsets, [*starts, tagged.offsets[-1][1] + 1], strict=True):
+        is_spaced = end == len(text) or any(map(str.isspace, text[end:following]))
+        yield EMPTY if is_spaced else "SpaceAfter=No"
 
 
-def _json(sentence: Sentence, tagged: TaggedSentence, entities: list[Entity], line: int) -> str:
+def json_sentence(sentence: Sentence, tagged: TaggedSentence, entities: list[Entity], line: int) -> dict[str, Any]:
+    """A sentence of raw text as `--format jsonl` writes it."""
     record = json_record(sentence) | {"line": line, "offsets": tagged.offsets}
     if "ner" in tagged.columns:
         record["entities"] = [
@@ -66,17 +68,21 @@ def _json(sentence: Sentence, tagged: TaggedSentence, entities: list[Entity], li
         for name, found in tagged.columns.items()
         if found.confidence is not None
     }
-    return json_line(record)
+    return record
 
 
-def render_document(document: Document, line: int, format: str) -> Iterator[str]:
-    """The sentences of the text that starts at `line`."""
-    for tagged in document.tagged:
+def render_document(
+    document: Document, line: int, format: str, labels: Labels | None = None, *, first: int = 1, colour: bool = False
+) -> Iterator[str]:
+    """The sentences of the text that starts at `line`. Their ids in CoNLL-U are `LINE-N`, with N from `first`."""
+    for number, tagged in enumerate(document.tagged, first):
         tokens = [document.text[start:end] for start, end in tagged.offsets]
         columns = {name: found.labels for name, found in tagged.columns.items()}
         if format == "jsonl":
-            yield _json(Sentence(tokens, columns=columns), tagged, tagged.entities(document.text), line)
+            entities = tagged.entities(document.text)
+            yield json_line(json_sentence(Sentence(tokens, columns=columns), tagged, entities, line))
             continue
         columns |= {"truecased": _cells(columns["truecased"])} if "truecased" in columns else {}
-        source_lines = _conllu_lines(document.text, tagged) if format == "conllu" else ()
-        yield render_sentence(Sentence(_cells(tokens), columns=columns, source_lines=source_lines), format)
+        source_lines = word_lines(_spacing(document.text, tagged)) if format == "conllu" else ()
+        sentence = Sentence(_cells(tokens), columns=columns, source_lines=source_lines)
+        yield render_sentence(sentence, format, f"{line}-{number}", labels, colour=colour)

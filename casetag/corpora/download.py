@@ -1,5 +1,6 @@
 """Find a data file on this machine, or download it from its makers and check it."""
 
+import hashlib
 import logging
 import os
 import shutil
@@ -13,13 +14,14 @@ from pathlib import Path, PurePosixPath
 
 from casetag import limits
 from casetag.errors import InputError, LimitError, MissingDataError
-from casetag.files import atomic_folder, cache_folder, is_offline
+from casetag.files import atomic_folder, cache_folder, checksum, is_offline, write_text
 
 logger = logging.getLogger(__name__)
 
 NLTK_FOLDER = "nltk_data"
 
-_NLTK_PACKAGES = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages"
+# The index.xml of this commit lists the checksums that are used here.
+_NLTK_PACKAGES = "https://raw.githubusercontent.com/nltk/nltk_data/550b6625bcef1f2abff2ff770a5a0d272c9c6b2a/packages"
 _CONNECT_SECONDS = 5
 _READ_SECONDS = 30
 
@@ -101,20 +103,36 @@ def locate(resource: Resource) -> Path:
 
     Raises:
         MissingDataError: Saying which file to put where, if it cannot be had.
+        InputError: If an earlier download has been damaged.
     """
+    target = cache_folder("data", resource.path)
+    receipt = target.with_name(f".{target.name}.sha256")
     found = find(resource)
+    if found == target and receipt.exists() and receipt.read_bytes() != _digest(target).encode():
+        raise InputError("this download has been damaged; delete it, and it will be fetched again", target)
     if found is not None and (found.is_dir() or not resource.members):
         return found
+    if receipt.exists() and not target.exists():
+        receipt.unlink(missing_ok=True)
     if found is None and is_offline():
         raise _missing(resource, "CASETAG_OFFLINE forbids downloads")
-    target = cache_folder("data", resource.path)
     with _workspace(target) as scratch:
         # Another process may have finished the work while this one waited for the lock.
         found = find(resource) or _download(resource, scratch)
         if found.is_file() and resource.members:
             _unpack(found, target, resource.members)
-            return target
-        return found.replace(target) if found.parent == scratch else found
+        elif found.parent == scratch:
+            found.replace(target)
+        else:
+            return found
+        write_text(receipt, _digest(target))
+        return target
+
+
+def _digest(path: Path) -> str:
+    """Of a file or a folder. Only what casetag fetched has one on record, so the user's own files are not checked."""
+    files = [file for file in (path, *sorted(path.rglob("[!.]*"))) if file.is_file()]
+    return hashlib.sha256("".join(map(checksum, files)).encode()).hexdigest()
 
 
 def _is_file(path: Path) -> bool:
@@ -161,6 +179,8 @@ def _download(resource: Resource, folder: Path) -> Path:
     except requests.RequestException as error:
         cause = type(error).__name__ if error.response is None else f"HTTP {error.response.status_code}"
         raise _missing(resource, f"the download failed ({cause})") from None
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, cache_folder("data", resource.path)) from None
     except ValueError:
         raise _missing(resource, f"the download did not have the SHA-256 checksum {resource.sha256}") from None
 

@@ -2,16 +2,19 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from casetag.corpora.formats import conllu, jsonl, tables, tokens, treebank
+from casetag.corpora.formats import conllu, jsonl, raw_text, tables, tokens, treebank, webanno
 from casetag.corpora.formats.detection import RAW_TEXT, detect_format
+from casetag.corpora.formats.labels import with_standard_spans
 from casetag.corpora.formats.source import Source
 from casetag.corpora.lines import STANDARD_INPUT, Line, iter_lines, source_name, without_ends
 from casetag.errors import InputError, SettingsError, check_choice
 from casetag.files import PathLike
+from casetag.languages import get_language
 from casetag.tasks import get_task
 from casetag.text.sentence import Sentence
 
@@ -22,8 +25,10 @@ READERS: dict[str, Callable[[Source], Iterator[Sentence]]] = {
     "conllu": conllu.read_conllu,
     "csv": tables.read_csv,
     "jsonl": jsonl.read_jsonl,
+    RAW_TEXT: raw_text.read_text,
     "tokens": tokens.read_tokens,
     "treebank": treebank.read_trees,
+    "webanno": webanno.read_webanno,
     "wordtag": treebank.read_word_tag,
 }
 
@@ -38,21 +43,31 @@ def read(
     task: str | None = None,
     encoding: str | None = None,
     labelled: bool | None = None,
+    language: str | None = None,
 ) -> list[Sentence]:
-    """Read every sentence of a corpus. Tags come back as they are written.
+    """Read every sentence of a corpus. Tags come back as written, but a task of spans makes odd schemes IOB2.
 
     Args:
         source: A file, a folder of files in one format, or "-" for standard input. Gzip is unpacked.
         format: One of `READERS`; by default it is found from the content.
         column: The labels to read: a name, such as `xpos`, a header or a JSON key, or a number from 1.
-        task: "pos", "ner" or "truecase". Picks the column where `column` is not given.
+        task: A task's name, such as "pos" or "ner". Picks the column where `column` is not given.
         encoding: The encoding of a file that is not UTF-8 and has no byte-order mark.
-        labelled: Whether the file must have labels. By default it must, unless the task is truecasing.
+        labelled: Whether the file must have labels. By default it must, unless the task learns from text.
+        language: Whose rules tokenise a file that holds raw text; by default English.
 
     Raises:
         InputError: With the file, line and cause, if any of it cannot be read or it holds no sentence.
+
+    Example:
+        >>> read("train.conll", task="ner")[0].tags
+        ['B-PER', 'O']
     """
-    return list(iter_read(source, format=format, column=column, task=task, encoding=encoding, labelled=labelled))
+    return list(
+        iter_read(
+            source, format=format, column=column, task=task, encoding=encoding, labelled=labelled, language=language
+        )
+    )
 
 
 def iter_read(
@@ -63,6 +78,7 @@ def iter_read(
     task: str | None = None,
     encoding: str | None = None,
     labelled: bool | None = None,
+    language: str | None = None,
 ) -> Iterator[Sentence]:
     """Like `read`, but one sentence at a time, in constant memory."""
     if format is not None:
@@ -74,8 +90,15 @@ def iter_read(
         raise SettingsError(f"there is no column {column}; columns count from 1")
     labelled = not (wanted and wanted.learns_from_text) if labelled is None else labelled
     files = (
-        Source(source_name(file), iter_lines(file, encoding=encoding), column, wanted, labelled)
-        for file in _files(source)
+        Source(
+            source_name(file),
+            iter_lines(file, encoding=encoding),
+            column,
+            wanted,
+            labelled,
+            get_language(language).name,
+        )
+        for file in data_files(source)
     )
     return _read_files(source_name(source), files, format)
 
@@ -99,7 +122,8 @@ def read_open_lines(name: str, lines: Iterator[Line], format: str | None) -> Ite
     return _read_files(name, iter([Source(name, without_ends(lines))]), format)
 
 
-def _files(source: PathLike) -> list[PathLike]:
+def data_files(source: PathLike) -> list[PathLike]:
+    """A folder's files in order, without its notes and hidden files. Any other source stands for itself."""
     folder = Path(source)
     if source == STANDARD_INPUT or not folder.is_dir():
         return [source]
@@ -111,7 +135,8 @@ def _files(source: PathLike) -> list[PathLike]:
 
 
 def _read_files(name: str, files: Iterator[Source], format: str | None) -> Iterator[Sentence]:
-    blank_tokens = 0
+    dropped = Counter[str]()
+    said: set[str] = set()
     first_format = None
     is_empty = True
     for file in files:
@@ -120,16 +145,28 @@ def _read_files(name: str, files: Iterator[Source], format: str | None) -> Itera
             continue
         file_format = format or detect_format(file)
         first_format = first_format or file_format
-        if file_format != first_format:
+        if file_format != first_format and {file_format, first_format} != {RAW_TEXT, "tokens"}:
             raise file.error(f"this looks like {file_format}, but the files before it in the folder are {first_format}")
-        for sentence in READERS[file_format](file):
+        sentences = READERS[file_format](file)
+        for sentence in with_standard_spans(file, sentences) if file.wants_spans and file.labelled else sentences:
+            if file.notes:
+                _tell(file, said)
             if sentence.tokens:
                 is_empty = False
                 yield sentence
-        blank_tokens += file.blank_tokens
-    if is_empty and blank_tokens:
+        dropped += file.dropped
+    if is_empty and dropped["blank token"]:
         raise InputError("no sentences: every token is blank", name)
-    if blank_tokens:
-        logger.warning("%s: dropped %d blank %s.", name, blank_tokens, "token" if blank_tokens == 1 else "tokens")
+    for kind, count in dropped.items():
+        logger.warning("%s: dropped %d %s%s.", name, count, kind, "" if count == 1 else "s")
     if is_empty:
         raise InputError("no sentences: it is empty, or holds only headers and comments", name)
+
+
+def _tell(file: Source, said: set[str]) -> None:
+    """Log what the parser has chosen, unless that was said of an earlier sentence or file."""
+    for choice, line, warns in file.notes:
+        if choice not in said:
+            said.add(choice)
+            logger.log(logging.WARNING if warns else logging.INFO, "%s.", str(file.error(choice, line)))
+    file.notes.clear()

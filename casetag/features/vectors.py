@@ -4,10 +4,11 @@ import hashlib
 import json
 import logging
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Self
@@ -16,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casetag import limits
-from casetag.errors import InputError, LimitError, MissingDataError, SettingsError, check_choice
+from casetag.errors import InputError, LimitError, MissingDataError, SettingsError, check_choice, require
 from casetag.features.vector_files import containing_file, read_rows
 from casetag.files import PathLike, atomic_file, atomic_folder, cache_folder, is_offline, read_json, write_text
 from casetag.text import casing
@@ -31,8 +32,12 @@ GENSIM_NAMES = (
     "word2vec-google-news-300",
     "word2vec-ruscorpora-300",
     "fasttext-wiki-news-subwords-300",
-    "conceptnet-numberbatch-17-06-300",
 )
+
+_NUMBERBATCH = "conceptnet-numberbatch-17-06-300"
+_MANY_LANGUAGES = "it mixes languages, with keys such as /c/en/dog; give a file of one language, such as numberbatch-en"
+#: ConceptNet puts a language before each word, and RusVectōrēs and sense2vec put a tag after it.
+_DECORATED = re.compile(r"(?P<language>/c/[\w-]+/)(?P<word>.+)|(?P<tagged>.+)[_|][A-Z]{1,11}")
 
 _WORDS_FILE, _MATRIX_FILE = "words.json", "vectors.npy"
 _DTYPES = (np.float32, np.float16, np.int8)
@@ -99,11 +104,19 @@ class VectorTable:
 def load_vectors(kind: str, source: str | None) -> VectorTable:
     """Open a vector file, a saved folder, `word2vec-sample`, or vectors that gensim downloads by name.
 
-    A file is parsed once, into the cache. Without a `source`, `glove` and `word2vec` take their usual one.
+    A file is parsed once, into the cache. Keys such as `dog_NOUN` and `/c/en/dog` are read as the bare word.
+
+    Args:
+        kind: "glove", "word2vec" or "vectors".
+        source: A path or a name. Without one, `glove` and `word2vec` take their usual vectors.
+
+    Example:
+        >>> load_vectors("glove", "glove.6B.zip/glove.6B.50d.txt").lookup(["Paris"]).shape
+        (1, 50)
     """
     source = _source(kind, source)
     path = _find(source) or _download(source)
-    return VectorTable.load(path if path.is_dir() else _parsed(path))
+    return VectorTable.load(path) if path.is_dir() else _with_bare_words(_parsed(path), path)
 
 
 def vectors_available(kind: str, source: str | None) -> bool:
@@ -113,6 +126,7 @@ def vectors_available(kind: str, source: str | None) -> bool:
 
 def train_word2vec(sentences: Iterable[Sequence[str]], *, width: int = 100, seed: int = 0) -> VectorTable:
     """Skip-gram vectors for the words that occur twice or more. The same text and seed give the same vectors."""
+    require("gensim")
     from gensim.models.word2vec import MAX_WORDS_IN_BATCH, Word2Vec
 
     # gensim drops without a word whatever a sentence has past this length.
@@ -143,6 +157,8 @@ def _source(kind: str, source: str | None) -> str:
     source = source or DEFAULT_SOURCES[kind]
     if source is None:
         raise SettingsError(f"the embedding {kind!r} needs a source, as in {kind}:FILE")
+    if source == _NUMBERBATCH:
+        raise SettingsError(f"{source} matches no token: {_MANY_LANGUAGES}")
     return source
 
 
@@ -175,6 +191,7 @@ def _download(source: str) -> Path:
     advice = f"put it at $CASETAG_DATA/{source}/{source}.gz, or give a file's path"
     if is_offline():
         raise MissingDataError(f"{source} is not here and CASETAG_OFFLINE forbids downloading it; {advice}")
+    require("gensim")
     import gensim.downloader
 
     logger.info("downloading %s", source)
@@ -185,22 +202,43 @@ def _download(source: str) -> Path:
         raise MissingDataError(f"could not download {source} ({error}); {advice}") from None
 
 
-def _parsed(path: Path) -> Path:
-    """The cache folder that holds this file as a saved table; the first caller fills it."""
+def _with_bare_words(table: VectorTable, path: Path) -> VectorTable:
+    """The table, with its keys as tokens are spelled. Of a word's several tags the first wins, as the commonest."""
+    sample = table.words[:: max(1, len(table) // 1_000)]
+    if 10 * sum(map(bool, map(_DECORATED.fullmatch, sample))) < 9 * len(sample):
+        return table
+    words, languages = [], set()
+    for key in table.words:
+        match = _DECORATED.fullmatch(key)
+        words.append(match["word"] or match["tagged"] if match else key)
+        languages.add(match and match["language"])
+    if len(languages - {None}) > 1:
+        raise InputError(_MANY_LANGUAGES, path)
+    logger.info("%s: reading keys such as %r as %r", path, table.words[-1], words[-1])
+    return VectorTable(words, table.matrix, table.scale)
+
+
+def _parsed(path: Path) -> VectorTable:
+    """The table of a file, from the cache, which the first caller fills."""
     # Not `joblib.Memory`, which stores a result only after holding all of it in memory.
     from filelock import FileLock
 
     status = (containing_file(path) or path).stat()
     identity = str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
     folder = cache_folder("vectors", hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32])
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not folder.exists():
-                logger.info("reading %s; later runs will find it in the cache", path)
-                with atomic_folder(folder) as draft:
-                    _convert(path, draft)
-    return folder
+    with suppress(InputError):
+        return VectorTable.load(folder)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        # Another process may have filled it while this one waited.
+        with suppress(InputError):
+            return VectorTable.load(folder)
+        if folder.exists():
+            logger.warning("%s, the cache of %s, is damaged; it is made again.", folder, path)
+        logger.info("reading %s; later runs will find it in the cache", path)
+        with atomic_folder(folder) as draft:
+            _convert(path, draft)
+    return VectorTable.load(folder)
 
 
 def _convert(path: Path, folder: Path) -> None:

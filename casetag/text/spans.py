@@ -11,6 +11,7 @@ OUTSIDE = "O"
 _PREFIXES = {"iob1": "IIII", "iob2": "BBII", "iobes": "SBIE", "bilou": "UBIL"}
 SCHEMES = tuple(_PREFIXES)
 _OPENS, _CLOSES = frozenset("BSU"), frozenset("ESLU")
+_ADVICE = "is this the right column? A file in another scheme is read with --task ner, or task='ner'"
 
 
 class Span(NamedTuple):
@@ -26,7 +27,7 @@ def split_tag(tag: str) -> tuple[str, str]:
     if tag == OUTSIDE:
         return OUTSIDE, ""
     if len(tag) < 3 or tag[0] not in "BIESLU" or tag[1] != "-":
-        raise InputError(f"{tag!r} is not a span tag such as O, B-PER or I-PER; is this the right column and task?")
+        raise InputError(f"{tag!r} is not a span tag such as O, B-PER or I-PER; {_ADVICE}")
     return tag[0], tag[2:]
 
 

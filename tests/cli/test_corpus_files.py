@@ -51,7 +51,7 @@ def test_each_command_sees_the_same_sentences(casetag_command, kind, source):
     Path("file").write_bytes(content)
     Tagger(preset="memo").fit(expected).save("model")
     results = {name: casetag_command(line.format(source), content) for name, line in COMMANDS.items()}
-    assert casetag.load("new").bundle.model.tagger == casetag.load("model").bundle.model.tagger
+    assert casetag.load("new").model.baseline == casetag.load("model").model.baseline
     figures = json.loads(results["evaluate"].out)["as_written"]
     assert (figures["accuracy"], figures["tokens"]) == (100, sum(map(len, expected)))
     assert [Sentence(**json.loads(line)) for line in results["tag"].out.splitlines()] == expected

@@ -1,14 +1,18 @@
+import errno
+import re
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from casetag import limits
 from casetag.corpora import download
 from casetag.corpora.download import RESOURCES, Resource, find, locate
+from casetag.corpora.registry import CORPORA
 from casetag.errors import InputError, LimitError, MissingDataError
 from tests.corpora.support import sha256, zipped
 
@@ -27,7 +31,7 @@ def package(server, files):
 
 
 def files_under(folder):
-    return sorted(path.name for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock")
+    return sorted(path.name for path in folder.rglob("*") if path.is_file() and path.suffix not in (".lock", ".sha256"))
 
 
 def test_a_file_is_downloaded_once_and_only_the_cache_is_written(file, server, folders):
@@ -151,3 +155,32 @@ def test_the_unpacked_word2vec_sample_stands_in_for_its_archive(folders, saved):
     sample = RESOURCES["word2vec-sample"]
     assert find(sample) is None
     assert saved("0 300", "nltk/models/word2vec_sample/pruned.word2vec.txt") == locate(sample)
+
+
+def test_a_damaged_download_is_an_error_until_it_is_deleted(file, server):
+    locate(file).write_bytes(CONTENT[:-8])
+    with pytest.raises(InputError, match=r"a.txt: this download has been damaged; delete it"):
+        locate(file)
+    find(file).unlink()
+    assert locate(file).read_bytes() == CONTENT
+    folder = package(server, {"toy/train.txt": "Ada"})
+    (locate(folder) / "train.txt").write_text("A")
+    with pytest.raises(InputError, match="toy: this download has been damaged"):
+        locate(folder)
+
+
+def test_a_full_disk_names_the_download_and_keeps_nothing(file, folders, monkeypatch):
+    def fill(self, url, output, pooch):
+        Path(output).write_bytes(CONTENT[:9])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("pooch.HTTPDownloader.__call__", fill)
+    with pytest.raises(OSError, match="No space left") as error:
+        locate(file)
+    assert error.value.filename == folders / "cache/data/nltk_data/a.txt"
+    assert not files_under(folders)
+
+
+def test_every_address_names_a_commit():
+    resources = [*RESOURCES.values(), *(resource for corpus in CORPORA.values() for resource in corpus.resources)]
+    assert [resource.url for resource in resources if not re.search("/[0-9a-f]{40}/", resource.url)] == []

@@ -20,9 +20,16 @@ SEEDS = [
     b'Title\nSentence #,Word,POS,Tag\n1,"""",X,O\n,",",Y,O\n2,NA,Z,B-ORG\n',
     b'{"tokens": ["Ada", 1.5], "tags": ["B-PER", "O"]}\n',
     b"We met in Oslo .\tWe met .\nIt was cold .\tIt was .\n",
+    b'[\n{"text": "Ada left",\n"label": [[0, 3, "PER"]]},\n["Bo", {"entities": [{"start": 0, "end": 2, "label": "X"}]}]]',
+    b'[[{"id": 1, "text": "Ada", "ner": "S-PER"}], {"text": "a", "tokens": [{"start": 0, "end": 1}], "ents": []}]',
+    b"tokens,tags\n\"['Ada' 'left']\",\"['B_PER', 'O']\"\n",
+    b"\"['Ada', 'left']\",\"['NNP', 'VBD']\",\"['PER', 'O']\"\n",
+    b"We|PRP|O met|VBD|O Ada|NNP|B-PER\n",
+    b"#FORMAT=WebAnno TSV 3.3\n#T_SP=a.NamedEntity|value\n\n1-1\t0-3\tAda\tPER[1]|X\n1-2\t4-5\ta\t_\n",
+    b"# global.columns = ID FORM NER\n# id a1\tdomain=en\n1\tAda\tB-Job Title\n",
 ]
 PIECES = [
-    *'\t\n\r ,;"()[]{}#/_-.01²\\\ufeff\xa0\x1c\0',
+    *"|='\t\n\r ,;\"()[]{}#/_-.01²\\\ufeff\xa0\x1c\0",
     "O",
     "B-X",
     "word",
@@ -72,7 +79,7 @@ def test_any_bytes_give_sound_sentences_or_an_input_error(tmp_path_factory, form
 
 
 @pytest.mark.parametrize("format", [None, *READERS])
-@pytest.mark.parametrize("run", ["(", "( ", '"', "/", "\t", ",", "\r", "1", "a ", "#\n", "a,", "a\t"])
+@pytest.mark.parametrize("run", ["[", "a|", "(", "( ", '"', "/", "\t", ",", "\r", "1", "a ", "#\n", "a,", "a\t"])
 def test_a_long_run_of_one_thing_takes_little_time(saved, format, run):
     path = saved("a\tO\n" * (run in "\t,") + run * 100_000 + "x\n" + "a\tO\n" * 200)
     start = time.process_time()

@@ -72,6 +72,28 @@ def test_a_file_is_parsed_once_and_again_when_it_changes(tmp_path, monkeypatch):
     assert load_vectors("glove", str(file)).lookup(["a"]).tolist() == [[3, 4.5]]
 
 
+def test_a_damaged_cache_is_made_again(tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("CASETAG_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "v.txt").write_text("a 1 2\n")
+    load_vectors("glove", str(tmp_path / "v.txt"))
+    next(tmp_path.rglob("vectors.npy")).write_bytes(b"")
+    assert load_vectors("glove", str(tmp_path / "v.txt")).lookup(["a"]).tolist() == [[1, 2]]
+    assert "is damaged" in caplog.text
+
+
+@pytest.mark.parametrize("keys", ["dog_NOUN dog_VERB ran_VERB", "/c/en/dog /c/en/a /c/en/ran", "dog New_York ran"])
+def test_keys_with_a_tag_or_a_language_match_their_words(tmp_path, keys):
+    (tmp_path / "v.txt").write_text("".join(f"{key} {at} 1\n" for at, key in enumerate(keys.split(), 1)))
+    assert load_vectors("vectors", str(tmp_path / "v.txt")).lookup(["Dog", "ran", "New"])[:, 0].tolist() == [1, 3, 0]
+
+
+def test_vectors_of_many_languages_are_refused(tmp_path):
+    (tmp_path / "v.txt").write_text("/c/de/gift 1 2\n/c/en/gift 3 4\n")
+    for source in (str(tmp_path / "v.txt"), "conceptnet-numberbatch-17-06-300"):
+        with pytest.raises((InputError, SettingsError), match="mixes languages"):
+            load_vectors("vectors", source)
+
+
 def test_parsing_never_holds_the_matrix_in_memory(tmp_path):
     import filelock  # noqa: F401 (its import is not what is measured)
 

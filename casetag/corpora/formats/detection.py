@@ -5,18 +5,20 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, islice
 
-from casetag.corpora.formats import conllu, tables, treebank
-from casetag.corpora.formats.layout import DOCUMENT_START, cells_at, counts_tokens, is_header, most, usual_width
-from casetag.corpora.formats.source import Source, is_span_tag, looks_like_tag, split_spaces
+from casetag.corpora.formats import conllu, tables, treebank, webanno
+from casetag.corpora.formats.labels import is_span_tag, looks_like_tag, most
+from casetag.corpora.formats.layout import DOCUMENT_START, cells_at, counts_tokens, is_header, usual_width
+from casetag.corpora.formats.raw_text import is_prose
+from casetag.corpora.formats.source import Source, split_spaces
 
 RAW_TEXT = "text"
 #: How many lines of what may be raw text are asked whether they look like rows.
 CHECKED_LINES = 20
 
 _NEVER_PROSE = re.compile(
-    r"""\{.*"(?:tokens|words)"\s*:\s*\[
-      | \#\ ?(?:newdoc|newpar|(?:sent_id|text|global\.columns|generator)\ ?=)
-      | 1(?:-\d)?(?:\t[^\t]+){9}$
+    r"""\[?\{.*"(?:tokens|words)"\s*:\s*\[
+      | \#\ ?(?:newdoc|newpar|(?:sent_id|text|global\.columns|generator|FORMAT|id\s+\S+\s+\w+|id)\ ?=)
+      | 1(?:-\d)?(?:\t[^\t]+){9,}$
       | -DOCSTART-
       | \(\ ?\((?:S|SINV|SQ|SBARQ|NP|FRAG)\b | \((?:ROOT|TOP|S)\ \([A-Z]""",
     re.VERBOSE,
@@ -24,13 +26,14 @@ _NEVER_PROSE = re.compile(
 _ROW = re.compile(
     r"""[^\t]{1,40}(?:\t[^\t ]+)*\t(?:[A-Z][A-Z$-]{0,15}|[BIESLU]-\w+)
       | (?:\S+\ )+[BI]-[A-Z]+ | (?:\S+\ ){1,3}O
+      | (?:[^\s|]+(?:\|[^\s|a-z\d]+)+(?:\ +|$)){2,}
       | (?:\S+/[^\s/a-z\d]+\ +)+\S+/[^\s/a-z\d]+""",
     re.VERBOSE,
 )
-_JSON = re.compile(r'(\[\s*)?\{\s*"[^"\t]*"\s*:')
+_JSON = re.compile(r'(\[\s*+)*+(\{\s*"[^"\t]*"\s*:|(?<=[\[\s])"(?:[^"\\\t]|\\.)*+"\s*,\s*[{\[])')
+_LIST_CELLS = re.compile(r"""(?:^|[,;\t])"?\[\s*(?:['({\[]|"").*\]"?(?:$|[,;\t])|^\[".*\]\t\[""")
 # The look-ahead rules out word/TAG text that opens with the pair (/(.
 _TREE = re.compile(r"(?!\(/)(?:\(\s*+[^\s()]*+\s*+)+?\([^\s()]++\s++[^\s()]++\s*+\)")
-_WORD_TAG = re.compile(r".*/[^/\d][^/]*")
 _OPENING_CHARACTERS = 2_000
 _NOT_CONTENT = ("#", "```", treebank.COPYRIGHT_BANNER)
 
@@ -50,12 +53,16 @@ def detect_format(source: Source, *, may_be_prose: bool = False) -> str:
     """
     if may_be_prose and not _opens_a_corpus(line for _, line in source.peek()):
         return RAW_TEXT
+    if next(source.peek(), (0, ""))[1].startswith(webanno.SIGNATURE):
+        return "webanno"
+    if declared := source.declared_columns():
+        return "conllu" if tuple(map(str.lower, declared[:10])) == conllu.FIELDS else "conll"
     opening = (line.strip()[:_OPENING_CHARACTERS] for _, line in source.peek())
     content = (line for line in opening if line and not line.startswith(_NOT_CONTENT))
     first = next(content, "")
     if conllu.is_first_row(first):
         return "conllu"
-    if first in ("[", "{") or first.startswith("("):
+    if first.strip("[{ ") == "" or first.startswith("("):
         starts = accumulate(islice(content, 30), "{} {}".format, initial=first)
         first = next((start for start in starts if _JSON.match(start) or _TREE.match(start)), first)
     if _JSON.match(first):
@@ -65,10 +72,19 @@ def detect_format(source: Source, *, may_be_prose: bool = False) -> str:
 
     sample = [line[:_OPENING_CHARACTERS] for line in source.sample() if not line.startswith(treebank.COPYRIGHT_BANNER)]
     sample = [line for line in sample if not line.startswith(("#", DOCUMENT_START))] or sample
+    if not sample:
+        return "conll"
     if most(sample, _JSON.match):
         return "jsonl"
-    if _is_word_tag(sample):
+    if any(_LIST_CELLS.search(line) for line in sample[:2]) and not most(sample, _ROW.fullmatch):
+        return "csv"
+    if treebank.find_separator(sample):
         return "wordtag"
+    if is_row(sample[0]) and not _ROW.fullmatch(sample[0]) and "\t" not in sample[0]:
+        return "csv"
+    if source.task and source.task.learns_from_text and is_prose(source) and not _is_table(source, sample):
+        source.say("it is read as raw text; pass --input tokens if it is tokenised", warn=False)
+        return RAW_TEXT
     if tables.has_tabs(source):
         return "tokens" if _is_table_of_sentences(source, sample) else "conll"
     if _is_csv(source, sample):
@@ -86,17 +102,19 @@ def _opens_a_corpus(lines: Iterator[str]) -> bool:
     return 0 < len(others) <= 2 * sum(map(is_row, others))
 
 
-def _is_word_tag(sample: list[str]) -> bool:
-    lines = [line.split() for line in sample if not line.startswith(treebank.PARAGRAPH_RULE)]
-    pairs = [word for words in lines for word in words if word not in treebank.CHUNK_BRACKETS]
-    if any("\t" in line for line in sample):
-        return most(pairs, _WORD_TAG.fullmatch)
-    return 0 < len(pairs) <= 2 * sum(_WORD_TAG.fullmatch(pair) is not None for pair in pairs)
+def _is_table(source: Source, sample: list[str]) -> bool:
+    """Abbreviations can make a table of tokens pass for prose."""
+    short = most(
+        sample, lambda line: not line.endswith((".", "?", "!")) and looks_like_tag(re.split("[\\s,;|]", line)[-1])
+    )
+    return short or tables.has_tabs(source)
 
 
 def _is_table_of_sentences(source: Source, sample: list[str]) -> bool:
     """Tokens and notes can hold spaces, but a table of tokens has short ones beside its tags."""
     rows = [line.split("\t") for line in sample]
+    if is_header(rows[0], source.column):
+        return False
     columns = [cells_at(rows, index) for index in range(usual_width(rows))]
     words = next((cells for cells in columns if not most(cells, str.isdecimal)), [])
     return most(words, lambda cell: cell.strip().count(" ") >= (3 if source.labelled else 2)) and (

@@ -1,85 +1,166 @@
-"""JSON Lines: one object for each sentence, with a list of tokens and a list of labels."""
+"""JSON Lines and JSON: the records in them, however they are nested."""
 
 import json
-import logging
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
-from casetag.corpora.formats.layout import KINDS, LABEL_NAMES, TOKEN_NAMES, plain_name
+from casetag import limits
+from casetag.corpora.formats.labels import LABEL_NAMES, TOKEN_NAMES, most
+from casetag.corpora.formats.records import SPAN_NAMES, TEXT_NAMES, Record, find_key, no_tokens, read_records, token_key
 from casetag.corpora.formats.source import Source
+from casetag.corpora.lines import Line
+from casetag.errors import LimitError
 from casetag.text.sentence import Sentence
 
-logger = logging.getLogger(__name__)
+# Numbers stay as they were spelled: the token 1.50 is not 1.5.
+DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_GAP = re.compile(r"[\s,]*")
+_NESTED_NAMES = (*TOKEN_NAMES, *LABEL_NAMES[None], *SPAN_NAMES)
 
 
 def read_jsonl(source: Source) -> Iterator[Sentence]:
-    """Read the sentences. The first one decides which keys hold the tokens and the labels."""
-    token_key = tag_key = None
-    for number, line in source:
-        if not line.strip():
-            continue
-        record = _parse(source, line, number)
-        first = token_key is None
-        if token_key is None:
-            token_key, tag_key = _find_keys(source, record, number)
-        tokens = _strings(source, record, token_key, number)
-        if tag_key is None:
-            yield source.tagged(tokens, None, number)
-            continue
-        tags = [tag.strip() for tag in _strings(source, record, tag_key, number)]
-        if len(tags) != len(tokens):
-            raise source.error(f"{len(tokens)} tokens but {len(tags)} tags in {tag_key!r}", number)
-        for token, tag in zip(tokens, tags, strict=True):
-            if token.strip() and not tag:
-                raise source.error(f"the token {token[:40]!r} has no tag", number)
-        if first and source.labelled and tags and all(map(str.isdecimal, tags)):
-            logger.warning("%s: %r holds class numbers, not label names; they are read as text.", source.name, tag_key)
-        yield source.tagged(tokens, tags, number)
+    """Read a value on each line, or values that are spread over many lines."""
+    return read_records(source, _numbered_records(source))
 
 
-def _parse(source: Source, line: str, number: int) -> dict[str, Any]:
+def _numbered_records(source: Source) -> Iterator[tuple[int, Record]]:
+    line, lines = 0, iter(source)
     try:
-        # Numbers stay as they were spelled: the token 1.50 is not 1.5.
-        record = json.loads(line, parse_int=str, parse_float=str, parse_constant=str)
-    except json.JSONDecodeError as error:
-        cause = f"not valid JSON at character {error.colno} ({error.msg}); JSON Lines has one whole object on each line"
-        raise source.error(cause, number) from None
+        for line, text in lines:
+            if not text.strip():
+                continue
+            try:
+                values = iter([(line, DECODER.decode(text))])
+            except json.JSONDecodeError as error:
+                if error.pos < len(text):
+                    raise _invalid(source, error, line) from None
+                values = _spread_values(source, line, chain([(line, text)], lines))
+            for start, value in values:
+                if not (records := list(_records(source, value, start))) and value != []:
+                    raise _no_record(source, value, start)
+                yield from ((start, record) for record in records if _keep_accepted(source, record))
     except RecursionError:
-        raise source.error("the JSON is nested too deeply", number) from None
-    if not isinstance(record, dict):
-        raise source.error('JSON Lines has one object on each line, such as {"tokens": [...], "tags": [...]}', number)
-    return record
+        raise source.error("the JSON is nested too deeply", line) from None
 
 
-def _find_keys(source: Source, record: dict[str, Any], number: int) -> tuple[str, str | None]:
-    lists = {plain_name(key): key for key, value in record.items() if isinstance(value, list)}
-    keys = ", ".join(map(repr, record)) or "none"
-    token_key = next((lists[name] for name in TOKEN_NAMES if name in lists), None)
-    if token_key is None:
-        raise source.error(f"no list of 'tokens'; the keys are {keys}", number)
-    if source.column is None:
-        names = LABEL_NAMES[source.wants_spans]
-    elif source.column in record:
-        return token_key, str(source.column)
+def _invalid(source: Source, error: json.JSONDecodeError, line: int) -> Exception:
+    return source.error(f"not valid JSON at character {error.colno} ({error.msg})", line)
+
+
+def _no_record(source: Source, value: Any, line: int) -> Exception:
+    while isinstance(value, list) and value:
+        value = value[0]
+    if isinstance(value, dict):
+        return no_tokens(source, value, line)
+    return source.error('a sentence is an object, such as {"tokens": [...], "tags": [...]}', line)
+
+
+def _spread_values(source: Source, line: int, lines: Iterator[Line]) -> Iterator[tuple[int, Any]]:
+    """Each value with its first line. An array gives its items, where `json.load` would hold all and number none."""
+    text, at, in_array = "", 0, False
+    while True:
+        start, at = at, _GAP.match(text, at).end()  # type: ignore[union-attr]
+        line += text.count("\n", start, at)
+        if text.startswith("]" if in_array else "[", at):
+            at, in_array = at + 1, not in_array
+            continue
+        try:
+            value, end = DECODER.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            text, is_cut = text[at:], error.pos == len(text)
+            if len(text) > limits.LINE_CHARACTERS:
+                cause = f"a JSON value may have at most {limits.LINE_CHARACTERS:,} characters; save it as JSON Lines"
+                raise LimitError(cause, source.name, line) from None
+            # Doubling what is held keeps the time linear.
+            if is_cut and (more := _take(lines, len(text))):
+                text, at = text + more, 0
+                continue
+            if is_cut and not text and not in_array:
+                return
+            if is_cut:
+                raise source.error("not valid JSON: what starts here is never closed", line) from None
+            raise _invalid(source, error, line + text.count("\n", 0, error.pos - at)) from None
+        yield line, value
+        line, at = line + text.count("\n", at, end), end
+
+
+def _take(lines: Iterator[Line], characters: int) -> str:
+    taken = []
+    for _, line in lines:
+        taken.append(line + "\n")
+        if (characters := characters - len(line) - 1) < 0:
+            break
+    return "".join(taken)
+
+
+def _records(source: Source, value: Any, line: int) -> Iterator[Record]:
+    """The records in a JSON value: objects with tokens or a text, lists of token objects, and `[text, labels]`."""
+    match value:
+        case [str(text), dict(fields)]:
+            yield {**fields, "text": text}
+        case [str(text), list(spans)]:
+            yield {"text": text, "spans": spans}
+        case [dict(), *_] if _are_tokens(value):
+            yield _by_column({"tokens": value}, "tokens")
+        case list():
+            found = [(item, list(_records(source, item, line))) for item in value if item]
+            if any(records for _, records in found):
+                for item, records in found:
+                    if not records:
+                        raise _no_record(source, item, line)
+                    yield from records
+        case {"data": dict(data), "annotations": list()}:
+            # Label Studio calls the text whatever the project does.
+            texts = [text for text in data.values() if isinstance(text, str)]
+            yield {**({"text": texts[0]} if len(texts) == 1 else data), **value}
+        case dict() if key := token_key(value):
+            yield from _with_tokens(value, key)
+        case dict() if find_key(value, TEXT_NAMES, str):
+            yield value
+        case dict():
+            for field in value.values():
+                yield from _records(source, field, line)
+
+
+def _are_tokens(items: list[Any]) -> bool:
+    if not all(isinstance(item, dict) and not find_key(item, _NESTED_NAMES, (list, dict)) for item in items):
+        return False
+    key = find_key(items[0], TOKEN_NAMES, str)
+    return key is not None and most([str(item.get(key, " ")) for item in items], lambda word: " " not in word)
+
+
+def _with_tokens(record: Record, key: str) -> Iterator[Record]:
+    tokens = record[key]
+    if tokens and all(isinstance(token, dict) for token in tokens):
+        yield _by_column(record, key)
+    elif tokens and all(isinstance(token, list) for token in tokens):
+        lists = {name: rows for name, rows in record.items() if isinstance(rows, list) and len(rows) == len(tokens)}
+        yield from (dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True))
     else:
-        name = plain_name(str(source.column))
-        names = (name, *LABEL_NAMES[KINDS[name]]) if name in KINDS else (name,)
-    if not source.labelled:
-        lists = {name: key for name, key in lists.items() if all(isinstance(tag, str) for tag in record[key])}
-    tag_key = next((lists[name] for name in names if name in lists), None)
-    if tag_key is None and (source.labelled or source.column is not None):
-        wanted = source.column or "tags"
-        raise source.error(f"no list of {wanted!r}; name the labels with --column. The keys are {keys}", number)
-    return token_key, tag_key
+        yield record
 
 
-def _strings(source: Source, record: dict[str, Any], key: str, number: int) -> list[str]:
-    values = record.get(key)
-    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
-        raise source.error(f"{key!r} must be a list of strings" if key in record else f"{key!r} is missing", number)
-    if _HALF_CHARACTER.search("".join(values)):
-        raise source.error(f"{key!r} holds half of a surrogate pair, which is not a character", number)
-    return values
+def _by_column(record: Record, key: str) -> Record:
+    """The record, with a list for each field of its token objects."""
+    # Stanza lists a token of several words before those words.
+    tokens = [token for token in record[key] if not (isinstance(token.get("id"), list) and len(token["id"]) > 1)]
+    columns = {name: [token.get(name, "") for token in tokens] for name in (tokens[0] if tokens else ())}
+    words = columns.pop(find_key(columns, TOKEN_NAMES, list) or "", None)
+    text, offsets = record.get("text"), list(zip(columns.get("start", ()), columns.get("end", ()), strict=False))
+    if words is None and isinstance(text, str) and offsets and all(str(at).isdecimal() for at in chain(*offsets)):
+        words = [text[int(start[:10]) : int(end[:10])] for start, end in offsets]
+    return {**columns, **record, key: record[key] if words is None else words}
+
+
+def _keep_accepted(source: Source, record: Record) -> bool:
+    """Whether its annotator stands by a record. Of several annotators' work, all but the first is taken out."""
+    is_accepted = record.get("answer") not in ("reject", "ignore")
+    if isinstance(record.get("data"), dict) and isinstance(work := record.get("annotations"), list):
+        work = [each for each in work if not (isinstance(each, dict) and each.get("was_cancelled"))]
+        source.dropped["further annotation"] += len(work[1:])
+        record["annotations"], is_accepted = work[:1], bool(work)
+    source.dropped["rejected or skipped record"] += source.labelled and not is_accepted
+    return is_accepted or not source.labelled

@@ -1,36 +1,32 @@
 """Work out from a table's opening rows which column holds what."""
 
-import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from casetag.corpora.formats.source import Source, is_span_tag, looks_like_tag
-
-logger = logging.getLogger(__name__)
+from casetag.corpora.formats.labels import (
+    KINDS,
+    LABEL_NAMES,
+    TAG_NAMES,
+    TOKEN_NAMES,
+    choose_labels,
+    is_span_tag,
+    looks_like_tag,
+    most,
+    plain_name,
+)
+from casetag.corpora.formats.source import Source
 
 Row = tuple[int, list[str]]
 
 DOCUMENT_START = "-DOCSTART-"
-# Names that headers and JSON keys go by, as `plain_name` spells them, the likeliest first.
-TOKEN_NAMES = ("tokens", "token", "words", "word", "form", "wordform", "tokentext", "text")
-POS_NAMES = ("upos", "pos", "postags", "postag", "xpos", "partofspeech")
-NER_NAMES = ("nertags", "nertag", "ner", "netag", "entity", "entities", "iob", "iob2", "bio", "biotag", "iobtag")
-TAG_NAMES = ("tags", "tag", "labels", "label")
-#: By `Source.wants_spans`.
-LABEL_NAMES = {
-    False: (*POS_NAMES, *TAG_NAMES),
-    True: (*NER_NAMES, *TAG_NAMES),
-    None: (*TAG_NAMES, *NER_NAMES, *POS_NAMES),
-}
-#: The values of `--column` that name a kind of label, and whether that kind is spans.
-KINDS = {"pos": False, "ner": True}
+SENTENCE_ID = re.compile(r"(sentence|sent|s)?[ :#_-]{0,3}\d+(\.0)?", re.IGNORECASE)
+RANGE = re.compile(r"\d+[-.]\d+")
 
 _GROUP_NAME = re.compile(r"(sentence|sent|utterance|tweet|doc|document)(id|idx|index|no|nr|num|number)?|sid")
-_SENTENCE_ID = re.compile(r"(sentence|sent|s)?[ :#_-]{0,3}\d+(\.0)?", re.IGNORECASE)
-_NO_LABEL = re.compile(r"[-_]?|[\d.]*\d")
+_KEY_AND_VALUE = re.compile(r"\w ?= ?\S")
 
 
 @dataclass(frozen=True)
@@ -52,16 +48,6 @@ class Layout:
     numbered: bool
     known_tags: frozenset[str]
     spans: bool
-
-
-def plain_name(name: str) -> str:
-    """A header or key in lower case, without spaces and punctuation."""
-    return re.sub(r"[\W_]", "", name.lower())
-
-
-def most(values: Sequence[str], test: Callable[[str], object]) -> bool:
-    """Whether more than half of the values pass."""
-    return 2 * sum(1 for value in values if test(value)) > len(values)
 
 
 def usual_width(rows: Iterable[Sequence[str]]) -> int:
@@ -91,9 +77,27 @@ def is_header(row: Sequence[str], column: str | int | None = None) -> bool:
     if isinstance(column, str) and len(row) > 1 and column in row:
         return True
     if any(name in TOKEN_NAMES for name in names):
-        return any(name in LABEL_NAMES[None] or _GROUP_NAME.fullmatch(name) for name in names)
+        return names[0] == "id" or any(name in LABEL_NAMES[None] or _GROUP_NAME.fullmatch(name) for name in names)
+    if len(row) > 1 and all(name in (*LABEL_NAMES[None], "id") or _GROUP_NAME.fullmatch(name) for name in names):
+        return len(row) > 2 or not row[1].isupper() or row[0].isupper()
     # Any other label name could be a tag, as POS is in the Penn Treebank.
     return any(cell.lower() in TAG_NAMES and not cell.isupper() for cell in row[1:])
+
+
+def is_comment(cells: Sequence[str], width: int) -> bool:
+    """Whether a row that comes before a sentence is a comment: it opens with `#`, and is not shaped like the others."""
+    first, *rest = cells
+    if not first.startswith("#") or not (rest or " " in first or "=" in first):
+        return False
+    if any(map(is_span_tag, rest)) and len(cells) <= width:
+        return False
+    if _KEY_AND_VALUE.search(" ".join(cells)):
+        return len(cells) != width or not looks_like_tag(cells[-1]) or "=" in cells[-1]
+    if len(cells) != width or not rest:
+        return not any(map(is_span_tag, rest[:1]))
+    is_hashtag = len(first) > 1 and " " not in first
+    # Tags in lower case are short, as `sym` and `noun` are.
+    return not is_hashtag and not any(looks_like_tag(cell) or (len(cell) < 5 and not cell.isdecimal()) for cell in rest)
 
 
 def find_layout(source: Source, opening: list[Row], header: list[str], header_line: int) -> Layout:
@@ -102,19 +106,31 @@ def find_layout(source: Source, opening: list[Row], header: list[str], header_li
     uncommented = [row for row in opening if not row[1][0].startswith("#")]
     if counts_tokens([cells[0] for _, cells in uncommented]):
         opening = uncommented
+    elif uncommented:
+        usual = usual_width(cells for _, cells in uncommented)
+        opening = [row for row in opening if not is_comment(row[1], usual)]
     rows = [cells for _, cells in opening]
     width = max(usual_width(rows), len(header), 1)
     columns = [cells_at(rows, index) for index in range(width)]
     names = [plain_name(name) for name in header] + [""] * (width - len(header))
 
     token, token_id, group_ids = _find_token_and_ids(source, columns, names, [number for number, _ in opening])
-    if opening and token in group_ids:
+    if opening and (token in group_ids or names[token] in LABEL_NAMES[None] or (header and token == token_id)):
         raise source.error(f"the header ({', '.join(header)}) has no column of tokens; name one `word`", header_line)
-    others = [index for index in range(width) if index not in (token, token_id, *group_ids)]
-    if source.column is None:
-        tag = _find_labels(source, source.wants_spans, columns, names, token, others)
-    else:
-        tag = _find_requested(source, columns, names, header, token, others)
+    if header and names[token] not in TOKEN_NAMES:
+        source.say(f"the header names no column `word`; reading the tokens from column {token + 1}", header_line)
+    others = {at: cells for at, cells in enumerate(columns) if at not in (token, token_id, *group_ids)}
+    tag = _find_requested(source, names, header, token)
+    if tag is None:
+        wants_spans = KINDS.get(plain_name(str(source.column)), source.wants_spans)
+        named = (names.index(name) for name in LABEL_NAMES[wants_spans] if name in names)
+        tag = next((at for at in named if source.labelled or any(columns[at])), None)
+    if tag is None:
+        after = {at: cells for at, cells in others.items() if at > token and any(cells)}
+        tag = choose_labels(source, wants_spans, after or others, columns[token], opening[0][0] if opening else 1)
+    if tag is None and source.labelled:
+        # Pointing past the token makes the first row fail as one with no tag.
+        tag = token + 1
     tags = [] if tag is None else cells_at(rows, tag)
     return Layout(
         width,
@@ -122,7 +138,7 @@ def find_layout(source: Source, opening: list[Row], header: list[str], header_li
         tag,
         token_id,
         group_ids,
-        numbered=any(not names[index].startswith("doc") and any(columns[index]) for index in group_ids),
+        numbered=any(_names_sentences(names[at], columns[at]) for at in group_ids),
         known_tags=frozenset(label for label, row in zip(tags, rows, strict=False) if len(row) == width),
         spans=most(tags, is_span_tag),
     )
@@ -143,15 +159,31 @@ def _find_token_and_ids(
         last -= 1
     token_id = None
     for index, values in enumerate(columns[:last]):
-        if index in group_ids or not any(values):
+        if index in group_ids or not any(values) or names[index] in LABEL_NAMES[None]:
             continue
-        if not group_ids and _numbers_sentences(values, lines):
+        if (not group_ids and _numbers_sentences(values, lines)) or _repeats(values, columns[index + 1 : last + 1]):
             group_ids.append(index)
         elif counts_tokens(values):
             token_id = index
-        elif named is None:
+        elif named is None and not most(values, RANGE.fullmatch) and names[index] not in ("id", "index"):
             return index, token_id, tuple(group_ids)
     return last, token_id, tuple(group_ids)
+
+
+def _repeats(values: list[str], later: list[list[str]]) -> bool:
+    """Whether a column repeats itself row after row, as a document's name does and a later column of words does not."""
+
+    def changes(cells: list[str]) -> bool:
+        return 2 * sum(before != after for before, after in pairwise(cells)) >= len(cells)
+
+    is_name = len(values) > 3 and all(values) and not changes(values) and not most(values, str.isalpha)
+    return is_name and any(changes(cells) and not most(cells, looks_like_tag) for cells in later)
+
+
+def _names_sentences(name: str, values: list[str]) -> bool:
+    if name:
+        return not name.startswith("doc") and any(values)
+    return any(values) and all(map(SENTENCE_ID.fullmatch, filter(None, values)))
 
 
 def _ends_in_labels(source: Source, last_column: list[str]) -> bool:
@@ -169,7 +201,7 @@ def _has_labels_first(columns: list[list[str]]) -> bool:
 def _numbers_sentences(values: list[str], lines: list[int]) -> bool:
     """Whether a column holds ids that cover several rows and never come back."""
     runs = [value for value, _ in groupby(filter(None, values))]
-    if not values[0] or len(runs) != len(set(runs)) or not all(map(_SENTENCE_ID.fullmatch, runs)):
+    if not values[0] or len(runs) != len(set(runs)) or not all(map(SENTENCE_ID.fullmatch, runs)):
         return False
     return any(
         next_line == line + 1 and next_value in (value, "")
@@ -177,47 +209,18 @@ def _numbers_sentences(values: list[str], lines: list[int]) -> bool:
     )
 
 
-def _find_requested(
-    source: Source, columns: list[list[str]], names: list[str], header: list[str], token: int, others: list[int]
-) -> int | None:
+def _find_requested(source: Source, names: list[str], header: list[str], token: int) -> int | None:
+    """The position that `--column` names; `None` if it is not given, or names only a kind of label."""
     column = source.column
-    if isinstance(column, int):
-        if column - 1 == token:
-            raise source.error(f"column {column} holds the tokens, not their labels; columns count from 1")
-        return column - 1
+    if column == token + 1:
+        raise source.error(f"column {column} holds the tokens, not their labels; columns count from 1")
+    if not isinstance(column, str):
+        return column and column - 1
     if column in header:
         return header.index(column)
-    if (name := plain_name(column or "")) and name in names:
+    if (name := plain_name(column)) and name in names:
         return names.index(name)
-    if name in KINDS:
-        return _find_labels(source, KINDS[name], columns, names, token, others)
-    choices = ", ".join(filter(None, header)) or f"the numbers 1 to {len(columns)}, as the file has no header"
-    raise source.error(f"there is no column {column!r}; choose from {choices}")
-
-
-def _find_labels(
-    source: Source, wants_spans: bool | None, columns: list[list[str]], names: list[str], token: int, others: list[int]
-) -> int | None:
-    for name in LABEL_NAMES[wants_spans]:
-        if name in names and (source.labelled or any(columns[names.index(name)])):
-            return names.index(name)
-    candidates = [index for index in others if any(columns[index])]
-    candidates = [index for index in candidates if not most(columns[index], _NO_LABEL.fullmatch)] or candidates
-    candidates = [index for index in candidates if not _are_lemmas(columns[index], columns[token])] or candidates
-    if not candidates:
-        # Pointing past the token makes the first row fail as one with no tag.
-        return token + 1 if source.labelled else None
-    spans = [index for index in candidates if most(columns[index], is_span_tag)]
-    if wants_spans is False:
-        return next((index for index in candidates if index not in spans), candidates[0])
-    chosen = (spans or candidates)[-1]
-    if len(candidates) > 1 and source.labelled and not (wants_spans and spans):
-        logger.warning(
-            "%s has several label columns; reading column %d. Choose with --task or --column.", source.name, chosen + 1
-        )
-    return chosen
-
-
-def _are_lemmas(values: list[str], tokens: list[str]) -> bool:
-    words = [(value.lower(), token.lower()) for value, token in zip(values, tokens, strict=True) if token.isalpha()]
-    return 3 * sum(value == token for value, token in words) > len(words)
+    if name not in KINDS:
+        choices = ", ".join(filter(None, header)) or f"the numbers 1 to {len(names)}, as the file has no header"
+        raise source.error(f"there is no column {column!r}; choose from {choices}")
+    return None

@@ -1,29 +1,25 @@
 """What every parser is given: the lines of one file, and what the caller wants from them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from casetag import limits
 from casetag.corpora.lines import Line
 from casetag.errors import InputError, LimitError
-from casetag.tasks import Task
 from casetag.text.sentence import DEFAULT_COLUMN, Sentence
+
+if TYPE_CHECKING:
+    from casetag.tasks import Task
+    from casetag.text.tokenizer import Tokenizer
 
 SAMPLE_LINES = 1_000
 _SAMPLE_CHARACTERS = 200_000
-_SPAN_TAG = re.compile(r"O|[BIESLUM][-_].+")
-
-
-def is_span_tag(tag: str) -> bool:
-    """Whether a tag has the shape of IOB, IOBES or BILOU."""
-    return _SPAN_TAG.fullmatch(tag) is not None
-
-
-def looks_like_tag(cell: str) -> bool:
-    """Whether a cell is in capitals or span-shaped, as the tags of most corpora are."""
-    return (cell.isupper() and cell not in ("I", "A")) or is_span_tag(cell)
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def split_spaces(line: str) -> list[str]:
@@ -33,15 +29,32 @@ def split_spaces(line: str) -> list[str]:
 
 @dataclass
 class Source:
-    """A file that is being read. Parsers may look ahead in it, and build their sentences through it."""
+    """A file that is being read. Parsers may look ahead in it, and build their sentences through it.
+
+    Attributes:
+        line: Where the latest sentence starts.
+        notes: What the parser has chosen and the user has yet to be told: a cause, its line, and whether it warns.
+        dropped: How many things of each kind were left out, such as "blank token".
+    """
 
     name: str
     unread: Iterator[Line]
     column: str | int | None = None
-    task: Task | None = None
+    task: "Task | None" = None
     labelled: bool = False
-    blank_tokens: int = 0
+    language: str | None = None
+    line: int = 0
+    notes: list[tuple[str, int | None, bool]] = field(default_factory=list)
+    dropped: Counter[str] = field(default_factory=Counter)
     _ahead: list[Line] = field(default_factory=list)
+
+    @cached_property
+    def tokenizer(self) -> "Tokenizer":
+        """The tokenizer of `language`, for a format that holds raw text."""
+        from casetag.languages import get_language
+        from casetag.text.tokenizer import Tokenizer
+
+        return Tokenizer(get_language(self.language))
 
     @property
     def wants_spans(self) -> bool | None:
@@ -73,9 +86,24 @@ class Source:
         """The opening lines that are not blank, stripped, and cut to a length that is cheap to examine."""
         return [text for _, line in self.peek() if (text := line[:_SAMPLE_CHARACTERS].strip())]
 
+    def declared_columns(self) -> list[str]:
+        """The names of the columns, if the first line gives them as CoNLL-U Plus does."""
+        key, _, names = next(self.peek(), (0, ""))[1].partition("=")
+        return names.split() if key.split() in (["#", "global.columns"], ["#global.columns"]) else []
+
     def error(self, cause: str, line: int | None = None) -> InputError:
         """An error that names this file."""
         return InputError(cause, self.name, line)
+
+    def say(self, choice: str, line: int | None = None, *, warn: bool = True) -> None:
+        """Tell the user of a choice that the parser had to make. Each is told once."""
+        self.notes.append((choice, line, warn))
+
+    def characters(self, text: str, line: int) -> str:
+        """The text, unless an escape in it stands for no character."""
+        if _HALF_CHARACTER.search(text):
+            raise self.error("the text holds half of a surrogate pair, which is not a character", line)
+        return text
 
     def check_length(self, tokens: int, line: int) -> None:
         """Refuse a sentence that has grown past the limit."""
@@ -102,11 +130,12 @@ class Source:
         source_lines: tuple[str, ...] = (),
     ) -> Sentence:
         """Build the sentence that starts at `line`, less its blank tokens, which are counted."""
+        self.line = line
         self.check_length(len(tokens), line)
         limits.check_token_lengths(map(len, tokens), self.name, line)
         if not all(map(str.strip, tokens)):
             kept = [index for index, token in enumerate(tokens) if token.strip()]
-            self.blank_tokens += len(tokens) - len(kept)
+            self.dropped["blank token"] += len(tokens) - len(kept)
             tokens = [tokens[index] for index in kept]
             columns = {name: [labels[index] for index in kept] for name, labels in columns.items()}
             source_lines = ()
@@ -115,3 +144,11 @@ class Source:
     def tagged(self, tokens: list[str], tags: list[str] | None, line: int) -> Sentence:
         """Build a sentence of one label column, or of none."""
         return self.sentence(tokens, {} if tags is None else {DEFAULT_COLUMN: tags}, line)
+
+    def tokenised(self, text: str, line: int) -> Iterator[Sentence]:
+        """The sentences of raw text, with the tokens spelled as a tagger is given them, and no markup."""
+        from casetag.text.markup import prose
+
+        text = prose(text, self.tokenizer.language)
+        for offsets in self.tokenizer.iter_sentences(text):
+            yield self.tagged(self.tokenizer.forms(text, offsets), None, line)

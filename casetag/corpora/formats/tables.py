@@ -1,26 +1,34 @@
 """Tables with one token in each row: column files, and the CSV that spreadsheets save."""
 
 import csv
-import logging
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import dropwhile
 
 from casetag import limits
-from casetag.corpora.formats.layout import DOCUMENT_START, Layout, Row, find_layout, is_header, most
-from casetag.corpora.formats.source import Source, is_span_tag, looks_like_tag, split_spaces
+from casetag.corpora.formats.labels import TOKEN_NAMES, is_span_tag, looks_like_tag, most, plain_name
+from casetag.corpora.formats.layout import (
+    DOCUMENT_START,
+    RANGE,
+    Layout,
+    Row,
+    cells_at,
+    find_layout,
+    is_comment,
+    is_header,
+)
+from casetag.corpora.formats.sentence_rows import has_sentence_rows, read_sentence_rows
+from casetag.corpora.formats.source import Source, split_spaces
 from casetag.corpora.lines import Line
 from casetag.errors import LimitError
 from casetag.text.sentence import Sentence
 
-logger = logging.getLogger(__name__)
-
 _TITLE_ROWS = 20
 _SUSPICIOUS_TOKENS = 500
-_RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
 _QUOTING = 'CSV puts quotes round a token such as "," and writes a quotation mark as """"'
 _SWALLOWED_ROWS = re.compile(r"[,;|\t][^ ,;|\t\n]*\n")
-_QUOTED = re.compile(r'"(?:[^"]|"")+"')
+_QUOTED = re.compile(r'"(?:[^"]|"")++"')
 
 
 def has_tabs(source: Source) -> bool:
@@ -32,13 +40,14 @@ def has_tabs(source: Source) -> bool:
 
 def find_delimiter(sample: list[str]) -> str:
     """The likeliest CSV delimiter: the one that most lines hold."""
-    return max(",;|\t", key=lambda delimiter: sum(delimiter in line for line in sample))
+    bare = [_QUOTED.sub("", line) if "[" in line else line for line in sample]
+    return max("\t,;|", key=lambda delimiter: sum(delimiter in line for line in bare))
 
 
 def read_columns(source: Source) -> Iterator[Sentence]:
     """Read rows whose cells are separated by tabs, or else by spaces."""
     if not has_tabs(source):
-        return _read_table(source, _space_rows)
+        return _read_table(source, partial(_space_rows, last=_last_space_column(source)))
     opening = _opening(source, _tab_rows(source.peek()))
     quoted = _find_header(source, opening) or most([cells[-1] for _, cells in opening], _QUOTED.fullmatch)
     return _read_table(source, _quoted_tab_rows if quoted else _tab_rows)
@@ -56,14 +65,18 @@ def read_csv(source: Source) -> Iterator[Sentence]:
         number = 1
         try:
             for cells in reader:
-                if any(map(_SWALLOWED_ROWS.search, cells)):
-                    raise csv.Error("a quotation mark runs on over the next rows")
                 yield number, cells
                 number = reader.line_num + 1
         except csv.Error as error:
             raise source.error(f"not valid CSV: {error}. {_QUOTING}", number) from None
 
-    return _read_table(source, rows)
+    return _read_table(source, rows, check=partial(_check_quotes, source))
+
+
+def _check_quotes(source: Source, row: Row) -> Row:
+    if any(map(_SWALLOWED_ROWS.search, row[1])):
+        raise source.error(f"not valid CSV: a quotation mark runs on over the next rows. {_QUOTING}", row[0])
+    return row
 
 
 def _tab_rows(lines: Iterable[Line]) -> Iterator[Row]:
@@ -85,11 +98,28 @@ def _quoted_tab_rows(lines: Iterable[Line]) -> Iterator[Row]:
         yield number, [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
 
-def _space_rows(lines: Iterable[Line]) -> Iterator[Row]:
+def _last_space_column(source: Source) -> int | None:
+    """The position of span tags that end each row, so that words after one belong to its type: `B-Job Title`."""
+    rows = [split_spaces(line) for line in source.sample() if not line.startswith(("#", DOCUMENT_START))]
+    shortest = max(rows, key=lambda row: row[-1] == "O", default=[])[: limits.ROW_COLUMNS]
+    last = next((at for at in range(len(shortest) - 1, 0, -1) if is_span_tag(shortest[at])), None)
+    if last is None or not most(cells_at(rows, last), is_span_tag):
+        return None
+    longer = [row[last:] for row in rows if len(row) > last + 1 and is_span_tag(row[last])]
+    # With no `O` to show where rows end, only small letters tell a type's word from a further tag.
+    is_word = str.isprintable if shortest[-1] == "O" or "-X-" in shortest else str.istitle
+    fits = all(row[0] != "O" and row[1] not in "_-" and row[-1][-1].isalnum() and is_word(row[-1]) for row in longer)
+    return last if fits else None
+
+
+def _space_rows(lines: Iterable[Line], last: int | None) -> Iterator[Row]:
     for number, line in lines:
         cells = split_spaces(line)
         if len(cells) == 1 and line[0] == " " and is_span_tag(cells[0]):
             cells.insert(0, "")
+        elif last and len(cells) > last + 1 and cells[last] != "O" and is_span_tag(cells[last]):
+            # A second tag means that two rows have run together.
+            cells[last:] = cells[last:] if any(map(is_span_tag, cells[last + 1 :])) else [" ".join(cells[last:])]
         yield number, cells
 
 
@@ -109,20 +139,35 @@ def _opening(source: Source, rows: Iterable[Row]) -> list[Row]:
 
 def _find_header(source: Source, rows: list[Row]) -> Row | None:
     """The header, if nothing but a title stands above it."""
+    if declared := source.declared_columns():
+        return rows[0][0], declared
     for number, cells in rows[:_TITLE_ROWS]:
         if is_header(cells, source.column) and not cells[0].startswith("# "):
             return number, cells
         if len(cells) > 1 and cells[0] and " " not in cells[0] and looks_like_tag(cells[-1]):
             break
+    # Names in any language give themselves away by standing on top of a column of span tags.
+    (number, top), *others = [row for row in rows if not row[1][0].startswith(("#", DOCUMENT_START))] or [(0, [])]
+    for at, name in enumerate(top[1:], 1):
+        tags = set(cells_at([cells for _, cells in others], at))
+        is_named = plain_name(top[0]) in TOKEN_NAMES or (len(tags) > 1 and not name.isupper())
+        if tags and is_named and all(map(is_span_tag, tags)) and name[:2].isalpha() and not is_span_tag(name):
+            source.say("this row is read as a header", number)
+            return number, top
     return None
 
 
-def _read_table(source: Source, split: Callable[[Iterable[Line]], Iterator[Row]]) -> Iterator[Sentence]:
+def _read_table(
+    source: Source, split: Callable[[Iterable[Line]], Iterator[Row]], check: Callable[[Row], Row] | None = None
+) -> Iterator[Sentence]:
     opening = _opening(source, split(source.peek()))
     header_line, header = _find_header(source, opening) or (0, [])
-    layout = find_layout(source, [row for row in opening if row[0] > header_line], header, header_line)
-    rows = dropwhile(lambda row: row[0] <= header_line, split(source))
-    return _read_rows(source, rows, layout, header)
+    opening = [row for row in opening if row[0] > header_line]
+    rows: Iterator[Row] = dropwhile(lambda row: row[0] <= header_line, split(source))
+    if has_sentence_rows(header, [cells for _, cells in opening]):
+        return read_sentence_rows(source, rows, header, opening)
+    layout = find_layout(source, opening, header, header_line)
+    return _read_rows(source, map(check, rows) if check else rows, layout, header)
 
 
 def _read_rows(source: Source, rows: Iterable[Row], layout: Layout, header: list[str]) -> Iterator[Sentence]:
@@ -144,8 +189,9 @@ def _read_rows(source: Source, rows: Iterable[Row], layout: Layout, header: list
             and (token := cells[token_at].strip(" "))
             and (tag := cells[tag_at].strip())
             and token != DOCUMENT_START
+            and token[0] != "#"
         ):
-            ends_sentence, token, tag = reader.read(number, cells)
+            ends_sentence, token, tag = reader.read(number, cells, opens=not tokens)
             if ends_sentence and tokens:
                 yield source.tagged(tokens, None if layout.tag is None else tags, start)
                 tokens, tags = [], []
@@ -158,7 +204,7 @@ def _read_rows(source: Source, rows: Iterable[Row], layout: Layout, header: list
         if len(tokens) > limits.SENTENCE_TOKENS:
             source.check_length(len(tokens), start)
     if start == first_start and len(tokens) > _SUSPICIOUS_TOKENS:
-        logger.warning("%s has no blank rows or sentence ids, so it is one long sentence.", source.name)
+        source.say("there are no blank rows or sentence ids, so it is one long sentence")
     yield source.tagged(tokens, None if layout.tag is None else tags, start)
 
 
@@ -170,14 +216,20 @@ class _RowReader:
         self.group_ids = dict.fromkeys(layout.group_ids, "")
         self.line_of_id_zero = -1
 
-    def read(self, number: int, cells: list[str]) -> tuple[bool, str | None, str]:
-        """Whether the sentence so far ends here, and the row's token, if it has one, with its tag."""
+    def read(self, number: int, cells: list[str], *, opens: bool) -> tuple[bool, str | None, str]:
+        """Whether the sentence so far ends here, and the row's token, if it has one, with its tag.
+
+        `opens` says that the row comes before any token of its sentence.
+        """
         layout = self.layout
         cells = _trimmed(self.source, number, cells)
         if not cells:
             return not layout.numbered, None, ""
-        if layout.token_id == 0 and (cells[0].startswith("#") or _RANGE_OR_EMPTY_NODE.fullmatch(cells[0])):
+        if layout.token_id == 0 and (cells[0].startswith("#") or RANGE.fullmatch(cells[0])):
             return False, None, ""
+        if cells[0].startswith("#") and (opens or "=" in "".join(cells)) and is_comment(cells, layout.width):
+            self.source.say("rows that open with # and are not shaped like the others are comments", warn=False)
+            return True, None, ""
         if cells == self.header or cells[0].startswith(DOCUMENT_START) or DOCUMENT_START in cells:
             return True, None, ""
         width = len(cells)

@@ -12,7 +12,7 @@ def read_tokens(source: Source) -> Iterator[Sentence]:
         first_line = next((number for number, line in source.peek() if line.strip()), None)
         raise source.error(
             "no tags found: the file looks like plain text with a sentence on each line, which suits "
-            "--task truecase. If it has tags, name its format",
+            "--task truecase or punctuate. If it has tags, name its format with --input",
             first_line,
         )
     column = _sentence_column(source)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from casetag.corpora.formats.labels import KINDS, choose_labels, is_span_tag, most
+from casetag.corpora.formats.layout import DOCUMENT_START, usual_width
 from casetag.corpora.formats.source import Source
 from casetag.text.sentence import Sentence
 
@@ -12,6 +14,12 @@ CHUNK_BRACKETS = ("[", "]")
 
 _TRACE = "-NONE-"
 _BRACKET_OR_WORD = re.compile(r"[()]|[^() \t]+")
+_PAIRS = {
+    "/": re.compile(r".*/[^/\d][^/]*"),
+    "|": re.compile(r".+\|[^|=]+"),
+    "_": re.compile(r"(?!.*_[BI]_).+_[^_a-z\d]+"),
+}
+_TWO_SLASHED_TAGS = re.compile(r".+/[^/a-z\d]+/(?:O|[BIESLU]-[^/]+)")
 _CLOSING_TAGS = ("''", ")", "-RRB-")
 
 
@@ -55,42 +63,83 @@ def read_trees(source: Source) -> Iterator[Sentence]:
         raise source.error("the tree that starts here is never closed", start)
 
 
+def find_separator(sample: list[str]) -> str | None:
+    """What stands between each word and its tag in these lines, if they are such pairs: `/`, `|` or `_`."""
+    lines = [line.split() for line in sample if not line.startswith(PARAGRAPH_RULE)]
+    pairs = [word for words in lines for word in words if word not in CHUNK_BRACKETS]
+    share = {mark: sum(map(bool, map(shape.fullmatch, pairs))) / max(len(pairs), 1) for mark, shape in _PAIRS.items()}
+    has_tabs = any("\t" in line for line in sample)
+    # With one pair on each line, `|` makes a table.
+    if not has_tabs and len(pairs) > 1.5 * len(lines) and (others := [mark for mark in "|_" if share[mark] >= 0.9]):
+        return others[0]
+    return "/" if share["/"] > 0.5 or (share["/"] == 0.5 and not has_tabs) else None
+
+
 def read_word_tag(source: Source) -> Iterator[Sentence]:
-    """Read word/TAG pairs, split at the last slash.
+    """Read word/TAG pairs, split at the last slash, or words with several tags, as in spaCy's `Ada|NNP|B-PER`.
 
     A sentence is a line, except in files with one pair on each line, where a blank line ends it, and in the
     Treebank's chunked `.pos` files, where a rule does, or a blank line after a full stop.
     """
-    _refuse_column(source)
     sample = source.sample()
+    separator = find_separator(sample) or "/"
+    pairs = [pair for line in sample for pair in line.split(maxsplit=50)[:50]]
+    count, chosen = _find_tags(source, separator, pairs)
+    has_both_kinds = count == 2 and most(pairs, lambda pair: is_span_tag(pair.rpartition(separator)[2]))
     chunked = any(line.startswith(("[ ", PARAGRAPH_RULE)) for line in sample)
     vertical = all(len(line.split(maxsplit=1)) == 1 for line in sample)
-    tokens: list[str] = []
-    tags: list[str] = []
+    rows: list[list[str]] = []
     start = 0
     after_full_stop = False
+
+    def sentence() -> Sentence:
+        tokens, *tags = map(list, zip(*rows, strict=True))
+        if has_both_kinds:
+            return source.sentence(tokens, dict(zip(KINDS, tags, strict=True)), start, column=list(KINDS)[chosen - 1])
+        return source.tagged(tokens, tags[chosen - 1], start)
+
     for number, line in source:
-        rule = line.startswith(COPYRIGHT_BANNER) or (line.startswith(PARAGRAPH_RULE) and "/" not in line)
+        rule = line.startswith((COPYRIGHT_BANNER, DOCUMENT_START)) or (
+            line.startswith(PARAGRAPH_RULE) and "/" not in line
+        )
         pairs = [] if rule else source.words(line, number)
-        start = start if tokens else number
+        start = start if rows else number
         for pair in pairs:
-            token, slash, tag = pair.rpartition("/")
-            if not slash or not tag or (token.endswith("\\") and token != "\\"):
+            row = pair.rsplit(separator, count)
+            if len(row) <= count or not all(row[1:]) or (separator == "/" and row[0][1:].endswith("\\")):
                 if chunked and pair in CHUNK_BRACKETS:
                     continue
-                raise source.error(f"{pair[:40]!r} has no tag; expected word/TAG", number)
-            if tag != _TRACE:
-                tokens.append(token)
-                tags.append(tag)
-                after_full_stop = tag == "." or (after_full_stop and tag in _CLOSING_TAGS)
-        source.check_length(len(tokens), start)
+                raise source.error(f"{pair[:40]!r} has no tag; expected word{f'{separator}TAG' * count}", number)
+            if row[1] != _TRACE:
+                rows.append(row)
+                after_full_stop = row[1] == "." or (after_full_stop and row[1] in _CLOSING_TAGS)
+        source.check_length(len(rows), start)
         ends = rule or (not pairs and after_full_stop) if chunked else not (vertical and pairs)
-        if ends and tokens:
-            yield source.tagged(tokens, tags, start)
-            tokens, tags = [], []
-    yield source.tagged(tokens, tags, start)
+        if ends and rows:
+            yield sentence()
+            rows = []
+    if rows:
+        yield sentence()
+
+
+def _find_tags(source: Source, separator: str, pairs: list[str]) -> tuple[int, int]:
+    """How many tags each word has, and which of them to read, from 1."""
+    count = usual_width(pair.split("|") for pair in pairs) - 1 if separator == "|" else 1
+    count = 2 if separator == "/" and most(pairs, _TWO_SLASHED_TAGS.fullmatch) else max(count, 1)
+    if count == 1:
+        _refuse_column(source)
+        return 1, 1
+    if isinstance(source.column, int) and 1 < source.column <= count + 1:
+        return count, source.column - 1
+    if source.column not in (None, *KINDS):
+        raise source.error(f"there is no column {source.column!r}; choose from pos, ner, or 2 to {count + 1}")
+    words, *tags = map(
+        list, zip(*(row for pair in pairs if len(row := pair.rsplit(separator, count)) > count), strict=True)
+    )
+    wants_spans = KINDS.get(str(source.column), source.wants_spans)
+    return count, choose_labels(source, wants_spans, dict(enumerate(tags, 1)), words, 1) or 1
 
 
 def _refuse_column(source: Source) -> None:
-    if source.column not in (None, 2, "pos", "xpos", "tags"):
+    if source.column not in (None, 2, "xpos", "tags", *KINDS):
         raise source.error(f"there is no column {source.column!r}: this format has one tag for each word")

@@ -137,7 +137,7 @@ def test_labels_may_be_absent_only_on_request(saved, content):
         ("a O\nb", {}, "line 2: the token 'b' has no tag"),
         ("a\tO\n" * 1500 + "b\t\n", {}, "line 1501: the token 'b' has no tag"),
         ("a\tO\nb O\nc\tO", {}, "line 2: the token 'b O' has no tag"),
-        ("# id = 1\na\tO\nb\tO", {}, "line 1: the token '# id = 1' has no tag"),
+        ("#derby\na\tO\nb\tO", {}, "line 1: the token '#derby' has no tag"),
         ("in IN\nNew York NNP\nnow RB", {}, "line 2: the row has 3 columns where most have 2"),
         ("a\tO\nb\tOc\tO\nd\tO", {}, "line 2: the row has 3 columns"),
         ("a DT O\nb O\nc NN O", {"task": "pos"}, "line 2: the row has 2 columns"),
