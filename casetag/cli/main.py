@@ -10,9 +10,13 @@ from typing import Annotated, NoReturn
 import typer
 
 from casetag import __version__
-from casetag.errors import CasetagError
+from casetag.errors import CasetagError, MissingPackageError
 
-COMMANDS = ("tag", "truecase", "train", "evaluate", "tune", "reproduce", "export", "serve", "convert", "models", "data")
+COMMANDS = (
+    *("tag", "truecase", "punctuate"),
+    *("train", "evaluate", "tune", "reproduce"),
+    *("export", "serve", "convert", "models", "data"),
+)
 _INTERRUPTED = 130
 
 
@@ -38,7 +42,7 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
             bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
         ] = False,
     ) -> None:
-        """POS tags, entities and capitals for text whose capitals cannot be trusted."""
+        """Punctuation, capitals, POS tags and entities for transcripts and other text that lacks them."""
 
     for name in names:
         module = import_module(f"casetag.cli.{name}")
@@ -56,7 +60,8 @@ class _Messages(logging.Handler):
         print(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage(), file=sys.stderr)
 
 
-def _prepare_streams() -> None:
+def prepare_streams() -> None:
+    """Write UTF-8 with line ends as they are, and send the library's log to standard error."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -92,13 +97,15 @@ def _run(arguments: list[str]) -> None:
 
 def main() -> None:
     """Run a command. A user's mistake gets one line on standard error."""
-    _prepare_streams()
+    prepare_streams()
     try:
         _run(sys.argv[1:])
     except BrokenPipeError:
         _exit(0)
     except KeyboardInterrupt:
         _exit(_INTERRUPTED)
+    except ModuleNotFoundError as error:
+        _exit(f"casetag: {MissingPackageError(error.name)}")
     except CasetagError as error:
         _exit(f"casetag: {error}")
     except OSError as error:

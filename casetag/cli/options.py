@@ -17,10 +17,30 @@ CorpusFormat = Annotated[
     str | None,
     typer.Option("--input", metavar="FORMAT", help=f"{_FORMATS}, if detection fails; text for a truecaser's raw text."),
 ]
-InputFile = Annotated[str, typer.Argument(metavar="[FILE]", help="A file, or - for standard input.")]
+InputFile = Annotated[str, typer.Argument(metavar="[FILE]", help="A file, a folder, or - for standard input.")]
 InputFormat = Annotated[
     str | None,
-    typer.Option("--input", metavar="FORMAT", help=f"text; or for a tokenised corpus auto, {_FORMATS}."),
+    typer.Option(
+        "--input",
+        metavar="FORMAT",
+        help=f"If detection fails: text, turns, srt, vtt, ctm or json; or for a tokenised corpus auto, {_FORMATS}.",
+    ),
+]
+Field = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column or key that holds the text, in a table or JSON.")
+]
+Words = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Words and phrases to spell as given, one a line; after a tab, an entity type."),
+]
+Out = Annotated[
+    Path | None, typer.Option(metavar="PATH", help="A file to write, whole or not at all; for a folder, a folder.")
+]
+Jobs = Annotated[
+    int, typer.Option("--jobs", "-j", metavar="N", min=1, max=61, help="How many processes share the work.")
+]
+Readable = Annotated[
+    bool, typer.Option("--readable", help="Give a transcript's speech as paragraphs, and not in its own format.")
 ]
 Paragraphs = Annotated[
     bool, typer.Option("--paragraphs", help="Join hard-wrapped lines, and answer at each blank line.")

@@ -6,15 +6,21 @@ A batch ends whenever reading might have to wait. Each piece has its own answer,
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, groupby, islice
+from operator import itemgetter
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from casetag.cli.options import RAW_TEXT
-from casetag.corpora.lines import BYTE_ORDER_MARK, STANDARD_INPUT, Line, iter_lines, source_name
-from casetag.corpora.opening import CHECKED_LINES, corpus_format, is_heading, is_row
+from casetag.cli.jobs import Writer
+from casetag.cli.work import Work
+from casetag.corpora import reading as corpora
+from casetag.corpora.formats.detection import CHECKED_LINES, RAW_TEXT, is_row
+from casetag.corpora.lines import STANDARD_INPUT, Line, iter_lines, source_name
 from casetag.errors import InputError, LimitError, SettingsError, check_choice
-from casetag.text.sentence import Sentence
+from casetag.text import line_ends
+from casetag.transcripts import reading as transcripts
+from casetag.transcripts.speech import Source
 
 logger = logging.getLogger(__name__)
 
@@ -23,10 +29,8 @@ T = TypeVar("T")
 _BATCH_CHARACTERS = 32_768
 #: A paragraph that has reached this size ends at the next line end.
 _PARAGRAPH_CHARACTERS = 100_000
-
-
-def _bare(line: str) -> str:
-    return line.rstrip("\r\n").lstrip(BYTE_ORDER_MARK)
+#: With several jobs, a passage to punctuate is held until it is this long, in the hope of giving it to a worker whole.
+_PASSAGE_CHARACTERS = 1_000_000
 
 
 def _paragraphs(lines: Iterable[Line]) -> Iterator[Line]:
@@ -45,88 +49,140 @@ def _paragraphs(lines: Iterable[Line]) -> Iterator[Line]:
         yield number - len(held) + 1, "".join(held)
 
 
+def _located(name: str, line: int | None, method: str, arguments: tuple[Any, ...], work: Work) -> Iterator[str]:
+    try:
+        yield from getattr(work, method)(*arguments)
+    except LimitError as error:
+        # A text long enough to pass a limit is alone in its batch.
+        raise LimitError(error.cause, name, line) from None
+
+
 class Stream:
-    """A command's input. `format` is `text` or how to read it as a corpus; if not given, the opening lines decide."""
+    """One input of a command, and the writer that its answers go to."""
 
-    def __init__(self, file: str, format: str | None, encoding: str | None, *, paragraphs: bool = False) -> None:
-        self._file, self._encoding, self._by_paragraph = file, encoding, paragraphs
+    def __init__(self, work: Work, file: str, writer: Writer, jobs: int = 1) -> None:
+        self._work, self._file, self._writer, self._jobs = work, file, writer, jobs
         self._flush: Callable[[], None] = lambda: None
-        self._lines = iter_lines(file, encoding=encoding, keep_ends=True, before_read=lambda: self._flush())
-        self._is_one_file = file == STANDARD_INPUT or (Path(file).exists() and not Path(file).is_dir())
-        if file == STANDARD_INPUT and sys.stdin.isatty():
+        lines = iter_lines(file, encoding=work.encoding, keep_ends=True, before_read=lambda: self._flush())
+        self._source = Source(source_name(file), lines, work.field)
+
+    def answer(self) -> None:
+        """Find what kind of input this is, unless the work says, and write the answer for all of it."""
+        format, path = self._work.input_format, Path(self._file)
+        if format is not None:
+            check_choice("input format", format, {RAW_TEXT: 0, "auto": 0, **corpora.READERS, **transcripts.READERS})
+        if self._file == STANDARD_INPUT and sys.stdin.isatty():
             logger.info("Type text, a line at a time. Ctrl-D ends.")
-        self._is_guessed = format is None
-        self.format = format or (self._guess_format() if self._is_one_file else "auto")
-        if self.format != RAW_TEXT:
-            from casetag.corpora.reading import READERS
+        is_one_file = self._file == STANDARD_INPUT or (path.exists() and not path.is_dir())
+        self._writer.write([self._work.heading()])
+        found = format
+        if self._work.field is not None and format not in transcripts.READERS:
+            found = self._recognise() or "csv"
+        elif format is None and is_one_file:
+            found = self._recognise()
+        elif format == "csv" and self._work.field is None:
+            found = None  # A table with no field is a corpus.
+        if found in transcripts.READERS and (found != RAW_TEXT or self._work.field):
+            return self._answer_transcript(found)
+        if format is None and is_one_file:
+            format, self._source.lines = corpora.sniff(source_name(self._file), self._source.lines)
+        if format == RAW_TEXT:
+            return self._answer_text()
+        if self._work.paragraphs and is_one_file:
+            raise SettingsError("--paragraphs is for raw text; a corpus has its own sentence breaks")
+        return self._answer_corpus(None if format == "auto" else format, is_one_file)
 
-            check_choice("input format", self.format, (RAW_TEXT, "auto", *READERS))
-            if paragraphs and self._is_one_file:
-                raise SettingsError("--paragraphs is for raw text; a corpus has its own sentence breaks")
+    def _recognise(self) -> str | None:
+        source = self._source
+        is_file = (
+            sys.stdin.seekable() and not sys.stdin.isatty()
+            if self._file == STANDARD_INPUT
+            else Path(self._file).is_file()
+        )
+        if source.field is None and not is_file:
+            # A pipe may send no more until it has an answer, so it is read on only after a sign of a transcript.
+            self._answer_texts(iter(self._blank_line, None))
+            first = list(islice(source.lines, 1))
+            source.lines = chain(first, source.lines)
+            if not (first and transcripts.may_open_transcript(first[0][1], by_label=self._work.punctuates)):
+                return None
+        return transcripts.recognise(source)
 
-    def _guess_format(self) -> str:
-        # Not `itertools.tee`, which would go on holding dozens of lines, however long.
-        seen: list[Line] = []
+    def _blank_line(self) -> Line | None:
+        line = next(self._source.lines, None)
+        if line and not line[1].isspace():
+            self._source.lines = chain([line], self._source.lines)
+            return None
+        return line
 
-        def opening() -> Iterator[str]:
-            for line in self._lines:
-                seen.append(line)
-                yield _bare(line[1])
+    def _answer_transcript(self, format: str) -> None:
+        parts = transcripts.read_parts(self._source, format)
+        self._answer(parts, lambda part: (part.line, len(part.source)), "parts", format)
 
-        format = corpus_format(opening())
-        self._lines = chain(seen, self._lines)
-        return format or RAW_TEXT
-
-    def _text_lines(self) -> Iterator[Line]:
-        for number, line in islice(self._lines, CHECKED_LINES if self._is_guessed else 0):
-            if is_suspect := is_row(line) or is_heading(line):
-                logger.warning(
-                    "%s, line %d looks like a row of a corpus, but is read as text; pass --input auto or --input text",
-                    source_name(self._file),
-                    number,
-                )
-            yield number, line
-            if is_suspect:
-                break
-        yield from self._lines
-
-    def sentences(self) -> tuple[str, Iterator[Sentence]]:
-        """The output format that suits the corpus, and its sentences."""
-        format = None if self.format == "auto" else self.format
-        if self._is_one_file:
-            from casetag.corpora.reading import read_open_lines
-
-            lines = ((number, _bare(line)) for number, line in self._lines)
-            sentences = read_open_lines(source_name(self._file), lines, format)
+    def _answer_corpus(self, format: str | None, is_one_file: bool) -> None:
+        if is_one_file:
+            sentences = corpora.read_open_lines(source_name(self._file), self._source.lines, format)
         else:
             from casetag.corpora.registry import resolve
 
-            sentences = iter(resolve(self._file, "test", format=format, encoding=self._encoding, labelled=False))
+            sentences = iter(resolve(self._file, "test", format=format, encoding=self._work.encoding, labelled=False))
         first = next(sentences)
-        return "conllu" if first.source_lines else "jsonl" if format == "jsonl" else "conll", chain([first], sentences)
+        usual = "conllu" if first.source_lines else "jsonl" if format == "jsonl" else "conll"
+        numbered = enumerate(chain([first], sentences), 1)
+        self._answer(numbered, lambda pair: (None, sum(map(len, pair[1].tokens))), "sentences", usual)
 
-    def answer_texts(self, answer: Callable[[list[Line]], Iterable[str]]) -> None:
-        """Write what `answer` gives for the lines or paragraphs, each with its line ends and its line number."""
+    def _checked_lines(self) -> Iterator[Line]:
+        """Raw text, with a warning if one of its first lines is a sign that it is something else."""
+        lines = self._source.lines
+        for number, line in islice(lines, CHECKED_LINES if self._work.input_format is None else 0):
+            kind = transcripts.sign_of(line) or (is_row(line) and "auto")
+            if kind:
+                what = "a row of a corpus" if kind == "auto" else "part of a transcript"
+                message = "%s, line %d looks like %s, but is read as text; pass --input %s or --input text"
+                logger.warning(message, self._source.name, number, what, kind)
+            yield number, line
+            if kind:
+                break
+        yield from lines
 
-        def located(batch: list[Line]) -> Iterator[str]:
-            try:
-                yield from answer(batch)
-            except LimitError as error:
-                # A text long enough to pass a limit is alone in its batch.
-                raise LimitError(error.cause, source_name(self._file), batch[0][0]) from None
+    def _passages(self, lines: Iterator[Line]) -> Iterator[Line]:
+        """Whole passages to punctuate. One that shows no sign of ending is streamed through this process."""
 
-        lines = self._text_lines()
-        self._answer(_paragraphs(lines) if self._by_paragraph else lines, lambda line: len(line[1]), located)
+        def pieces() -> Iterator[tuple[int, str]]:
+            count = 0
+            for parts in line_ends.passages((text for _, text in lines), paragraphs=self._work.paragraphs):
+                yield from enumerate(parts, count)
+                count += len(parts) - 1
 
-    def answer_sentences(
-        self, sentences: Iterable[Sentence], answer: Callable[[list[Sentence]], Iterable[str]]
-    ) -> None:
-        """Write what `answer` gives for the sentences."""
-        self._answer(sentences, lambda sentence: sum(map(len, sentence.tokens)), answer)
+        number = 1
+        for _, group in groupby(pieces(), itemgetter(0)):
+            held, rest = "", map(itemgetter(1), group)
+            for text in rest:
+                held += text
+                if len(held) > (_BATCH_CHARACTERS if self._jobs == 1 else _PASSAGE_CHARACTERS):
+                    self._flush()
+                    endless = ([text] for text in chain([held], rest))
+                    for answer in self._work.tagger.punctuate_passages(endless, keep_capitals=self._work.keep_capitals):
+                        self._writer.write([answer])
+                    break
+            else:
+                yield number, held
+            number += held.count("\n")
+
+    def _answer_text(self) -> None:
+        lines = self._checked_lines()
+        if self._work.punctuates:
+            self._answer_texts(self._passages(lines))
+        else:
+            self._answer_texts(_paragraphs(lines) if self._work.paragraphs else lines)
+
+    def _answer_texts(self, texts: Iterable[Line]) -> None:
+        self._answer(texts, lambda line: (line[0], len(line[1])), "texts")
 
     def _answer(
-        self, pieces: Iterable[T], size: Callable[[T], int], answer: Callable[[list[T]], Iterable[str]]
+        self, pieces: Iterable[T], measure: Callable[[T], tuple[int | None, int]], method: str, *arguments: str
     ) -> None:
+        """Give the pieces to a method of the work, in batches. `measure` gives a piece's line and its size."""
         batch: list[T] = []
         held = 0
 
@@ -134,17 +190,17 @@ class Stream:
             nonlocal batch, held
             taken, batch, held = batch, [], 0
             if taken:
-                sys.stdout.writelines(answer(taken))
-                sys.stdout.flush()
+                name, line = source_name(self._file), measure(taken[0])[0]
+                self._writer.submit(partial(_located, name, line, method, (taken, *arguments)))
 
         self._flush = flush
         try:
             for piece in pieces:
-                characters = size(piece)
-                if held + characters > _BATCH_CHARACTERS:
+                _, size = measure(piece)
+                if held + size > _BATCH_CHARACTERS:
                     flush()
                 batch.append(piece)
-                held += characters
+                held += size
         except InputError:
             # Whatever came before a bad line is answered.
             flush()

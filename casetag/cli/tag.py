@@ -1,62 +1,60 @@
-"""`casetag tag`: tags, entities and capitals for raw text or a corpus."""
+"""`casetag tag`: tags, entities and capitals for raw text, a transcript or a corpus."""
 
+import os
 import sys
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from casetag.cli import options
 
-if TYPE_CHECKING:
-    from casetag.corpora.lines import Line
-
 
 def tag(
     file: options.InputFile = "-",
     model: options.Model = "en",
-    input_format: options.InputFormat = None,
+    entities: Annotated[
+        str, typer.Option(metavar="WHICH", help="names, or all: dates, amounts, products and more too.")
+    ] = "names",
+    words: options.Words = None,
+    field: options.Field = None,
     format: Annotated[
         str | None,
         typer.Option(
-            "--format", metavar="FORMAT", help="table, conll, conllu or jsonl. By default a table in a terminal."
+            "--format",
+            metavar="FORMAT",
+            help="Tokens as table, conll, conllu or jsonl; csv for the entities; text for readable text with them.",
         ),
     ] = None,
     column: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Give only this answer: upos, xpos, ner or truecased.")
     ] = None,
-    paragraphs: options.Paragraphs = False,
+    out: options.Out = None,
+    jobs: options.Jobs = 1,
     keep_capitals: options.KeepCapitals = True,
+    paragraphs: options.Paragraphs = False,
+    input_format: options.InputFormat = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Tag raw text or a corpus."""
-    from casetag.api.tagger import load
-    from casetag.cli.rendering import FORMATS, render_document, render_sentence
-    from casetag.cli.stream import Stream
-    from casetag.corpora.lines import BYTE_ORDER_MARK
+    """Tag text, a transcript or a corpus, and find its entities."""
+    from casetag.cli.output import run
+    from casetag.cli.tagging import FORMATS, Tagging
+    from casetag.cli.work import load_tagger
     from casetag.errors import check_choice
 
     if format is not None:
         check_choice("output format", format, FORMATS)
-    asked = format or ("table" if sys.stdout.isatty() else None)
-    tagger = load(model)
-    columns = [output.column for output in tagger.outputs(column or ())]
-    stream = Stream(file, input_format, encoding, paragraphs=paragraphs)
-
-    def answer_texts(batch: "list[Line]") -> Iterator[str]:
-        texts = [text.lstrip(BYTE_ORDER_MARK) for _, text in batch]
-        documents = tagger.pipe(texts, columns=columns, keep_capitals=keep_capitals, confidence=asked == "jsonl")
-        for (line, _), document in zip(batch, documents, strict=True):
-            yield from render_document(document, line, asked or "conll")
-
-    if stream.format == options.RAW_TEXT:
-        stream.answer_texts(answer_texts)
-        return
-    usual, sentences = stream.sentences()
-    stream.answer_sentences(
-        sentences,
-        lambda batch: (
-            render_sentence(sentence, asked or usual)
-            for sentence in tagger.tag(batch, columns=columns, keep_capitals=keep_capitals)
-        ),
+    tagger = load_tagger(model, words, encoding, entities)
+    is_terminal = out is None and sys.stdout.isatty()
+    work = Tagging(
+        tagger=tagger,
+        columns=[output.column for output in tagger.outputs(column)] if column else [],
+        format=format,
+        is_terminal=is_terminal,
+        colour=is_terminal and not os.environ.get("NO_COLOR"),
+        keep_capitals=keep_capitals,
+        paragraphs=paragraphs,
+        input_format=input_format,
+        field=field,
+        encoding=encoding,
     )
+    run(work, file, out, jobs, words)

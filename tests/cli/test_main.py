@@ -50,3 +50,20 @@ def test_a_full_disk_gets_one_line():
     with Path("/dev/full").open("wb") as full:
         process = start("models", stdout=full)
         assert (process.communicate()[1], process.returncode) == (b"casetag: No space left on device\n", 1)
+
+
+def test_a_missing_package_gets_one_line_that_says_what_to_install(casetag_command, monkeypatch):
+    def load(*_, **__):
+        raise ModuleNotFoundError("No module named 'tensorflow'", name="tensorflow")
+
+    monkeypatch.setattr("casetag.api.tagger.load", load)
+    assert casetag_command("tag").err.startswith("casetag: this needs tensorflow, which is not installed; run pip")
+
+
+def test_workers_answer_a_pipe_at_once_and_end_with_a_parent_that_is_killed():
+    with start("truecase", "--jobs", 2, bufsize=0) as process:
+        process.stdin.write(b"we met\n")
+        assert process.stdout.readline() == b"We met\n"
+        process.kill()
+        # The workers hold the pipe too, so it ends only when they have.
+        assert process.stdout.read() == b""
