@@ -1,26 +1,31 @@
 """What the taggers that are not networks have in common."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Self, get_origin, get_type_hints
 
 from casetag.errors import InputError, ModelError
-from casetag.files import read_json
+from casetag.files import read_json, write_json
 from casetag.text.sentence import Sentence
 
 
-class Baseline(Protocol):
+class Baseline(ABC):
     """A tagger that is not a network. Each also has a class method `fit(train, ...)`, with options of its own."""
 
+    @abstractmethod
     def predict(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """One tag for each token of each sentence."""
 
     def save(self, folder: Path) -> None:
-        """Write this tagger's files into an existing, empty folder."""
+        """Write this tagger's files into an existing, empty folder: by default, its fields as JSON."""
+        write_json(folder / f"{type(self).__name__.lower()}.json", vars(self))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Read what `save` wrote, or raise a `ModelError`."""
+        kinds = {name: get_origin(kind) or kind for name, kind in get_type_hints(cls).items()}
+        return cls(**read_fields(folder / f"{cls.__name__.lower()}.json", kinds))
 
 
 def labelled(train: Iterable[Sentence]) -> list[Sentence]:

@@ -1,6 +1,5 @@
 """A linear-chain CRF over the word and affix features of Kurniawan and Aji."""
 
-import hashlib
 import math
 import tempfile
 import threading
@@ -10,10 +9,10 @@ from typing import Self
 
 import pycrfsuite
 
-from casetag.baselines.base import labelled, read_fields
+from casetag.baselines.base import Baseline, labelled, read_fields
 from casetag.errors import ModelError, SettingsError
 from casetag.features.keys import normalise
-from casetag.files import write_json
+from casetag.files import checksum, write_json
 from casetag.text.sentence import Sentence
 
 _SETTINGS_FILE, _MODEL_FILE = "crfsuite.json", "crfsuite.model"
@@ -37,11 +36,7 @@ def window_features(tokens: Sequence[str], window: int) -> list[list[str]]:
     ]
 
 
-def _checksum(model: bytes) -> str:
-    return hashlib.sha256(model).hexdigest()
-
-
-class Crfsuite:
+class Crfsuite(Baseline):
     """A CRFsuite model. Like every word feature of the paper, its features are lowercased."""
 
     def __init__(self, model: bytes, tags: Sequence[str], window: int) -> None:
@@ -83,7 +78,7 @@ class Crfsuite:
     def save(self, folder: Path) -> None:
         """Write CRFsuite's model file and a JSON file into the folder."""
         (folder / _MODEL_FILE).write_bytes(self._model)
-        settings = {"tags": self.tags, "window": self.window, "sha256": _checksum(self._model)}
+        settings = {"tags": self.tags, "window": self.window, "sha256": checksum(folder / _MODEL_FILE)}
         write_json(folder / _SETTINGS_FILE, settings)
 
     @classmethod
@@ -96,7 +91,7 @@ class Crfsuite:
         except OSError as error:
             raise ModelError(f"cannot read {file}: {error.strerror}") from None
         # CRFsuite trusts the offsets in its file, and a wrong one crashes the process.
-        if _checksum(model) != saved["sha256"]:
+        if checksum(file) != saved["sha256"]:
             raise ModelError(f"{file} is cut off or altered: its checksum is not the one in {_SETTINGS_FILE}")
         tagger = cls(model, saved["tags"], saved["window"])
         if len(tagger._tagger.labels()) != len(tagger.tags) or not 0 <= tagger.window <= _MAX_WINDOW:

@@ -2,13 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Self
 
-from casetag.baselines.base import labelled, read_fields
+from casetag.baselines.base import Baseline, labelled
 from casetag.features.keys import normalise
-from casetag.files import write_json
 from casetag.text.sentence import Sentence
 
 
@@ -18,7 +16,7 @@ def _commonest(tags: Iterable[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Majority:
+class Majority(Baseline):
     """Gives every token the commonest tag of the training data."""
 
     tag: str
@@ -32,18 +30,9 @@ class Majority:
         """One tag for each token of each sentence."""
         return [[self.tag] * len(tokens) for tokens in sentences]
 
-    def save(self, folder: Path) -> None:
-        """Write `majority.json` into the folder."""
-        write_json(folder / "majority.json", asdict(self))
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        """Read what `save` wrote."""
-        return cls(**read_fields(folder / "majority.json", {"tag": str}))
-
 
 @dataclass(frozen=True)
-class Memo:
+class Memo(Baseline):
     """Remembers one tag for each word. An unknown word gets the tag that the most distinct words have."""
 
     tags: dict[str, str] = field(repr=False)
@@ -62,12 +51,3 @@ class Memo:
     def predict(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """One tag for each token of each sentence."""
         return [[self.tags.get(normalise(token), self.unknown_tag) for token in tokens] for tokens in sentences]
-
-    def save(self, folder: Path) -> None:
-        """Write `memo.json` into the folder."""
-        write_json(folder / "memo.json", asdict(self))
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        """Read what `save` wrote."""
-        return cls(**read_fields(folder / "memo.json", {"tags": dict, "unknown_tag": str}))

@@ -37,19 +37,14 @@ class Rule(NamedTuple):
     conditions: tuple[Condition, ...]
 
 
-def parse_rule(line: str) -> Rule:
-    """The rule on one line of `rules.txt`."""
-    tag, *terms = line.split()
-    conditions = []
-    for term in terms:
-        position, values = term.split("=")
-        conditions.append(Condition(int(position.rstrip("!")), frozenset(values.split("|")), "!" not in position))
-    return Rule(tag, tuple(conditions))
+def _condition(term: str) -> Condition:
+    position, values = term.split("=")
+    return Condition(int(position.rstrip("!")), frozenset(values.split("|")), "!" not in position)
 
 
 def read_rules() -> list[Rule]:
     """The rules, in the order in which they run."""
-    return [parse_rule(line) for line in data_lines("rules.txt")]
+    return [Rule(tag, tuple(map(_condition, terms))) for tag, *terms in map(str.split, data_lines("rules.txt"))]
 
 
 def disambiguate(words: list[Word], rules: list[Rule]) -> list[str]:

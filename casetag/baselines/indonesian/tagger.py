@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
+from casetag.baselines.base import Baseline
 from casetag.baselines.indonesian.disambiguation import Word, disambiguate, read_rules
 from casetag.baselines.indonesian.morphology import Analyser
 from casetag.languages.indonesian import INDONESIAN
@@ -17,7 +18,7 @@ _BEFORE_FIRST_WORD = ('"', "“", ".", "?", "!", ":")
 _CACHED_WORDS = 50_000
 
 
-class IndonesianRules:
+class IndonesianRules(Baseline):
     """Tags Indonesian tokens with the tagset of the IDN Tagged Corpus. It needs no training."""
 
     tags = tuple("CC CD DT FW IN JJ MD NEG NN NND NNP OD PR PRP RB RP SC SYM UH VB WH X Z".split())  # noqa: SIM905
