@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 from casetag.corpora.registry import load_corpus
 from casetag.files import write_json
+from casetag.provenance import environment
 from casetag.text.casing import as_written, lower
 from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.text.sentence import Sentence
-from casetag.text.tokenizer import EnglishTokenizer, Offsets, Tokenizer
+from casetag.text.tokenizer import Offsets, Tokenizer
 
 RESULTS = Path(__file__).parents[1] / "results" / "tokenizer.json"
 SENTENCES_IN_A_PARAGRAPH = 5
@@ -113,14 +114,14 @@ def main(split: str = "test") -> None:
     assert learned is not None
     results = {
         f"ud-en-ewt {split}": measure(
-            EnglishTokenizer(), english_paragraphs(getattr(ewt, split)), english_paragraphs(ewt.train)
+            Tokenizer(), english_paragraphs(getattr(ewt, split)), english_paragraphs(ewt.train)
         ),
         "idn-1 dev": measure(learned, indonesian_paragraphs(idn.dev), indonesian_paragraphs(idn.train)),
     }
     for name, result in results.items():
         print(name, result)
     if split == "test":
-        write_json(RESULTS, results)
+        write_json(RESULTS, {**results, **environment()})
 
 
 if __name__ == "__main__":
