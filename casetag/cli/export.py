@@ -10,9 +10,10 @@ def export(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A zoo name or a model folder.")],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Gets the folder 1, or its next version.")],
     format: Annotated[str, typer.Option(help="savedmodel or onnx.")] = "savedmodel",
+    entities: Annotated[str, typer.Option(help="names, or all for dates, amounts and more.")] = "names",
 ) -> None:
     """Write a model for TensorFlow Serving or ONNX Runtime."""
     from casetag.api.tagger import load
     from casetag.serving.export import export
 
-    print(export(load(model), folder, format=format))
+    print(export(load(model, entities=entities), folder, format=format))

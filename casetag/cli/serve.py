@@ -28,6 +28,7 @@ def serve(
     model: Annotated[str, typer.Argument(metavar="[MODEL]", help="A zoo name or a model folder.")] = "en",
     host: Annotated[str, typer.Option(help="The address to listen on. There is no authentication.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8501,
+    entities: Annotated[str, typer.Option(help="names, or all for dates, amounts and more.")] = "names",
 ) -> None:
     """Serve a model over HTTP, with a page to try it on."""
     import uvicorn
@@ -35,7 +36,7 @@ def serve(
     from casetag.api.tagger import load
     from casetag.serving.server import create_app
 
-    app = create_app(load(model), Path(model).absolute().name)
+    app = create_app(load(model, entities=entities), Path(model).absolute().name)
     with _listen(host, port) as listener:
         address = f"[{host}]" if ":" in host else host
         print(f"serving {model} at http://{address}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)

@@ -1,7 +1,6 @@
 """TensorFlow Serving's REST API, answered as it would answer with the exported SavedModel."""
 
 import base64
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,10 +8,10 @@ from starlette.exceptions import HTTPException
 
 from casetag import limits
 from casetag.api import inputs
-from casetag.api.annotation import label
+from casetag.api.labelling import label
 from casetag.api.tagger import Tagger
 from casetag.errors import InputError, LimitError
-from casetag.serving.signatures import DEFAULT, INPUTS, SPLITTING, name_outputs
+from casetag.serving.signatures import DEFAULT, SENTENCES, SPLITTING, TOKENS, Signature, signatures
 
 Rows = list[list[Any]]
 
@@ -22,30 +21,23 @@ STATUS = {
         {"version": VERSION, "state": "AVAILABLE", "status": {"error_code": "OK", "error_message": ""}}
     ]
 }
-_PATH = re.compile(
-    r"/(?P<model>[^/:]+)(/versions/(?P<version>[0-9]+)|/labels/[^/:]+)?"
-    r"(?P<call>|/metadata|:predict|:classify|:regress)/?"
-)
+#: The three ways to name a model, each of which a call may follow.
+MODEL_PATHS = "/v1/models/{model}", "/v1/models/{model}/versions/{version}", "/v1/models/{model}/labels/{label}"
 
 
-def parse_call(method: str, path: str) -> tuple[str, str]:
-    """The model's name, and the call: "" for the status, "/metadata" or ":predict".
+def check_version(version: str) -> None:
+    """Refuse any version but the one that is served."""
+    if not (version.isascii() and version.isdecimal()):
+        raise InputError(f"a version is a number, such as {VERSION}")
+    if version.lstrip("0") != VERSION:
+        raise HTTPException(404, f"there is no version {version} of this model, only version {VERSION}")
 
-    Args:
-        method: The HTTP method.
-        path: What follows `/v1/models` in the URL.
-    """
-    if not (match := _PATH.fullmatch(path)):
-        raise InputError("the path must be /v1/models/NAME[/versions/NUMBER|/labels/LABEL][/metadata|:predict]")
-    model, version, call = match.group("model", "version", "call")
-    allowed = ("POST",) if call.startswith(":") else ("GET", "HEAD")
-    if method not in allowed:
-        raise HTTPException(405, f"this call takes {allowed[0]}", {"Allow": ", ".join(allowed)})
-    if version and version.lstrip("0") != VERSION:
-        raise HTTPException(404, f"there is no version {version} of the model {model}, only version {VERSION}")
-    if call in (":classify", ":regress"):
-        raise InputError(f"a tagger has no {call[1:]} signature; use :predict")
-    return model, call
+
+def refusal(call: str) -> Exception:
+    """The error for anything after a colon but a POST to `:predict`."""
+    if call == "predict":
+        return HTTPException(405, "this call takes POST", {"Allow": "POST"})
+    return InputError(f"a tagger has no {call} signature; use :predict")
 
 
 def _tensors(dtypes: dict[str, str], rank: int) -> dict[str, Any]:
@@ -55,18 +47,18 @@ def _tensors(dtypes: dict[str, str], rank: int) -> dict[str, Any]:
 
 def metadata(tagger: Tagger, model: str) -> dict[str, Any]:
     """The signatures, as the JSON of a `GetModelMetadataResponse`."""
-    outputs = name_outputs(tagger.columns, [("DT_STRING", "DT_FLOAT")] * len(tagger.columns))
-    signatures = {
+    dtypes = {output.column: ("DT_STRING", "DT_FLOAT") for output in tagger.model.outputs}
+    definitions = {
         name: {
-            "inputs": _tensors({INPUTS[name]: "DT_STRING"}, rank),
-            "outputs": _tensors(outputs | more, 2),
+            "inputs": _tensors({signature.input: "DT_STRING"}, 2 if signature.input == TOKENS else 1),
+            "outputs": _tensors(signature.name_outputs(dtypes, "DT_STRING"), 2),
             "method_name": "tensorflow/serving/predict",
         }
-        for name, rank, more in ((DEFAULT, 2, {}), (SPLITTING, 1, {"tokens": "DT_STRING"}))
+        for name, signature in signatures(tagger).items()
     }
     return {
         "model_spec": {"name": model, "signature_name": "", "version": VERSION},
-        "metadata": {"signature_def": {"signature_def": signatures}},
+        "metadata": {"signature_def": {"signature_def": definitions}},
     }
 
 
@@ -77,7 +69,7 @@ def _string(value: object, name: str) -> str:
         except (ValueError, TypeError):
             raise InputError("b64 must be a string in Base64") from None
     if not isinstance(value, str):
-        hint = "a list of strings for each sentence" if name == INPUTS[DEFAULT] else "one string for each sentence"
+        hint = "a list of strings for each sentence" if name == TOKENS else "one string for each sentence"
         raise InputError(f"{name} must be {hint}")
     return value
 
@@ -103,7 +95,7 @@ def _input_rows(request: dict[str, Any], name: str) -> list[Any]:
 def _tokens(row: object) -> list[str]:
     if not isinstance(row, list):
         raise InputError(f"tokens must be a list for each sentence; for strings, set signature_name to {SPLITTING}")
-    return [_string(token, INPUTS[DEFAULT]) for token in row]
+    return [_string(token, TOKENS) for token in row]
 
 
 def _without_padding(tokens: list[str]) -> list[str]:
@@ -114,25 +106,26 @@ def _padded(rows: Sequence[Sequence[Any]], widths: Sequence[int], padding: objec
     return [[*row, *[padding] * (width - len(row))] for row, width in zip(rows, widths, strict=True)]
 
 
-def _outputs(tagger: Tagger, batch: list[list[str]], widths: Sequence[int]) -> dict[str, Rows]:
-    answers = []
-    for found in label(tagger, batch, tagger.outputs(), keep_capitals=True, confidence=True):
+def _outputs(tagger: Tagger, signature: Signature, batch: list[list[str]], widths: Sequence[int]) -> dict[str, Rows]:
+    answers = {}
+    by_column = label(tagger, batch, tagger.outputs(signature.columns), keep_capitals=True, confidence=True)
+    for column, found in zip(signature.columns, by_column, strict=True):
         tags = [prediction.labels for prediction in found]
         # A baseline has no probabilities.
         confidence: Rows = [list(one.confidence or (None,) * len(one.labels)) for one in found]
-        answers.append((_padded(tags, widths, ""), _padded(confidence, widths, 0.0)))
-    return name_outputs(tagger.columns, answers)
+        answers[column] = _padded(tags, widths, ""), _padded(confidence, widths, 0.0)
+    return signature.name_outputs(answers, _padded(batch, widths, ""))
 
 
 def predict(tagger: Tagger, request: dict[str, Any]) -> dict[str, Any]:
     """The response to a request in row form (`instances`) or in column form (`inputs`)."""
-    signature = request.get("signature_name", "")
-    if signature not in ("", *INPUTS):
-        raise InputError(f"signature_name must be {' or '.join(INPUTS)}")
-    name = INPUTS[signature or DEFAULT]
-    rows = _input_rows(request, name)
-    if signature == SPLITTING:
-        batch = [_string(row, name).split() for row in rows]
+    name, known = request.get("signature_name", ""), signatures(tagger)
+    if name not in ("", *known):
+        raise InputError(f"signature_name must be {' or '.join(known)}")
+    signature = known[name or DEFAULT]
+    rows = _input_rows(request, signature.input)
+    if signature.input == SENTENCES:
+        batch = [_string(row, SENTENCES).split() for row in rows]
         widths = [max(map(len, batch), default=0)] * len(batch)
     else:
         given = list(map(_tokens, rows))
@@ -140,9 +133,7 @@ def predict(tagger: Tagger, request: dict[str, Any]) -> dict[str, Any]:
     # One long sentence among many short ones would make a small request's answer huge.
     if sum(widths) > limits.REQUEST_BYTES // 2:
         raise LimitError(f"the padded batch has over {limits.REQUEST_BYTES // 2:,} tokens; send it in parts")
-    outputs = _outputs(tagger, inputs.token_lists(batch), widths)
-    if signature == SPLITTING:
-        outputs["tokens"] = _padded(batch, widths, "")
+    outputs = _outputs(tagger, signature, inputs.token_lists(batch), widths)
     if "inputs" in request:
         return {"outputs": outputs}
     return {"predictions": [dict(zip(outputs, row, strict=True)) for row in zip(*outputs.values(), strict=True)]}

@@ -7,9 +7,10 @@ import re
 from collections.abc import Callable, Mapping
 from http import HTTPMethod
 from importlib.resources import files
+from itertools import product
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -20,6 +21,8 @@ from casetag.serving import rest
 from casetag.serving.queueing import Queue
 
 Json = dict[str, Any]
+
+_READING = ["GET", "HEAD"]
 
 
 def _json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -56,6 +59,10 @@ def _page_policy(page: str) -> str:
     return f"default-src 'none'; connect-src 'self'; img-src data:; {source('script')}; {source('style')}"
 
 
+async def _check_version(request: Request) -> None:
+    rest.check_version(request.path_params.get("version", rest.VERSION))
+
+
 async def _error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _json({"error": error.detail}, error.status_code, error.headers)
@@ -84,22 +91,32 @@ def create_app(tagger: Tagger, name: str) -> FastAPI:
     async def answer(request: Request, respond: Callable[[Tagger, Json], Json]) -> Response:
         return await queue.answer(request, lambda body: _json(respond(tagger, _parse(body))))
 
-    @app.api_route("/v1/models{path:path}", methods=list(HTTPMethod))
-    async def tensorflow_serving(request: Request, path: str) -> Response:
-        model, call = rest.parse_call(request.method, path)
-        if call == ":predict":
-            return await answer(request, rest.predict)
-        return _json(rest.metadata(tagger, model) if call else rest.STATUS)
+    async def predict(request: Request) -> Response:
+        return await answer(request, rest.predict)
+
+    async def refuse(call: str) -> Response:
+        raise rest.refusal(call)
+
+    async def metadata(model: str) -> Response:
+        return _json(rest.metadata(tagger, model))
+
+    async def status() -> Response:
+        return _json(rest.STATUS)
+
+    # In this order, since the status route would take `NAME:predict` for a name.
+    calls = (":predict", predict, ["POST"]), (":{call}", refuse, list(HTTPMethod)), ("/metadata", metadata, _READING)
+    for (ending, endpoint, methods), path in product([*calls, ("", status, _READING)], rest.MODEL_PATHS):
+        app.add_api_route(path + ending, endpoint, methods=methods, dependencies=[Depends(_check_version)])
 
     @app.post("/tag")
     async def tag(request: Request) -> Response:
         return await answer(request, _tag_text)
 
-    @app.api_route("/health", methods=["GET", "HEAD"])
+    @app.api_route("/health", methods=_READING)
     async def health() -> Response:
         return _json({"status": "ok", "model": name, "columns": tagger.columns})
 
-    @app.api_route("/", methods=["GET", "HEAD"])
+    @app.api_route("/", methods=_READING)
     async def home() -> Response:
         return HTMLResponse(page, headers={"Content-Security-Policy": policy})
 

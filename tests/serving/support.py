@@ -6,7 +6,17 @@ from hypothesis import strategies as st
 
 from tests.runtime.support import VECTOR_WORDS, WORDS
 
-SPELLINGS = ("macOS", "New York", "New York Times", "TIMES Square", "1ST", "McDonald's", "MacOs", "ÅsA", "İzMir")
+SPELLINGS = (
+    "macOS",
+    "New York",
+    "New York Times\tORG",
+    "TIMES Square\tLOC",
+    "1ST",
+    "McDonald's",
+    "MacOs",
+    "ÅsA",
+    "İzMir",
+)
 VERBATIM = """
     https://a.org/B_(c)?d=[1] www.x.yz mailto:a Bob.o'n@mail.example.com youtu.be/Ab a.com:8080/x é.io?q=A Notes.TXT
     .NET @Bob.x #2Day ~/Code/a.b/ C:\\Users\\x /usr/Bin ../A >:-D :P =)) (-: <33 </3 ^_^ -_-

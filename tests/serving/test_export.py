@@ -18,7 +18,7 @@ from casetag.features.vectors import VectorTable
 from casetag.runtime.decoding import viterbi
 from casetag.runtime.labels import Chain
 from casetag.serving.export import FORMATS, export
-from casetag.text import spans
+from casetag.text import casing, spans
 from casetag.zoo.settings import Settings
 from tests.runtime.support import SENTENCES, WORDS, tiny_model
 from tests.serving.support import CASETAG
@@ -40,9 +40,19 @@ def test_the_onnx_folder_holds_all_that_tagging_takes(tagger, tmp_path):
         inputs[kind] = np.array([row + [0] * (width - len(row)) for row in ids], np.int32)
     xpos, ner = onnxruntime.InferenceSession(folder / "model.onnx").run(["xpos", "ner"], inputs)
     outputs = described["outputs"]
+    assert list(outputs) == ["xpos", "upos", "ner", "truecase", "marks", "entities"]
     path = viterbi(ner, [len(WORDS)], Chain(**{k: np.float32(v) for k, v in outputs["ner"]["chain"].items()}))
     assert [[outputs["xpos"]["labels"][at] for at in xpos.argmax(axis=1)]] == tagger.predict([WORDS], column="xpos")
     assert [spans.convert([outputs["ner"]["labels"][at] for at in path])] == tagger.predict([WORDS], column="ner")
+
+
+def test_a_punctuator_s_onnx_graph_gives_its_marks(tagger, tmp_path):
+    model, words = tagger.model, list(map(casing.fold, WORDS))
+    punctuator = casetag.Tagger.from_model(model.with_outputs(model.marks_output, tagger.truecasing_output()))
+    folder = export(punctuator, tmp_path, format="onnx")
+    (scores,) = onnxruntime.InferenceSession(folder / "model.onnx").run(["marks"], model.featurizer.word_inputs(words))
+    labels = json.loads((folder / "model.json").read_text())["outputs"]["marks"]["labels"]
+    assert [[labels[at] for at in scores.argmax(axis=1)]] == punctuator.predict([words])
 
 
 def test_each_export_is_the_next_version(tagger, tmp_path):

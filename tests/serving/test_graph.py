@@ -7,9 +7,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from casetag.api.recasing import Recaser, is_caseless
+from casetag.runtime.prediction import STRETCH_UNITS, score
 from casetag.serving.graph import casing as graph_casing
 from casetag.serving.graph.answers import GraphOutput
 from casetag.serving.graph.features import GraphFeaturizer
+from casetag.serving.graph.model import _windows
 from casetag.serving.graph.recasing import GraphRecaser
 from casetag.serving.graph.strings import every_character
 from casetag.serving.graph.verbatim import is_verbatim as graph_is_verbatim
@@ -87,6 +89,19 @@ def test_case_labels_are_applied_alike():
         assert decoded(found) == output.answer(words, [label] * len(words))
 
     check()
+
+
+@pytest.mark.parametrize("lengths", [[1, 0, 3], [STRETCH_UNITS, STRETCH_UNITS + 1], [2 * STRETCH_UNITS - 24, 9000]])
+def test_each_unit_is_read_in_the_same_window(lengths):
+    class Echo:
+        def scores(self, sentences, outputs):
+            return [np.array([[int(one[0]), len(one), int(unit)] for one in sentences for unit in one])]
+
+    units = tf.RaggedTensor.from_row_lengths(tf.range(sum(lengths)), lengths)
+    windows, steps = _windows(units)
+    rows = windows.to_list()
+    found = [[rows[window][0], len(rows[window]), rows[window][step]] for window, step in steps.numpy()]
+    assert found == score(tiny_model("truecaser"), Echo(), units.to_list(), ())[0].tolist()
 
 
 def test_the_recasing_rules_agree():

@@ -101,6 +101,15 @@ def test_the_second_signature_splits_as_python_does(tagger, loaded, texts):
     assert found["tokens"] == padded([text.split() for text in texts])
 
 
+def test_marks_have_a_signature_of_their_own(tagger, loaded):
+    texts = [" ".join(WORDS), "", "we met"]
+    found = plain(loaded.signatures["punctuate"](sentences=tf.constant(texts)))
+    assert_same(found, rest.predict(tagger, {"signature_name": "punctuate", "inputs": texts})["outputs"])
+    assert found["tags"] == found["marks"] == padded(tagger.predict(map(str.split, texts), column="marks"))
+    usual = {"tags", "confidence", *tagger.columns, *(f"{column}_confidence" for column in tagger.columns)}
+    assert loaded.signatures["serving_default"].structured_outputs.keys() == usual
+
+
 def test_bytes_that_are_not_utf8_are_read_as_replacement_characters(tagger, loaded):
     found = loaded.signatures["serving_default"](tokens=tf.constant([[b"a\xffb", b"\xc3"]]))
     assert_as_library(plain(found), tagger, [["a\ufffdb", "\ufffd"]])
@@ -119,13 +128,13 @@ def test_each_signature_runs_its_warm_up_request(exported, loaded):
         strings = tf.constant(tf.make_ndarray(TensorProto.FromString(entry[2])))
         assert loaded.signatures[signature](**{entry[1].decode(): strings})["tags"].numpy()[0, 0]
         warmed.add(signature)
-    assert warmed == set(loaded.signatures) == {"serving_default", "split_on_whitespace"}
+    assert warmed == set(loaded.signatures) == {"serving_default", "split_on_whitespace", "punctuate"}
 
 
 def test_the_server_s_metadata_is_that_of_the_export(tagger, exported):
     served = rest.metadata(tagger, "tiny")["metadata"]["signature_def"]["signature_def"]
     saved = saved_model_cli.get_signature_def_map(str(exported), "serve")
-    for name in ("serving_default", "split_on_whitespace"):
+    for name in ("serving_default", "split_on_whitespace", "punctuate"):
         pair = json_format.ParseDict(served[name], SignatureDef()), saved[name]
         for signature in pair:
             for tensor in (*signature.inputs.values(), *signature.outputs.values()):
@@ -161,6 +170,23 @@ def test_other_architectures_give_the_tags_of_the_library(architecture):
         assert_as_library(run(batch), tagger, batch)
 
     check()
+
+
+def test_further_entities_and_the_word_list_join_the_names_in_the_graph(tagger):
+    model = tagger.model
+    heads = model.with_outputs(*tagger.outputs(["ner", "entities"]))
+    joined = casetag.Tagger.from_model(heads).with_words(["met\tVERB", "in new\tPAIR"]).with_entities("all")
+    batch = [*BATCH, *([word, other] for word in WORDS for other in WORDS)]
+    found = in_graph(joined)(batch)
+    assert {"VERB", "PAIR", "PER", "DATE"} <= {tag[2:] for row in found["tags"] for tag in row}
+    assert_as_library(found, joined, batch)
+
+
+def test_a_punctuator_answers_with_its_marks(tagger):
+    punctuator = casetag.Tagger.from_model(tagger.model.with_outputs(*tagger.outputs(["marks", "truecased"])))
+    found = in_graph(punctuator)(BATCH)
+    assert found["tags"] == found["marks"]
+    assert_as_library(found, punctuator, BATCH)
 
 
 def test_a_bundled_truecaser_goes_into_the_graph():

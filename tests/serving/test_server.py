@@ -162,9 +162,9 @@ def test_no_json_makes_it_fail(client, body, path):
         ("GET", "/v1/models/a/versions/abc", 400, None),
         ("GET", "/v1/models/a/versions/-1", 400, None),
         ("POST", "/v1/models/a/versions/abc:predict", 400, None),
-        ("GET", "/v1/models/a/versions/1/labels/b", 400, None),
-        ("GET", "/v1/models/", 400, None),
-        ("GET", "/v1/models", 400, None),
+        ("GET", "/v1/models/a/versions/1/labels/b", 404, None),
+        ("GET", "/v1/models/", 404, None),
+        ("GET", "/v1/models", 404, None),
         ("POST", "/v1/models/a:classify", 400, None),
         ("POST", "/v1/models/a:regress", 400, None),
         ("POST", "/v1/models/a:explain", 400, None),
@@ -172,7 +172,8 @@ def test_no_json_makes_it_fail(client, body, path):
 )
 def test_other_errors_have_the_same_form(client, method, path, status, allowed):
     response = client.request(method, path, json={"inputs": ROWS})
-    assert (response.status_code, list(response.json()), response.headers.get("allow")) == (status, ["error"], allowed)
+    assert (response.status_code, list(response.json())) == (status, ["error"])
+    assert sorted(response.headers.get("allow", "").split(", ")) == (allowed or "").split(", ")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from casetag.corpora.flavors import get_flavor
 from casetag.network.build import build_network, decoder_of
 from casetag.network.recurrent import BiLstm
 from casetag.runtime.model import Model
-from casetag.runtime.prediction import STRETCH_UNITS
+from casetag.runtime.prediction import CONTEXT_UNITS, STRETCH_UNITS
 from casetag.serving.graph import casing
 from casetag.serving.graph.answers import GraphOutput
 from casetag.serving.graph.features import GraphFeaturizer
@@ -19,9 +19,18 @@ from casetag.serving.graph.strings import columns, cut, join, keep, length
 Answers = tuple[tf.Tensor, tf.Tensor]
 
 
-def _stretches(units: tf.RaggedTensor) -> tf.RaggedTensor:
-    starts = tf.where(columns(units) % STRETCH_UNITS == 0)[:, 0]
-    return tf.RaggedTensor.from_row_starts(units.values, starts, validate=False)
+def _windows(units: tf.RaggedTensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
+    """The sentences in overlapping windows, and for each unit the window and the step that answer for it."""
+    lengths, stride = units.row_lengths(), STRETCH_UNITS - 2 * CONTEXT_UNITS
+    excess = tf.maximum(lengths - STRETCH_UNITS, 0)
+    numbers = tf.ragged.range(tf.sign(lengths) + (excess + stride - 1) // stride)
+    offsets = tf.minimum(numbers.values * stride, tf.gather(excess, numbers.value_rowids()))
+    starts = tf.gather(units.row_splits, numbers.value_rowids()) + offsets
+    positions = tf.ragged.range(starts, starts + tf.gather(lengths - excess, numbers.value_rowids()))
+    first, after = (tf.gather(numbers.row_splits, units.value_rowids() + more) for more in (0, 1))
+    window_of = tf.minimum(first + tf.maximum(columns(units) - CONTEXT_UNITS, 0) // stride, after - 1)
+    steps = tf.stack([window_of, tf.range(units.row_splits[-1]) - tf.gather(starts, window_of)], axis=1)
+    return positions.with_values(tf.gather(units.values, positions.values)), steps
 
 
 def _by_token(sentences: tf.RaggedTensor, labels: tf.Tensor, probabilities: tf.Tensor) -> Answers:
@@ -72,8 +81,8 @@ class GraphModel(tf.Module):
 
     def _scores(self, units: tf.RaggedTensor) -> list[tf.Tensor]:
         """Each head's scores, (units, labels)."""
-        inputs = self._featurizer.inputs(_stretches(units))
-        scores, steps = self._network()(inputs, training=False), tf.where(inputs["mask"])
+        windows, steps = _windows(units)
+        scores = self._network()(self._featurizer.inputs(windows), training=False)
         return [tf.gather_nd(scores[head.name], steps) for head in self._settings.heads]
 
     def _scores_in_two_cases(self, sentences: tf.RaggedTensor, folded: tf.RaggedTensor) -> list[tf.Tensor]:

@@ -1,4 +1,4 @@
-"""What the SavedModel is made of: `Tagger.predict` behind two signatures."""
+"""What the SavedModel is made of: `Tagger.predict` behind its signatures."""
 
 from pathlib import Path
 
@@ -6,20 +6,23 @@ import tensorflow as tf
 
 from casetag.api.tagger import Tagger
 from casetag.runtime.protobuf import message
-from casetag.serving.graph.model import GraphModel
-from casetag.serving.graph.recasing import GraphRecaser
+from casetag.serving.graph.labelling import GraphLabeller
+from casetag.serving.graph.model import Answers
 from casetag.serving.graph.strings import SEPARATOR, keep, ranges, replace
-from casetag.serving.signatures import DEFAULT, INPUTS, SPLITTING, name_outputs
-
-Outputs = dict[str, tf.Tensor]
+from casetag.serving.signatures import SENTENCES, TOKENS, signatures
 
 WARM_UP_FILE = "assets.extra/tf_serving_warmup_requests"
 _SAMPLES = ["met sarah at goldman sachs in austin .", "WE MET IN OSLO", "She bought 3 iPhones in Zürich :)"]
+_INPUTS = {
+    TOKENS: tf.TensorSpec((None, None), tf.string, TOKENS),
+    SENTENCES: tf.TensorSpec((None,), tf.string, SENTENCES),
+}
 
 
-def _prediction_log(signature: str, strings: tf.Tensor) -> bytes:
+def _prediction_log(signature: str, input: str) -> bytes:
     """A `PredictionLog` of one request. The package that defines it pins its own version of TensorFlow."""
-    inputs = message({1: INPUTS[signature], 2: tf.make_tensor_proto(strings).SerializeToString()})
+    strings = _split(tf.constant(_SAMPLES)) if input == TOKENS else _SAMPLES
+    inputs = message({1: input, 2: tf.make_tensor_proto(strings).SerializeToString()})
     request = message({1: message({3: signature}), 2: inputs})
     return message({6: message({1: request})})
 
@@ -28,39 +31,44 @@ def _valid_utf8(strings: tf.Tensor) -> tf.Tensor:
     return tf.strings.unicode_transcode(strings, "UTF-8", "UTF-8", errors="replace")
 
 
+def _split(sentences: tf.Tensor) -> tf.Tensor:
+    words = tf.strings.split(replace(_valid_utf8(sentences), (f"[{ranges(str.isspace)}]+", SEPARATOR)), SEPARATOR)
+    return keep(words, words.values != "").to_tensor()
+
+
 class TaggerModule(tf.Module):
     """Every output is (batch, time), with empty strings and zeros at the padding."""
 
     def __init__(self, tagger: Tagger) -> None:
         super().__init__()
-        self._columns, self._model = tagger.columns, GraphModel(tagger.model)
-        self._recaser = GraphRecaser(tagger.recaser)
-        tokens, sentences = (
-            tf.TensorSpec(shape, tf.string, INPUTS[name])
-            for name, shape in ((DEFAULT, (None, None)), (SPLITTING, (None,)))
-        )
-        self._functions = {
-            DEFAULT: tf.function(self._tag, input_signature=[tokens], autograph=False),
-            SPLITTING: tf.function(self._split_and_tag, input_signature=[sentences], autograph=False),
-        }
+        self._signatures = lambda: signatures(tagger)  # Behind a function, or TensorFlow would try to track them.
+        columns = [column for signature in signatures(tagger).values() for column in signature.columns]
+        self._labeller = GraphLabeller(tagger, tagger.outputs(columns))
+        self._function = tf.function(self._tag, input_signature=[_INPUTS[TOKENS]], autograph=False)
 
     def signature(self, name: str) -> tf.types.experimental.ConcreteFunction:
-        """One signature, traced."""
-        return self._functions[name].get_concrete_function()
+        """One signature, traced. They all call one function, so the file holds the network once."""
+        signature = self._signatures()[name]
+
+        def answer(strings: tf.Tensor) -> dict[str, tf.Tensor]:
+            tokens = strings if signature.input == TOKENS else _split(strings)
+            return signature.name_outputs(self._function(tokens), tokens)
+
+        return tf.function(answer, input_signature=[_INPUTS[signature.input]], autograph=False).get_concrete_function()
 
     def save(self, folder: Path) -> None:
         """Fill an empty folder with the SavedModel, and the requests that TensorFlow Serving warms it up with."""
         options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
         try:
-            tf.saved_model.save(self, str(folder), {name: self.signature(name) for name in INPUTS}, options)
+            tf.saved_model.save(self, str(folder), {name: self.signature(name) for name in self._signatures()}, options)
             (folder / WARM_UP_FILE).parent.mkdir()
             with tf.io.TFRecordWriter(str(folder / WARM_UP_FILE)) as records:
-                records.write(_prediction_log(DEFAULT, tf.strings.split(_SAMPLES).to_tensor()))
-                records.write(_prediction_log(SPLITTING, tf.constant(_SAMPLES)))
+                for name, signature in self._signatures().items():
+                    records.write(_prediction_log(name, signature.input))
         except tf.errors.OpError as error:
             raise OSError(f"the SavedModel could not be written: {error.message}") from None
 
-    def _tag(self, tokens: tf.Tensor) -> Outputs:
+    def _tag(self, tokens: tf.Tensor) -> dict[str, Answers]:
         is_token = tf.cumsum(tf.cast(tokens != "", tf.int32), axis=1, reverse=True) > 0
         steps = tf.where(is_token)
         # A sentence of one token goes first, because many operations fail on a batch that has none.
@@ -72,14 +80,4 @@ class TaggerModule(tf.Module):
         def padded(flat: tf.Tensor) -> tf.Tensor:
             return tf.where(is_token, tf.gather(flat, rows), tf.zeros((), flat.dtype))
 
-        answers = [
-            (padded(self._recaser(sentences, tags) if head.output.task.recases else tags), padded(sureness))
-            for head, (tags, sureness) in zip(self._model.outputs, self._model(sentences), strict=True)
-        ]
-        return name_outputs(self._columns, answers)
-
-    def _split_and_tag(self, sentences: tf.Tensor) -> Outputs:
-        words = tf.strings.split(replace(_valid_utf8(sentences), (f"[{ranges(str.isspace)}]+", SEPARATOR)), SEPARATOR)
-        tokens = keep(words, words.values != "").to_tensor()
-        outputs: Outputs = self._functions[DEFAULT](tokens)
-        return outputs | {"tokens": tokens}
+        return {column: (padded(tags), padded(sure)) for column, (tags, sure) in self._labeller(sentences).items()}

@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from casetag.api.recasing import Recaser
 from casetag.serving.graph import casing
-from casetag.serving.graph.spellings import GraphSpellings
+from casetag.serving.graph.phrases import GraphPhrases
 from casetag.serving.graph.strings import Codes, keep, matches, ranges, replace
 from casetag.serving.graph.verbatim import is_verbatim
 
@@ -32,7 +32,8 @@ class GraphRecaser(tf.Module):
 
     def __init__(self, recaser: Recaser) -> None:
         super().__init__()
-        self._spellings = GraphSpellings(recaser.phrases) if recaser.phrases else None
+        phrases = [(tokens, tokens) for tokens in recaser.words.phrases]
+        self._spellings = GraphPhrases(phrases, "") if phrases else None
         self._endings = "|".join(map(re.escape, sorted(recaser.language.number_endings)))
 
     def __call__(self, sentences: tf.RaggedTensor, guesses: tf.Tensor) -> tf.Tensor:

@@ -1,4 +1,4 @@
-"""`Recaser`'s search for words and phrases whose spelling is fixed."""
+"""`casetag.api.word_list`'s search for a user's words and phrases."""
 
 from collections.abc import Sequence
 
@@ -19,21 +19,21 @@ def _without_overlaps(rows: tf.Tensor, sizes: tf.Tensor) -> tf.Tensor:
     return tf.scan(step, (rows, sizes), (0, 0))[0]
 
 
-class GraphSpellings(tf.Module):
-    """One or more phrases, each a list of tokens. Of two that differ only in case, the first counts."""
+class GraphPhrases(tf.Module):
+    """One or more phrases, each as its tokens and a value for each of them. Any other token has `default`."""
 
-    def __init__(self, phrases: Sequence[Sequence[str]]) -> None:
+    def __init__(self, phrases: Sequence[tuple[list[str], list[str]]], default: str) -> None:
         super().__init__()
         rows: dict[bytes, int] = {}
-        words = [""]
-        for phrase in phrases:
-            rows.setdefault(SEPARATOR.join(encode(fold(word)) for word in phrase), len(words))
-            words += phrase
-        self._rows, self._words = lookup_table(rows), tuple(map(encode, words))
-        self._longest = max(map(len, phrases))
+        values = [default]
+        for tokens, more in phrases:
+            rows[SEPARATOR.join(encode(fold(token)) for token in tokens)] = len(values)
+            values += more
+        self._rows, self._values = lookup_table(rows), tuple(map(encode, values))
+        self._longest = max(len(tokens) for tokens, _ in phrases)
 
     def __call__(self, sentences: tf.RaggedTensor) -> tf.Tensor:
-        """Each token's spelling, or an empty string."""
+        """Each token's value."""
         folded = keys = casing.fold(sentences.values)
         room = tf.gather(sentences.row_lengths(), sentences.value_rowids()) - columns(sentences)
         rows = sizes = tf.zeros_like(keys, tf.int32)
@@ -42,4 +42,4 @@ class GraphSpellings(tf.Module):
             fits = (found != MISSING) & (room >= size)
             rows, sizes = tf.where(fits, found, rows), tf.where(fits, size, sizes)
             keys += SEPARATOR + tf.pad(folded, [[0, size]], constant_values="")[size:]
-        return tf.gather(self._words, _without_overlaps(rows, sizes) if self._longest > 1 else rows)
+        return tf.gather(self._values, _without_overlaps(rows, sizes) if self._longest > 1 else rows)
