@@ -5,7 +5,7 @@ A label of `""` is unknown, and teaches nothing.
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count, groupby, pairwise
 from typing import NamedTuple
 
@@ -125,12 +125,13 @@ def _finished(example: Sentence) -> Sentence:
 class Mixture:
     """Deals each source's text out in a seeded order, and goes round again when it has all been seen."""
 
-    def __init__(self, sources: Mapping[str, Sequence[Sentence]], *, seed: int = 0) -> None:
-        self._inside = Counter(word for text in sources.values() for one in text for word in one.columns[CASE][1:])
-        self._passages = {name: self._cycle(text, random.Random(f"{name} {seed}")) for name, text in sources.items()}
+    def __init__(self, source: Callable[[str], Sequence[Sentence]], inside: Counter[str], *, seed: int = 0) -> None:
+        """`source` gives a source's sentences, and `inside` counts the words that do not start a sentence."""
+        self._source, self._inside = source, inside
+        self._passages = {name: self._cycle(name, random.Random(f"{name} {seed}")) for name in STYLES}
 
-    @staticmethod
-    def _cycle(text: Sequence[Sentence], draw: random.Random) -> Iterator[Sequence[Sentence]]:
+    def _cycle(self, name: str, draw: random.Random) -> Iterator[Sequence[Sentence]]:
+        text = self._source(name)
         size = _PASSAGE_TOKENS * len(text) // sum(map(len, text))
         for _ in count():
             cuts = list(pairwise([0, *range(draw.randint(1, size), len(text), size), len(text)]))

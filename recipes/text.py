@@ -3,13 +3,13 @@
 | source | text | licence |
 |---|---|---|
 | `wikipedia` | the training text of the `wiki` corpus | CC BY-SA |
-| `masc-GENRE` | NLTK's `masc_tagged`: e-mail, blogs, tweets, speech, news, fiction | free, also for commercial use |
-| `state-union` | State of the Union addresses since 1993 | public domain |
+| `masc` | NLTK's `masc_tagged`: e-mail, blogs, tweets, speech, news, fiction | free, also for commercial use |
+| `state-union` | State of the Union addresses since 1975 | public domain |
 """
 
-import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from casetag.corpora.registry import load_corpus
@@ -42,15 +42,16 @@ _BOUND_PREFIX = re.compile(r"(?i)(e|anti|co|counter|ex|inter|mid|mm|multi|neo|no
 _BROKEN_CLITIC = re.compile(r"\w ' (s|t|d|m|ll|re|ve)\b")
 
 
-def free_text() -> dict[str, list[Sentence]]:
-    """Every usable sentence once, by source, with no sentence of a dev or test set.
+@cache
+def held_out() -> list[Sentence]:
+    """Every dev and test sentence of the written corpora."""
+    return [sentence for corpus in map(load_corpus, HELD_OUT) for sentence in (*corpus.dev, *corpus.test)]
 
-    MASC's sentences keep their Penn tags, in the column `xpos`. Those were made by a tagger and are noisy.
-    """
-    corpora = {name: load_corpus(name) for name in HELD_OUT}
-    held_out = [sentence for corpus in corpora.values() for sentence in (*corpus.dev, *corpus.test)]
-    wikipedia = [Sentence(sentence.tokens) for sentence in corpora["wiki"].train]
-    return clean({"wikipedia": wikipedia, "masc": _masc(), "state-union": _state_union()}, held_out=held_out)
+
+def free_text() -> dict[str, list[Sentence]]:
+    """Every usable sentence once, by source, with no sentence of a dev or test set."""
+    wikipedia = [Sentence(sentence.tokens) for sentence in load_corpus("wiki").train]
+    return clean({"wikipedia": wikipedia, "masc": _masc(), "state-union": _state_union()}, held_out=held_out())
 
 
 def clean(sources: Mapping[str, Iterable[Sentence]], *, held_out: Iterable[Sentence]) -> dict[str, list[Sentence]]:
@@ -64,15 +65,6 @@ def clean(sources: Mapping[str, Iterable[Sentence]], *, held_out: Iterable[Sente
                 seen.add(key)
                 kept[source].append(sentence)
     return kept
-
-
-def interleave(sources: Mapping[str, Sequence[Sentence]]) -> list[tuple[str, Sentence]]:
-    """Each sentence with its source, so ordered that any prefix is a fair mix.
-
-    The order is by hash, so that adding or dropping a sentence leaves the others' order as it was.
-    """
-    pairs = [(source, sentence) for source, sentences in sources.items() for sentence in sentences]
-    return sorted(pairs, key=lambda pair: hashlib.sha256(fingerprint(pair[1].tokens).encode()).digest())
 
 
 def fingerprint(tokens: Iterable[str]) -> str:

@@ -4,16 +4,21 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import accumulate
 from pathlib import Path
 from typing import TypedDict
 
-import numpy as np
+from safetensors import safe_open
 
-from casetag.experiments.zoo.text import free_text, interleave
+from casetag import Tagger
+from casetag.features.bert import FineTunedBert
+from casetag.features.featurizer import Featurizer
 from casetag.files import cache_folder, read_json
+from casetag.runtime.labels import Output
+from casetag.runtime.model import Model, layer_name
 from casetag.text import casing, spans
 from casetag.text.sentence import Sentence
+from casetag.zoo.presets import preset_settings
+from casetag.zoo.settings import Head
 
 logger = logging.getLogger(__name__)
 
@@ -33,43 +38,40 @@ class Labelled(TypedDict):
 
 
 class Teacher:
-    """A Hugging Face token classifier: a BERT, and one dense layer over each token's first word piece."""
+    """A Hugging Face token classifier as a casetag model, which runs in int8 several times as fast as in Keras."""
 
     def __init__(self, model: str = TEACHER) -> None:
-        from safetensors import safe_open
-
         from casetag.network.contextual.bert import Bert, locate_bert
-        from casetag.network.contextual.embeddings import Frozen
+        from casetag.network.contextual.embeddings import FineTuned
 
-        self._bert = Frozen(Bert.open(model))
-        folder = locate_bert(model)
-        self._labels: dict[str, str] = read_json(folder / "config.json")["id2label"]
-        with safe_open(folder / "model.safetensors", "np") as weights:
-            self._kernel, self._bias = weights.get_tensor("classifier.weight").T, weights.get_tensor("classifier.bias")
+        bert, folder, head = Bert.open(model), locate_bert(model), Head("ner", "ner", "softmax")
+        with safe_open(folder / "model.safetensors", "np") as file:
+            classifier = [file.get_tensor("classifier.weight").T.copy(), file.get_tensor("classifier.bias")]
+        names = read_json(folder / "config.json")["id2label"]
+        output = Output(head, tuple(names[str(at)] for at in range(len(names))), "iob2")
+        settings = preset_settings("bert", "ner").change(heads=[head], casing="cased", scheme="iob2")
+        featurizer = Featurizer(settings.features, {}, {}, {"bert": FineTunedBert(bert.settings(), FineTuned(bert).layer)})
+        weights = {"bert_encoder": bert.weights or [], layer_name(head, "scores"): classifier}
+        self._tagger = Tagger.from_model(Model(settings, featurizer, (output,), weights, "int8"))
 
     def label(self, sentences: Sequence[tuple[str, Sentence]]) -> Iterator[Labelled]:
         """Label sentences, each given with its source."""
-        vectors = self._bert.compute([sentence.tokens for _, sentence in sentences])
-        for (source, sentence), token_vectors in zip(sentences, vectors, strict=True):
-            scores = token_vectors[:, 0].astype(np.float32) @ self._kernel + self._bias
-            best = 1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1)
-            tags = spans.convert([self._labels[str(label)] for label in scores.argmax(axis=1)])
-            confidence = [round(probability, 3) for probability in best.tolist()]
+        batch = [sentence.tokens for _, sentence in sentences]
+        (found,) = self._tagger.predictions(batch, self._tagger.outputs(), confidence=True)
+        for (source, sentence), (tags, sureness) in zip(sentences, found, strict=True):
+            confidence = [round(probability, 3) for probability in sureness or ()]
             yield Labelled(tokens=sentence.tokens, tags=tags, confidence=confidence, source=source)
 
 
-def model_labelled(max_tokens: int) -> list[Sentence]:
-    """A fair mix of `free_text`, of at most `max_tokens`, with PER, LOC, ORG and MISC in the column `ner`."""
-    mix = interleave(free_text())
-    totals = accumulate(len(sentence) for _, sentence in mix)
-    chosen = [pair for pair, total in zip(mix, totals, strict=True) if total <= max_tokens]
-    plain = plain_words(sentence for _, sentence in mix)
-    asked = [(source, sentence) for source, sentence in chosen if may_hold_names(sentence.tokens, plain)]
+def model_labelled(source: str, sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Careful prose with PER, LOC, ORG and MISC in the column `ner`."""
+    plain = plain_words(sentences)
+    asked = [(source, sentence) for sentence in sentences if may_hold_names(sentence.tokens, plain)]
     file = cache_folder("zoo") / f"{TEACHER.replace('/', '--')}.jsonl"
     tags = {tuple(labelled["tokens"]): labelled["tags"] for labelled in label_once(asked, file)}
     return [
         Sentence(sentence.tokens, tags.get(tuple(sentence.tokens), [spans.OUTSIDE] * len(sentence)), column="ner")
-        for _, sentence in chosen
+        for sentence in sentences
     ]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from casetag.experiments.zoo import teacher
+from recipes import teacher
 from casetag.text.sentence import Sentence
 
 TEXT = [Sentence(line.split()) for line in ("Ann ran", "we met Bo", "Oslo is cold", "it rained")]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from casetag.errors import InputError, MissingDataError
-from casetag.experiments.zoo.vectors import english_vectors, mixed_case_forms, string_id
+from recipes.vectors import english_vectors, mixed_case_forms, string_id
 
 KEYS = ["the", "The", "Paris", "a b", "NATO", "iPhone", "youtube", "wow", "YouTube", "WoW", "paris", "x" * 30, "dog"]
 WORDS = ["the", "paris", "nato", "iphone", "youtube", "wow", "dog"]

@@ -1,4 +1,4 @@
-from casetag.experiments.zoo.text import clean, interleave, respell
+from recipes.text import clean, interleave, respell
 from casetag.text.sentence import Sentence
 
 

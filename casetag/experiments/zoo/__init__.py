@@ -1,1 +1,0 @@
-"""The data and the recipe from which the shipped English models are made."""

@@ -1,0 +1,67 @@
+"""`en-large`: MiniLM, fine-tuned under all six heads."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from casetag import Tagger
+from casetag.files import read_json, write_json
+from casetag.runtime.model import Model
+from casetag.zoo.presets import preset_settings
+from casetag.zoo.settings import Head
+from recipes.rounds import Course, Round
+from recipes.sources import Sources
+
+BERT = "sentence-transformers/all-MiniLM-L6-v2"
+
+# MiniLM has no capitals in its vocabulary, so all text is read lowercased and every example teaches capitals.
+SETTINGS = preset_settings("bert", "pos").change(
+    heads=(
+        Head("pos", "xpos", weight=0.7),
+        Head("pos", "upos", weight=0.3),
+        Head("ner", "ner"),
+        Head("truecase", "truecased"),
+        Head("punctuate", "marks"),
+        Head("ner", "entities", weight=0.4),
+    ),
+    language="english",
+    casing="uncased",
+    freeze_pieces=True,
+    dropout=0.0,
+    batch_size=16,
+    learning_rate=0.002,
+    pretrained_rate=0.1,
+    warmup_steps=40,
+    rate_decay=0.0,
+    average_weights=False,
+    epochs=1,
+)
+
+_SMALL_SOURCES = {"state-union": 10, "snips": 12, "tweets": 25}
+ROUNDS = (
+    Round({"earnings22": 190, "rev16": 35, "qmsum": 50, "masc": 70, "ewt": 150, **_SMALL_SOURCES}, {}),
+    Round({"earnings22": 120, "rev16": 40, "qmsum": 30, "masc": 40, "ewt": 130, "wikipedia": 240, **_SMALL_SOURCES}, {}),
+    Round(
+        {"earnings22": 260, "rev16": 110, "qmsum": 40, "masc": 70, "ewt": 300, "wikipedia": 500, **_SMALL_SOURCES},
+        {"decay": "linear"},
+    ),
+)
+
+
+def _without_dropout(folder: Path) -> Path:
+    """A copy of the BERT. Most text is seen once, so dropout would only cost time."""
+    from casetag.network.contextual.bert import locate_bert
+
+    shutil.copytree(locate_bert(BERT), folder, dirs_exist_ok=True)
+    write_json(folder / "config.json", read_json(folder / "config.json") | {"hidden_dropout_prob": 0.0})
+    return folder
+
+
+def train(work: Path, sources: Sources) -> Model:
+    """The trained model, in int8."""
+    course, tagger = Course(work / "en-large", sources), None
+    settings = SETTINGS.change(embeddings=(f"bert:{_without_dropout(work / 'minilm')}",))
+    for seed, (thousands, own) in enumerate(ROUNDS):
+        tagger = course.train(Tagger(preset=settings, init=tagger, seed=seed, **own), course.examples(thousands))
+    assert tagger is not None
+    return replace(tagger.model, settings=tagger.settings.change(embeddings=(f"bert:{BERT}",)), precision="int8")
