@@ -37,7 +37,7 @@ class Course:
         tokens = {source: 1000 * count for source, count in thousands.items()}
         return self._mixture.examples(tokens, seed=self._finished)
 
-    def train(self, tagger: Tagger, examples: Sequence[Sentence], teacher: Tagger | None = None) -> Tagger:
+    def train(self, tagger: Tagger, examples: Sequence[Sentence], teacher: Path | None = None) -> Tagger:
         """One round, unless an earlier run has saved it."""
         self._finished += 1
         folder = self._folder / str(self._finished)

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from casetag import Tagger
 from casetag.corpora import speech
-from casetag.files import atomic_file
+from casetag.files import write_text
 from casetag.text import spans
 from casetag.text.sentence import Sentence
 from recipes import labels, teacher, text
@@ -25,7 +25,7 @@ _COMMONPLACE_TOKENS = 6
 
 
 class Sources:
-    """Gives a source's sentences by its name in `mixture.STYLES`. Several processes may share the folder.
+    """Gives a source's sentences by its name in `mixture.STYLES`, or `NAME-dev`. Several processes may share the folder.
 
     Args:
         folder: Where the labelled text is kept.
@@ -43,8 +43,7 @@ class Sources:
             if not file.exists():
                 logger.info("labelling %s", name)
                 rows = [json.dumps([one.tokens, one.columns]) + "\n" for one in self._label(name)]
-                with atomic_file(file) as output:
-                    output.write("".join(rows).encode())
+                write_text(file, "".join(rows))
         return [Sentence(tokens, columns=columns) for tokens, columns in map(json.loads, file.read_bytes().splitlines())]
 
     @cached_property
@@ -56,6 +55,9 @@ class Sources:
     def _label(self, name: str) -> Iterable[Sentence]:
         if name == "ewt-dev":
             return self._with_further_types(list(labels.treebank("dev")))
+        if name.endswith("-dev"):
+            recordings = speech.recordings(name.removesuffix("-dev"), "dev")
+            return self._guessed([one.tokens for words in recordings for one in speech.to_sentences(words)])
         if name == "ewt":
             return self._with_further_types(_unseen(labels.treebank("train")))
         if name == "tweets":

@@ -1,0 +1,59 @@
+"""Train the shipped models: `python -m recipes`, which `make zoo` calls. A killed run goes on."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from casetag import load
+from casetag.corpora.registry import load_corpus
+from casetag.experiments.runs import Runs, Training
+from casetag.runtime.folder import save_model
+from casetag.runtime.model import Model
+from casetag.zoo.presets import preset_settings
+from casetag.zoo.shipped import CHARACTER_TRUECASER, WEIGHTS
+from recipes import large, small
+from recipes.calibration import calibrated
+from recipes.sources import Sources
+
+MODELS = (CHARACTER_TRUECASER, "en-large", "en")
+
+
+def _character_truecaser(work: Path) -> Model:
+    wiki, settings = load_corpus("wiki"), preset_settings("paper-truecase", "truecase", "cpu")
+    runs = Runs(work / "runs").trained({CHARACTER_TRUECASER: Training(settings, wiki.train, wiki.dev)})
+    return runs[CHARACTER_TRUECASER].model
+
+
+def _with_spellings(model: Model, first: Model) -> Model:
+    """With the first model's irregular spellings, such as `iPhone`, for the words that the training text lacks."""
+    (forms,) = (output.forms for output in first.outputs if output.task.recases)
+    outputs = [replace(one, forms={**forms, **one.forms}) if one.task.recases else one for one in model.outputs]
+    return replace(model.with_outputs(*outputs), spellings=first.spellings)
+
+
+def main(
+    first: Annotated[Path, typer.Argument(help="The folder of the first `en`, which labels text and starts `en`.")],
+    spacy_python: Annotated[Path, typer.Argument(help="A Python that has spaCy's en_core_web_lg.")],
+    only: Annotated[list[str] | None, typer.Option(help="A model to train; by default all.")] = None,
+    weights: Annotated[Path, typer.Option(help="Where the finished models go.")] = WEIGHTS,
+    work: Annotated[Path, typer.Option(help="Where unfinished work is kept.")] = Path("out/zoo"),
+) -> None:
+    """Train `en-truecase-char`, then `en-large`, and then `en`, which `en-large` teaches."""
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    for name in "casetag", "recipes":
+        logging.getLogger(name).setLevel(logging.INFO)
+    start = load(first)
+    sources = Sources(work / "sources", start, spacy_python)
+    for name in only or MODELS:
+        if name == CHARACTER_TRUECASER:
+            model = _character_truecaser(work)
+        else:
+            model = large.train(work, sources) if name == "en-large" else small.train(work, sources, start, weights)
+            model = calibrated(_with_spellings(model, start.model), sources)
+        save_model(model, weights / name, dtype="float16")
+
+
+typer.run(main)
