@@ -11,6 +11,8 @@ LOWEST ?= .venv-lowest
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 # An environment from conda-forge with spaCy, its models and NLTK's data, for benchmarks and the zoo's vectors.
 PEERS ?= .venv-peers
+# The last release, whose `en` is timed beside today's and is where the zoo's training starts.
+RELEASE := 1edeedd
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
 
 # $(call option,--flag,VALUE) is the flag with its value, or nothing if there is no value.
@@ -49,8 +51,13 @@ $(PEERS)/bin/python:
 		pip spacy spacy-model-en_core_web_sm spacy-model-en_core_web_lg nltk nltk_data
 	$@ -m pip install --quiet truecase
 
-demo: install ## show the English model on a lowercase sample
-	@echo 'met sarah at goldman sachs in austin' | $(BIN)/casetag tag --format table
+$(OUT)/$(RELEASE):
+	mkdir -p '$@.part' && git archive $(RELEASE) casetag | tar -x -C '$@.part' && mv '$@.part' '$@'
+
+demo: install ## make an unpunctuated transcript readable, and list what it mentions
+	@cat examples/call.vtt
+	@echo; $(BIN)/casetag punctuate examples/call.vtt
+	@echo; $(BIN)/casetag tag examples/call.vtt --entities all
 
 # Checks
 
@@ -115,10 +122,11 @@ tune: install ## grid-search a POS tagger
 
 # Benchmarks, which rewrite their files in results/. Run them on an idle machine.
 
-bench: install $(PEERS)/bin/python ## training against padded batches; tagging against spaCy and NLTK; the limits
+bench: install $(PEERS)/bin/python $(OUT)/$(RELEASE) ## training against padded batches; tagging against spaCy and NLTK; the limits
 	@$(DATA) conll2000
 	$(BIN)/python benchmarks/training.py
-	$(BIN)/python benchmarks/tagging.py --peer-python $(PEERS)/bin/python
+	$(BIN)/python benchmarks/tagging.py --peer-python $(PEERS)/bin/python --release '$(OUT)/$(RELEASE)'
+	$(BIN)/python benchmarks/jobs.py
 	$(BIN)/python benchmarks/limits.py
 
 bench-scale: install ## training's time and memory at one and ten times the size
@@ -137,14 +145,15 @@ bench-install: install ## install both distributions from a wheel and from git, 
 export: install ## write MODEL (en-pos by default) as a SavedModel
 	$(BIN)/casetag export '$(or $(MODEL),en-pos)' '$(OUT)/savedmodel'
 
-zoo: install $(PEERS)/bin/python ## train the shipped English models again
+zoo: install $(PEERS)/bin/python $(OUT)/$(RELEASE) ## train the shipped English models again, or ONLY= one
 	@# NLTK reads only a folder that nobody else can write.
 	mkdir -p '$(OUT)/nltk_data/corpora'
 	cp -RL $(addprefix $(PEERS)/lib/nltk_data/corpora/,masc_tagged state_union) '$(OUT)/nltk_data/corpora'
 	chmod -R go-w '$(OUT)/nltk_data'
-	NLTK_DATA='$(abspath $(OUT))/nltk_data' $(BIN)/python -m casetag.experiments.zoo --work '$(OUT)' \
-		$(PEERS)/lib/python3.11/site-packages/en_core_web_lg/en_core_web_lg-*
+	NLTK_DATA='$(abspath $(OUT))/nltk_data' $(BIN)/python -m recipes --work '$(OUT)/zoo' \
+		'$(OUT)/$(RELEASE)/casetag/zoo/weights/en' $(PEERS)/bin/python $(call option,--only,$(ONLY))
 
-accuracy: install $(PEERS)/bin/python ## score the shipped models beside spaCy; BERT=FOLDER adds a truecaser
+accuracy: install $(PEERS)/bin/python ## score the shipped models beside spaCy, on written text and on speech
 	@$(DATA) conll2000 treebank-sample
-	$(BIN)/python benchmarks/accuracy.py --peer-python $(PEERS)/bin/python $(call option,--bert,$(BERT))
+	$(BIN)/python benchmarks/accuracy.py --peer-python $(PEERS)/bin/python
+	$(BIN)/python benchmarks/speech.py --peer-python $(PEERS)/bin/python

@@ -1,4 +1,4 @@
-"""The shipped models' scores beside spaCy's large model and the `truecase` package. Writes results/accuracy.json.
+"""The shipped models' scores on written text, beside spaCy and the `truecase` package. Writes results/accuracy.json.
 
 Every system gets the same gold tokens, a sentence at a time: as written, lowercased and uppercased. A truecaser
 gets them lowercased only. Entities other than PER, LOC and ORG count as O.
@@ -13,15 +13,17 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
+import numpy as np
 import typer
 
 from casetag.api.evaluation import without_labels
-from casetag.api.tagger import load
+from casetag.api.tagger import Tagger, load
 from casetag.corpora.registry import load_corpus
 from casetag.files import write_json
-from casetag.metrics.scores import TASK_COUNTS, total
+from casetag.metrics.scores import Labels, total
 from casetag.provenance import environment
-from casetag.runtime.labels import by_folded
+from casetag.tasks import TASKS
+from casetag.tasks.truecase import by_folded
 from casetag.text import casing
 from casetag.text.sentence import Sentence
 
@@ -34,19 +36,20 @@ System = Callable[[Batch], Batch]
 class Test(NamedTuple):
     task: str
     corpus: str
-    column: str | None = None
+    #: The shipped models' name for the answers.
+    column: str
 
 
 TESTS = {
     "Penn tags, EWT": Test("pos", "ud-en-ewt", "xpos"),
     "Universal tags, EWT": Test("pos", "ud-en-ewt", "upos"),
-    "Penn tags, Treebank sample": Test("pos", "treebank-sample"),
-    "NER, UNER-EWT": Test("ner", "uner-en-ewt"),
-    "NER, WikiGold": Test("ner", "wikigold"),
-    "NER, WikiNEuRal": Test("ner", "wikineural-en"),
-    "truecasing, Wikipedia": Test("truecase", "wiki"),
-    "truecasing, EWT": Test("truecase", "ud-en-ewt"),
-    "truecasing, CoNLL-2000": Test("truecase", "conll2000"),
+    "Penn tags, Treebank sample": Test("pos", "treebank-sample", "xpos"),
+    "NER, UNER-EWT": Test("ner", "uner-en-ewt", "ner"),
+    "NER, WikiGold": Test("ner", "wikigold", "ner"),
+    "NER, WikiNEuRal": Test("ner", "wikineural-en", "ner"),
+    "truecasing, Wikipedia": Test("truecase", "wiki", "truecased"),
+    "truecasing, EWT": Test("truecase", "ud-en-ewt", "truecased"),
+    "truecasing, CoNLL-2000": Test("truecase", "conll2000", "truecased"),
 }
 #: WikiNEuRal's test set is large, and its first sentences are enough.
 MOST_SENTENCES = 2500
@@ -65,58 +68,71 @@ def most_frequent_form(train: Iterable[Sentence]) -> System:
 
 
 @contextmanager
-def peers(python: Path) -> Iterator[tuple[dict[str, str], Callable[[str, Batch], Batch]]]:
+def peers(python: Path) -> Iterator[tuple[dict[str, str], Callable[[str, str, Any], Any]]]:
     """The peers' versions, and a function that asks them."""
     script = Path(__file__).with_name("accuracy_peers.py")
     with subprocess.Popen([python, script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout is not None
         answers = map(json.loads, process.stdout)
 
-        def ask(task: str, batch: Batch) -> Any:
-            print(json.dumps({"task": task, "sentences": batch}), file=process.stdin, flush=True)
+        def ask(size: str, task: str, given: Any) -> Any:
+            print(json.dumps([size, task, given]), file=process.stdin, flush=True)
             return next(answers)
 
         yield next(answers), ask
 
 
+def _gold(test: Test, sentences: list[Sentence]) -> Labels:
+    gold = [sentence.tokens if test.task == "truecase" else sentence.tags for sentence in sentences]
+    return without_labels(gold, ["MISC"]) if test.task == "ner" else gold
+
+
 def score(system: System, test: Test, sentences: list[Sentence]) -> dict[str, float]:
     """The task's score in each casing."""
-    gold = [sentence.tokens if test.task == "truecase" else sentence.tags for sentence in sentences]
-    gold = without_labels(gold, ["MISC"]) if test.task == "ner" else gold
     casings = {"lowercased": casing.fold} if test.task == "truecase" else casing.TEST_CASINGS
     found = {name: system([list(map(change, one.tokens)) for one in sentences]) for name, change in casings.items()}
-    return {name: round(total(TASK_COUNTS[test.task](gold, labels)).f1, 2) for name, labels in found.items()}
+    counts = partial(TASKS[test.task].counts, _gold(test, sentences))
+    return {name: round(total(counts(labels)).f1, 2) for name, labels in found.items()}
+
+
+def calibration_error(tagger: Tagger, test: Test, sentences: list[Sentence]) -> float:
+    """On lowercased text, the mean gap in points between confidence and accuracy, over ten bins of confidence."""
+    batch = [list(map(casing.fold, sentence.tokens)) for sentence in sentences]
+    (found,) = tagger.predictions(batch, tagger.outputs([test.column]), confidence=True)
+    confidence = np.concatenate([one.confidence or [] for one in found])
+    is_right = np.concatenate([one.labels for one in found]) == np.concatenate(_gold(test, sentences))
+    gaps = np.bincount(np.minimum(confidence * 10, 9).astype(int), confidence - is_right)
+    return round(float(100 * np.abs(gaps).sum() / len(confidence)), 2)
 
 
 def main(
     split: Annotated[str, typer.Option(help="dev, to choose by; only test is recorded.")] = "test",
+    model: Annotated[list[str] | None, typer.Option(help="Models to score in place of the shipped ones.")] = None,
     peer_python: Annotated[Path | None, typer.Option(help="A Python that has the peers.")] = None,
-    bert: Annotated[Path | None, typer.Option(help="A truecaser of the bert preset, to score on Wikipedia.")] = None,
 ) -> None:
     """Score the shipped models."""
-    scores = {}
+    scores, taggers = {}, {name: load(name) for name in model or ("en", "en-large")}
     baseline = most_frequent_form([*load_corpus("wiki").train, *load_corpus("ud-en-ewt").train])
     with ExitStack() as stack:
         versions, ask = stack.enter_context(peers(peer_python)) if peer_python else ({}, None)
         for name, test in TESTS.items():
-            sentences = getattr(load_corpus(test.corpus, column=test.column), split)[:MOST_SENTENCES]
-            if not sentences:
+            corpus = load_corpus(test.corpus, column=test.column if name.endswith("tags, EWT") else None)
+            if not (sentences := getattr(corpus, split)[:MOST_SENTENCES]):
                 continue
-            systems: dict[str, System] = {
-                f"en-{test.task}": partial(load(f"en-{test.task}").predict, column=test.column)
-            }
-            if test.task == "truecase":
+            systems: dict[str, System] = {key: partial(one.predict, column=test.column) for key, one in taggers.items()}
+            if test.task == "truecase" and not model:
                 systems |= {"en-truecase-char": load("en-truecase-char").predict, "most frequent form": baseline}
-            if bert and test.corpus == "wiki":
-                systems["bert preset"] = load(bert).predict
-            if ask and test.column != "upos":
-                systems["truecase" if test.task == "truecase" else "spaCy lg"] = partial(ask, test.task)
+            if ask and test.task == "truecase":
+                systems["truecase"] = partial(ask, "sm", test.task)
+            elif ask and test.column != "upos":
+                systems |= {f"spaCy {size}": partial(ask, size, test.task) for size in ("sm", "lg")}
             scores[name] = {label: score(system, test, sentences) for label, system in systems.items()}
+            for label, tagger in taggers.items():
+                scores[name][label]["calibration error"] = calibration_error(tagger, test, sentences)
             for label, figures in scores[name].items():
                 print(f"{name:28}{label:20}", *(f"{key} {value:.2f}" for key, value in figures.items()), flush=True)
-    if split == "test":
-        trained = {"bert_history": load(bert).history} if bert else {}
-        write_json(RESULTS, {"scores": scores, "peers": versions, **trained, **environment()})
+    if split == "test" and not model:
+        write_json(RESULTS, {"scores": scores, "peers": versions, **environment()})
 
 
 if __name__ == "__main__":

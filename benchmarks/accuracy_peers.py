@@ -1,17 +1,19 @@
-"""The peers' side of accuracy.py, for a Python that has spaCy, `en_core_web_lg` and the `truecase` package.
+"""The peers' side of accuracy.py and speech.py, for a Python that has spaCy, its models and the `truecase` package.
 
-Reads {"task": ..., "sentences": [[token, ...], ...]} on each line, and answers with a line of labels.
+Reads [spaCy's size, a task, its input] on each line, and answers with a line of labels.
 """
 
 import json
 import sys
 from importlib.metadata import version
+from typing import Any
 
 import spacy
 import truecase
+from spacy.language import Language
 from spacy.tokens import Doc, Token
 
-#: spaCy has OntoNotes' types. The others, such as NORP and DATE, count as O.
+#: spaCy has OntoNotes' types. Against a corpus of names, the others, such as NORP and DATE, count as O.
 TYPES = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
 
 
@@ -19,19 +21,23 @@ def entity_tag(token: Token) -> str:
     return f"{token.ent_iob_}-{TYPES[token.ent_type_]}" if token.ent_type_ in TYPES else "O"
 
 
+def answer(nlp: Language, task: str, given: Any) -> Any:
+    """For `entities`, the spans of a raw text; for the other tasks, a label for each token of each sentence."""
+    if task == "truecase":
+        return [truecase.get_truecaser().get_true_case_from_tokens(tokens, "title") for tokens in given]
+    with nlp.select_pipes(enable=["tok2vec", "tagger"] if task == "pos" else ["ner"]):
+        if task == "entities":
+            return [[TYPES.get(one.label_, one.label_), one.start_char, one.end_char] for one in nlp(given).ents]
+        documents = nlp.pipe(Doc(nlp.vocab, words=tokens) for tokens in given)
+        return [[token.tag_ if task == "pos" else entity_tag(token) for token in doc] for doc in documents]
+
+
 def main() -> None:
-    nlp, truecaser = spacy.load("en_core_web_lg"), truecase.get_truecaser()
-    versions = {"spacy": version("spacy"), "en_core_web_lg": nlp.meta["version"], "truecase": version("truecase")}
-    print(json.dumps(versions), flush=True)
-    for job in map(json.loads, sys.stdin):
-        if job["task"] == "truecase":
-            answers = [truecaser.get_true_case_from_tokens(tokens, "title") for tokens in job["sentences"]]
-        else:
-            is_pos = job["task"] == "pos"
-            with nlp.select_pipes(enable=["tok2vec", "tagger"] if is_pos else ["ner"]):
-                documents = nlp.pipe(Doc(nlp.vocab, words=tokens) for tokens in job["sentences"])
-                answers = [[token.tag_ if is_pos else entity_tag(token) for token in doc] for doc in documents]
-        print(json.dumps(answers), flush=True)
+    models = {size: spacy.load(f"en_core_web_{size}") for size in ("sm", "lg")}
+    versions = {f"en_core_web_{size}": nlp.meta["version"] for size, nlp in models.items()}
+    print(json.dumps({"spacy": version("spacy"), **versions, "truecase": version("truecase")}), flush=True)
+    for size, task, given in map(json.loads, sys.stdin):
+        print(json.dumps(answer(models[size], task, given)), flush=True)
 
 
 if __name__ == "__main__":

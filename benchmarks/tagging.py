@@ -1,7 +1,8 @@
 """Tagging speed, start-up and memory beside spaCy's small model and NLTK. Writes results/tagging-speed.json.
 
 The text is the first 100,000 tokens of EWT's training set, with no sentence twice: as gold tokens for the POS taggers,
-and as raw text, written and lowercased, for `en` and for spaCy's tagger and NER. spaCy loads only those components.
+and as raw text, written and lowercased, for `en`, `en-large` and spaCy's tagger and NER; and lowercased with no
+marks, for `punctuate`, which gets each batch as one line. spaCy loads only those components.
 Each system runs in a fresh process on one thread, so its caches start cold. It answers one sentence, which ends its
 start-up, and then the rest in batches of 256, with every tag read back into Python. Speed is in CPU time, start-up in
 both wall and CPU time, and memory is the process's peak resident size (Linux only). The systems take turns for some
@@ -10,6 +11,7 @@ rounds, and each figure is the best round's.
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -23,6 +25,7 @@ import typer
 from casetag.corpora.registry import load_corpus
 from casetag.files import write_json
 from casetag.provenance import environment
+from casetag.text.marks import is_mark
 
 RESULTS = Path(__file__).parents[1] / "results" / "tagging-speed.json"
 WORKER = Path(__file__).with_name("tagging_worker.py")
@@ -36,6 +39,8 @@ class System(NamedTuple):
     python: str
     worker: str
     model: str
+    #: A folder that holds another version of casetag.
+    path: str = ""
 
 
 def unrepeated_text(tokens: int) -> dict[str, list[str]]:
@@ -52,7 +57,7 @@ def unrepeated_text(tokens: int) -> dict[str, list[str]]:
 def measure(system: System, file: Path, tokens: int) -> Figures:
     """One fresh process's figures."""
     command, start = [system.python, str(WORKER), system.worker, system.model, str(file)], time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD | {"PYTHONPATH": system.path}) as process:
         assert process.stdout is not None
         process.stdout.readline()
         waited, report = time.perf_counter() - start, process.stdout.read()
@@ -69,7 +74,7 @@ def measure(system: System, file: Path, tokens: int) -> Figures:
 
 
 def compare(systems: dict[str, System], sentences: Sequence[object], tokens: int, rounds: int) -> Figures:
-    """Each system's best figures, and casetag's divided by spaCy's. The first sentence is not among the `tokens`."""
+    """Each system's best figures, and each speed over spaCy's. The first sentence is not among the `tokens`."""
     with TemporaryDirectory() as folder:
         file = Path(folder, "sentences.jsonl")
         file.write_text("".join(json.dumps(sentence) + "\n" for sentence in sentences))
@@ -78,8 +83,8 @@ def compare(systems: dict[str, System], sentences: Sequence[object], tokens: int
         name: {key: (max if key == "tokens_per_second" else min)(run[name][key] for run in runs) for key in figures}
         for name, figures in runs[0].items()
     }
-    ratios = {key: round(value / best["spacy"][key], 2) for key, value in best["casetag"].items() if key != "version"}
-    return {**best, "casetag_over_spacy": ratios}
+    speeds = {name: figures["tokens_per_second"] for name, figures in best.items()}
+    return {name: figures | {"times_spacy": round(speeds[name] / speeds["spacy"], 2)} for name, figures in best.items()}
 
 
 def main(
@@ -88,6 +93,8 @@ def main(
     rounds: int = 3,
     pos_model: str = "en-pos",
     model: str = "en",
+    large_model: str = "en-large",
+    release: Annotated[str, typer.Option(help="A folder with the last release, to time its `en` too.")] = "",
     out: Path = RESULTS,
 ) -> None:
     """Measure, print and record."""
@@ -103,14 +110,19 @@ def main(
         "casetag": System(sys.executable, "casetag_text", model),
         "spacy": System(peer_python, "spacy_text", SPACY),
     }
+    others = {"large": System(sys.executable, "casetag_text", large_model)}
+    others |= {"release": System(sys.executable, "casetag_text", "en", release)} if release else {}
+    punctuators = pipelines | {"casetag": System(sys.executable, "casetag_marks", model)}
+    unmarked = [re.sub(r"[,.?!;:]+(?!\S)", "", line.lower()) for line in text]
     results = {
         "environment": environment(),
         "text": {"sentences": len(batch) - 1, "tokens": len(timed), "distinct_tokens": len(set(timed))},
-        "models": {"pos": pos_model, "raw_text": model, "spacy": SPACY},
+        "models": {"pos": pos_model, "raw_text": model, "large": large_model, "spacy": SPACY},
         "rounds": rounds,
         "pos": compare(taggers, batch, len(timed), rounds),
         "raw_text": compare(pipelines, list(text), len(timed), rounds),
-        "raw_text_lowercased": compare(pipelines, [line.lower() for line in text], len(timed), rounds),
+        "raw_text_lowercased": compare(pipelines | others, [line.lower() for line in text], len(timed), rounds),
+        "punctuate": compare(punctuators, unmarked, sum(not is_mark(token) for token in timed), rounds),
     }
     print(json.dumps(results, indent=1))
     write_json(out, results)

@@ -32,6 +32,13 @@ def casetag_text(model: str) -> Run:
     return lambda texts: (([token.xpos for token in doc], doc.entities, doc.truecased) for doc in pipe(texts))
 
 
+def casetag_marks(model: str) -> Run:
+    import casetag
+
+    punctuate = casetag.load(model).punctuate
+    return lambda texts: [punctuate(" ".join(texts))] * len(texts)
+
+
 def spacy_tokens(model: str) -> Run:
     import spacy
     from spacy.tokens import Doc
@@ -60,7 +67,8 @@ def nltk_tokens(model: str) -> Run:
     return lambda batch: map(tagger.tag, batch)
 
 
-SYSTEMS = {load.__name__: load for load in (casetag_tokens, casetag_text, spacy_tokens, spacy_text, nltk_tokens)}
+LOADERS = casetag_tokens, casetag_text, casetag_marks, spacy_tokens, spacy_text, nltk_tokens
+SYSTEMS = {load.__name__: load for load in LOADERS}
 
 
 def main(system: str, model: str, file: str) -> None:

@@ -50,8 +50,8 @@ def main(model: str = "en", picture: str | Path = PICTURE) -> None:
     with serving(model) as url, chromium() as browser:
         page = browser.new_page(viewport={"width": 920, "height": 400}, device_scale_factor=1.5)
         page.goto(url)
-        page.get_by_role("button", name="a transcript").click()
-        page.wait_for_selector("section:not([hidden]) :is(.token, #restored span)")
+        page.get_by_role("button", name="subtitles").click()
+        page.wait_for_selector(".turn")
         page.mouse.move(0, 0)
         page.screenshot(path=picture, full_page=True)
 

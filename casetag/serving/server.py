@@ -1,12 +1,8 @@
-"""The HTTP server: TensorFlow Serving's predict call, a route for raw text, and a page."""
+"""The HTTP server: TensorFlow Serving's predict call, routes for raw text and transcripts, and a page."""
 
-import base64
-import hashlib
 import json
-import re
 from collections.abc import Callable, Mapping
 from http import HTTPMethod
-from importlib.resources import files
 from itertools import product
 from typing import Any
 
@@ -15,14 +11,21 @@ from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from casetag import limits
 from casetag.api.tagger import Tagger
-from casetag.errors import CasetagError, InputError, LimitError
+from casetag.api.transcripts import parse_transcript, restore_transcript
+from casetag.errors import CasetagError, InputError, LimitError, check_choice
 from casetag.serving import rest
+from casetag.serving.page import page_and_policy
 from casetag.serving.queueing import Queue
+from casetag.transcripts.fields import FieldError
 
 Json = dict[str, Any]
 
 _READING = ["GET", "HEAD"]
+#: What each route takes beside `text`, and of which type.
+_TAG_OPTIONS = {"keep_capitals": bool}
+_RESTORE_OPTIONS = {**_TAG_OPTIONS, "punctuate": bool, "entities": str, "format": str, "field": str, "name": str}
 
 
 def _json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -41,22 +44,28 @@ def _parse(body: bytes) -> Json:
     return request
 
 
+def _text_and_options(request: Json, types: Mapping[str, type]) -> tuple[str, Json]:
+    options = dict(request)
+    if not isinstance(text := options.pop("text", None), str):
+        raise InputError(f'the request must be {{"text": "..."}}, and may have {", ".join(types)}')
+    for name, value in options.items():
+        check_choice("option", name, types)
+        if not isinstance(value, types[name]):
+            raise InputError(f"{name} must be {'true or false' if types[name] is bool else 'a string'}")
+    return text, options
+
+
 def _tag_text(tagger: Tagger, request: Json) -> Json:
-    if not isinstance(request.get("text"), str) or not request.keys() <= {"text", "keep_capitals"}:
-        raise InputError('the request must be {"text": "..."}, with keep_capitals as its only option')
-    if not isinstance(keep_capitals := request.get("keep_capitals", True), bool):
-        raise InputError("keep_capitals must be true or false")
-    return tagger(request["text"], keep_capitals=keep_capitals).to_json()
+    text, options = _text_and_options(request, _TAG_OPTIONS)
+    return tagger(text, **options).to_json()
 
 
-def _page_policy(page: str) -> str:
-    """Lets the browser run the page's own script and style, and load nothing."""
-
-    def source(element: str) -> str:
-        (content,) = re.findall(f"<{element}>(.*?)</{element}>", page, re.DOTALL)
-        return f"{element}-src 'sha256-{base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}'"
-
-    return f"default-src 'none'; connect-src 'self'; img-src data:; {source('script')}; {source('style')}"
+def _restore(tagger: Tagger, request: Json) -> Json:
+    text, options = _text_and_options(request, _RESTORE_OPTIONS)
+    if (entities := options.pop("entities", tagger.entities)) != tagger.entities:
+        tagger = tagger.with_entities(entities)
+    transcript = parse_transcript(text, **{name: options.pop(name, None) for name in ("format", "field", "name")})
+    return restore_transcript(tagger, transcript, **options).to_json()
 
 
 async def _check_version(request: Request) -> None:
@@ -66,6 +75,8 @@ async def _check_version(request: Request) -> None:
 async def _error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _json({"error": error.detail}, error.status_code, error.headers)
+    if isinstance(error, FieldError):
+        return _json({"error": str(error), "fields": error.fields}, 400)
     if isinstance(error, CasetagError | ClientDisconnect):
         return _json({"error": str(error)}, 413 if isinstance(error, LimitError) else 400)
     return _json({"error": "the server failed; its log has the cause"}, 500)
@@ -84,8 +95,7 @@ def create_app(tagger: Tagger, name: str) -> FastAPI:
     errors = dict.fromkeys((CasetagError, HTTPException, ClientDisconnect, Exception), _error)
     # FastAPI's own documentation pages load their scripts from the internet.
     app, queue = FastAPI(openapi_url=None, exception_handlers=errors), Queue()
-    page = (files("casetag.serving") / "page.html").read_text(encoding="utf-8")
-    policy = _page_policy(page)
+    page, policy = page_and_policy()
     tagger("Builds the back end now, so that the first client need not wait.")
 
     async def answer(request: Request, respond: Callable[[Tagger, Json], Json]) -> Response:
@@ -112,9 +122,15 @@ def create_app(tagger: Tagger, name: str) -> FastAPI:
     async def tag(request: Request) -> Response:
         return await answer(request, _tag_text)
 
+    @app.post("/restore")
+    async def restore(request: Request) -> Response:
+        return await answer(request, _restore)
+
     @app.api_route("/health", methods=_READING)
     async def health() -> Response:
-        return _json({"status": "ok", "model": name, "columns": tagger.columns})
+        can = {"can_punctuate": tagger.can_punctuate, "has_further_entities": bool(tagger.model.further_entities)}
+        about = {"model": name, "columns": tagger.columns, **can, "max_request_bytes": limits.REQUEST_BYTES}
+        return _json({"status": "ok", **about})
 
     @app.api_route("/", methods=_READING)
     async def home() -> Response:

@@ -26,9 +26,11 @@ class Shipped:
 CHARACTER_TRUECASER = "en-truecase-char"
 
 SHIPPED = {
-    "en": Shipped("English tags, entities and capitals in one call", "en"),
-    "en-pos": Shipped("English Penn and Universal tags", "en", ("xpos", "upos")),
-    "en-ner": Shipped("English people, places and organisations", "en", ("ner",)),
-    "en-truecase": Shipped("English capitals", "en", ("truecased",)),
+    "en": Shipped("English punctuation, capitals, tags and entities in one call", "en"),
+    "en-large": Shipped("the same from a transformer: more accurate, and slower", "en-large"),
+    # Each keeps the head for marks, which finds the sentences of run-on text.
+    "en-pos": Shipped("English Penn and Universal tags", "en", ("xpos", "upos", "marks")),
+    "en-ner": Shipped("English people, places and organisations", "en", ("ner", "marks", "entities")),
+    "en-truecase": Shipped("English capitals", "en", ("truecased", "marks")),
     CHARACTER_TRUECASER: Shipped("the casing paper's character truecaser, trained on Wikipedia", CHARACTER_TRUECASER),
 }
