@@ -57,7 +57,9 @@ def unrepeated_text(tokens: int) -> dict[str, list[str]]:
 def measure(system: System, file: Path, tokens: int) -> Figures:
     """One fresh process's figures."""
     command, start = [system.python, str(WORKER), system.worker, system.model, str(file)], time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD | {"PYTHONPATH": system.path}) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD | {"PYTHONPATH": system.path}
+    ) as process:
         assert process.stdout is not None
         process.stdout.readline()
         waited, report = time.perf_counter() - start, process.stdout.read()

@@ -9,7 +9,7 @@ import typer
 
 from casetag import load
 from casetag.corpora.registry import load_corpus
-from casetag.experiments.runs import Runs, Training
+from casetag.experiments.runs import trained
 from casetag.runtime.folder import save_model
 from casetag.runtime.model import Model
 from casetag.zoo.presets import preset_settings
@@ -23,8 +23,7 @@ MODELS = (CHARACTER_TRUECASER, "en-large", "en")
 
 def _character_truecaser(work: Path) -> Model:
     wiki, settings = load_corpus("wiki"), preset_settings("paper-truecase", "truecase", "cpu")
-    runs = Runs(work / "runs").trained({CHARACTER_TRUECASER: Training(settings, wiki.train, wiki.dev)})
-    return runs[CHARACTER_TRUECASER].model
+    return trained({CHARACTER_TRUECASER: (settings, wiki)}, work / "runs", jobs=1)[CHARACTER_TRUECASER].model
 
 
 def _with_spellings(model: Model, first: Model) -> Model:

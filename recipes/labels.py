@@ -22,8 +22,12 @@ _THREE_TYPES = {
 _SURE_TAG, _SURE_NAME = 0.9, 0.8
 _PLACE_SLOTS = frozenset(["city", "state", "country", "geographic_poi"])
 _WORK_SLOTS = frozenset(["object_name", "movie_name", "album", "track"])
-_OTHER_NAME_SLOTS = frozenset(["artist", "playlist", "entity_name", "location_name", "restaurant_name", "service", "poi"])
-_ASKING = frozenset("what will is can how when where which are could does do would".split())
+_OTHER_NAME_SLOTS = frozenset(
+    ["artist", "playlist", "entity_name", "location_name", "restaurant_name", "service", "poi"]
+)
+_ASKING = {"what", "will", "is", "can", "how", "when", "where", "which", "are", "could", "does", "do", "would"}
+    ["what", "will", "is", "can", "how", "when", "where", "which", "are", "could", "does", "do", "would"]
+)
 
 #: A tagger's labels for a sentence, and the probability of each.
 Guess = tuple[list[str], list[float]]
@@ -52,7 +56,7 @@ def further_types(found: Found, names: Sequence[str], tokens: Sequence[str] = ()
 
 
 def model_labelled(tokens: list[str], guesses: Sequence[Guess], found: Found | None) -> Sentence:
-    """Well-written text with the first `en`'s tags and names where it is sure or spaCy agrees, and spaCy's other types."""
+    """Well-written text with the first `en`'s labels where it is sure or spaCy agrees, and spaCy's other types."""
     xpos, upos = ([tag if sure >= _SURE_TAG else "" for tag, sure in zip(*one, strict=True)] for one in guesses[:2])
     (tags, sureness), second = guesses[2], three_types(found or [], len(tokens))
     names = [

@@ -40,7 +40,9 @@ SETTINGS = preset_settings("bert", "pos").change(
 _SMALL_SOURCES = {"state-union": 10, "snips": 12, "tweets": 25}
 ROUNDS = (
     Round({"earnings22": 190, "rev16": 35, "qmsum": 50, "masc": 70, "ewt": 150, **_SMALL_SOURCES}, {}),
-    Round({"earnings22": 120, "rev16": 40, "qmsum": 30, "masc": 40, "ewt": 130, "wikipedia": 240, **_SMALL_SOURCES}, {}),
+    Round(
+        {"earnings22": 120, "rev16": 40, "qmsum": 30, "masc": 40, "ewt": 130, "wikipedia": 240, **_SMALL_SOURCES}, {}
+    ),
     Round(
         {"earnings22": 260, "rev16": 110, "qmsum": 40, "masc": 70, "ewt": 300, "wikipedia": 500, **_SMALL_SOURCES},
         {"decay": "linear"},

@@ -18,7 +18,7 @@ CASE = "truecased"
 #: punctuation can be trusted.
 _INHERENT, CAREFUL = "inherent", "careful"
 _PASSAGE_TOKENS = 500
-_UNSPOKEN = "\"()[]{}`—–"
+_UNSPOKEN = '"()[]{}`—–'
 _QUERY_TAGS = frozenset(["ADJ", "NOUN", "PROPN", "ADP", "NUM", "DET"])
 
 

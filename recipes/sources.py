@@ -25,7 +25,7 @@ _COMMONPLACE_TOKENS = 6
 
 
 class Sources:
-    """Gives a source's sentences by its name in `mixture.STYLES`, or `NAME-dev`. Several processes may share the folder.
+    """A source's sentences, by its name in `mixture.STYLES` or as `NAME-dev`. Processes may share the folder.
 
     Args:
         folder: Where the labelled text is kept.
@@ -44,7 +44,9 @@ class Sources:
                 logger.info("labelling %s", name)
                 rows = [json.dumps([one.tokens, one.columns]) + "\n" for one in self._label(name)]
                 write_text(file, "".join(rows))
-        return [Sentence(tokens, columns=columns) for tokens, columns in map(json.loads, file.read_bytes().splitlines())]
+        return [
+            Sentence(tokens, columns=columns) for tokens, columns in map(json.loads, file.read_bytes().splitlines())
+        ]
 
     @cached_property
     def inside(self) -> Counter[str]:
@@ -87,7 +89,9 @@ class Sources:
 
     def _spacy(self, batch: list[list[str]]) -> list[labels.Found]:
         command = [self._spacy_python, "-P", Path(__file__).with_name("spacy_worker.py")]
-        done = subprocess.run(command, input="\n".join(map(json.dumps, batch)), stdout=subprocess.PIPE, text=True, check=True)
+        done = subprocess.run(
+            command, input="\n".join(map(json.dumps, batch)), stdout=subprocess.PIPE, text=True, check=True
+        )
         return list(map(json.loads, done.stdout.splitlines()))
 
 

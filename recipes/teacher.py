@@ -50,7 +50,9 @@ class Teacher:
         names = read_json(folder / "config.json")["id2label"]
         output = Output(head, tuple(names[str(at)] for at in range(len(names))), "iob2")
         settings = preset_settings("bert", "ner").change(heads=[head], casing="cased", scheme="iob2")
-        featurizer = Featurizer(settings.features, {}, {}, {"bert": FineTunedBert(bert.settings(), FineTuned(bert).layer)})
+        featurizer = Featurizer(
+            settings.features, {}, {}, {"bert": FineTunedBert(bert.settings(), FineTuned(bert).layer)}
+        )
         weights = {"bert_encoder": bert.weights or [], layer_name(head, "scores"): classifier}
         self._tagger = Tagger.from_model(Model(settings, featurizer, (output,), weights, "int8"))
 

@@ -123,10 +123,3 @@ def _cut(passages: list[_Passage], scores: Scores, *, adding: bool) -> Iterator[
         for start, end in pairwise([0, *sentence_ends(missing, forms)]):
             added = [(offsets[at][1], missing[at]) for at in range(start, end) if at in missing] if adding else ()
             yield passage._replace(offsets=offsets[start:end], forms=forms[start:end], marks=added)
-
-
-label = labelling.label  # Until its last users have moved.
-
-
-def label_tokens(engine, *arguments, **options):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN002, ANN003, ANN201
-    return [[one.labels for one in found] for found in label(engine.tagger, *arguments, **options)]

@@ -157,6 +157,3 @@ def keras_dataset(
             labels = to_example(sentence, settings).columns if has_labels(sentence, settings) else {}
             examples.append(Sentence(list(to_units(tokens, settings)), columns=labels))
     return Pipeline(examples, replace(tagger.model, settings=settings)).for_keras(training=training)
-
-
-fit_bundle = fit_model

@@ -97,6 +97,3 @@ def open_model(source: Source, *, precision: str | None = None) -> Model:
     if shipped and shipped.heads:
         model = _only_heads(model, shipped.heads)
     return replace(model, precision=precision or model.precision)
-
-
-untrained_bundle, open_bundle = untrained_model, open_model

@@ -127,13 +127,13 @@ def _with_unlabelled(
     tagger: "Tagger", train: Sequence[Sentence], dev: Sequence[Sentence] | None, file: Path, encoding: str | None
 ) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
     """The training text with a file's, and a dev set that is all labelled."""
-    from casetag.corpora.raw_text import read_raw_text
+    from casetag.corpora.reading import iter_read
     from casetag.corpora.spool import hold_out, spool
 
     if tasks := [head.task for head in tagger.settings.heads if TASKS[head.task].learns_from_text]:
         raise SettingsError(f"the task {tasks[0]} would take --unlabelled text as well written, and learn from it so")
     train, dev = (train, dev) if dev else hold_out(train, seed=tagger.settings.training.seed)
-    return spool(chain(train, read_raw_text(file, encoding=encoding))), dev
+    return spool(chain(train, iter_read(file, format="text", labelled=False, encoding=encoding))), dev
 
 
 def _check_writable(folder: Path) -> None:

@@ -110,7 +110,3 @@ def weighted_f1(gold: Labels, predicted: Labels) -> float:
     # Not scikit-learn's, which casetag-lite lacks; a test holds the two together.
     by_label = token_counts_by_label(gold, predicted).values()
     return sum(counts.f1 * counts.gold for counts in by_label) / max(total(by_label).gold, 1)
-
-
-#: The counts behind each task's main score: accuracy, span F1 and word F1.
-TASK_COUNTS = {"pos": token_counts, "ner": span_counts, "truecase": capital_counts}

@@ -188,6 +188,3 @@ def load_model(path: PathLike, restore: RestoreContextual) -> Model:
     except (ValueError, LookupError, TypeError, AttributeError, OSError, SafetensorError) as error:
         cause = error if isinstance(error, CasetagError) else repr(error)
         raise ModelError(f"the model {folder} is damaged: {cause}") from None
-
-
-save_bundle, load_bundle = save_model, load_model

@@ -11,18 +11,11 @@ from numpy.typing import NDArray
 
 from casetag.errors import InputError
 from casetag.tasks import TASKS, Task
-from casetag.tasks.pos import UNIVERSAL_TAGS as UNIVERSAL_TAGS
-from casetag.tasks.truecase import CASE_LABELS as CASE_LABELS
-from casetag.tasks.truecase import apply_case as apply_case
-from casetag.tasks.truecase import by_folded as by_folded
-from casetag.tasks.truecase import case_label as case_label
 from casetag.text import casing, spans
 from casetag.text.sentence import Sentence
 from casetag.zoo.settings import Head, Settings
 
 T = TypeVar("T")
-
-learn_forms = TASKS["truecase"].learn_forms
 
 
 def to_units(tokens: Sequence[str], settings: Settings) -> Sequence[str]:

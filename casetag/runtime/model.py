@@ -98,23 +98,3 @@ class Model(ReleasedModel):
         if not self.has_crf(output.head):
             return output.constraints()
         return Chain(*self.weights[layer_name(output.head, "decoder")]).within(output.constraints())
-
-
-# Until their last users have moved to `Model`:
-Blueprint = Model
-
-
-class _Neural(type):
-    def __call__(cls, model: Model, weights: Weights, precision: str = "float32") -> Model:
-        return replace(model, weights=weights, precision=precision)
-
-    def __instancecheck__(cls, model: Any) -> bool:
-        return model.baseline is None
-
-
-NeuralModel: Any = _Neural("NeuralModel", (), {})
-BaselineModel: Any = type("_", (type,), {"__call__": lambda _, s, o, b: Model.of_baseline(s, o[0], b)})("_", (), {})
-_FIELDS = ("tokenizer", "truecaser", "spellings", "known_words", "history")
-Bundle: Any = type("_", (type,), {"__call__": lambda _, m, *r: replace(m, **dict(zip(_FIELDS, r, strict=False)))})(
-    "_", (), {}
-)

@@ -112,8 +112,3 @@ def predict(
         for found, output, scores in zip(predictions, outputs, score(model, scorer, group, outputs), strict=True):
             found += decode(model, output, group, scores, confidence=confidence)
     return predictions
-
-
-def predict_baseline(model: Model, batch: Batch) -> list[Prediction]:
-    """Until its last users have moved to `predict`."""
-    return predict(model, BaselineScorer(model), batch, model.outputs)[0]

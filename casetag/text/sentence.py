@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from casetag.errors import InputError, check_choice
 
-TASKS = ("pos", "ner", "truecase", "punctuate")
 DEFAULT_COLUMN = "tags"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from casetag.corpora.flavors import get_flavor
-from casetag.corpora.raw_text import read_raw_text
+from casetag.corpora.reading import iter_read
 from casetag.corpora.spool import spool
 from casetag.errors import InputError, SettingsError
 from casetag.features.featurizer import Featurizer
@@ -59,7 +59,8 @@ def _static_vectors(kind: str, source: str | None, examples: Sequence[Sentence],
     action, _, file = (source or "").partition(":")
     if kind != "word2vec" or action != _TRAIN:
         return load_vectors(kind, source)
-    return train_word2vec((sentence.tokens for sentence in (read_raw_text(file) if file else examples)), seed=seed)
+    text = iter_read(file, format="text", labelled=False) if file else examples
+    return train_word2vec((sentence.tokens for sentence in text), seed=seed)
 
 
 def _report_coverage(kind: str, table: VectorTable, counts: Counter[str]) -> None:
@@ -139,6 +140,3 @@ def new_model(
         known = [part for part in _HEAD_PARTS if layer_name(old.head, part) in start.weights]
         weights |= {layer_name(head, part): start.weights[layer_name(old.head, part)] for part in known}
     return Model(settings, start.featurizer, (), weights).with_outputs(*outputs)
-
-
-draw_blueprint = new_model

@@ -20,7 +20,8 @@ SEEDS = [
     b'Title\nSentence #,Word,POS,Tag\n1,"""",X,O\n,",",Y,O\n2,NA,Z,B-ORG\n',
     b'{"tokens": ["Ada", 1.5], "tags": ["B-PER", "O"]}\n',
     b"We met in Oslo .\tWe met .\nIt was cold .\tIt was .\n",
-    b'[\n{"text": "Ada left",\n"label": [[0, 3, "PER"]]},\n["Bo", {"entities": [{"start": 0, "end": 2, "label": "X"}]}]]',
+    b'[\n{"text": "Ada left",\n"label": [[0, 3, "PER"]]},\n'
+    b'["Bo", {"entities": [{"start": 0, "end": 2, "label": "X"}]}]]',
     b'[[{"id": 1, "text": "Ada", "ner": "S-PER"}], {"text": "a", "tokens": [{"start": 0, "end": 1}], "ents": []}]',
     b"tokens,tags\n\"['Ada' 'left']\",\"['B_PER', 'O']\"\n",
     b"\"['Ada', 'left']\",\"['NNP', 'VBD']\",\"['PER', 'O']\"\n",

@@ -1,4 +1,4 @@
-"""The private parts of Keras and TensorFlow that we rely on. After an upgrade, a failure here names the one that went."""
+"""The private parts of Keras and TensorFlow that we rely on. After an upgrade, a failure names the one that went."""
 
 import ast
 from pathlib import Path

@@ -1,7 +1,7 @@
 import pytest
 
-from recipes import teacher
 from casetag.text.sentence import Sentence
+from recipes import teacher
 
 TEXT = [Sentence(line.split()) for line in ("Ann ran", "we met Bo", "Oslo is cold", "it rained")]
 
@@ -23,15 +23,13 @@ def asked(monkeypatch, tmp_path):
                 yield {"tokens": sentence.tokens, "tags": tags, "confidence": confidence, "source": source}
 
     monkeypatch.setattr(teacher, "Teacher", Capitals)
-    monkeypatch.setattr(teacher, "free_text", lambda: {"web": TEXT})
     monkeypatch.setenv("CASETAG_CACHE", str(tmp_path))
     return asked
 
 
-def test_a_larger_budget_labels_only_what_is_new(asked):
-    some, every = teacher.model_labelled(6), teacher.model_labelled(100)
-    assert 4 <= sum(map(len, some)) <= 6
-    assert every[: len(some)] == some
+def test_more_text_labels_only_what_is_new(asked):
+    some, every = teacher.model_labelled("web", TEXT[:2]), teacher.model_labelled("web", TEXT)
+    assert every[:2] == some
     assert Sentence(["Ann", "ran"], ["B-PER", "O"], column="ner") in every
     assert (len(asked), len(every)) == (3, 4)
     assert Sentence(["it", "rained"], ["O", "O"], column="ner") in every

@@ -1,5 +1,5 @@
-from recipes.text import clean, interleave, respell
 from casetag.text.sentence import Sentence
+from recipes.text import clean, respell
 
 
 def sentences(*lines):
@@ -23,10 +23,3 @@ def test_repeats_and_carelessly_cased_text_are_dropped():
     good = sentences("Ann works at Dell .")
     bad = sentences("ann works here", "Now i work at dell", "ANN WAS HERE", "To : 1 2", "We don ’ t go", "Hi Ann", "")
     assert clean({"first": good + bad, "second": good}, held_out=[]) == {"first": good, "second": []}
-
-
-def test_a_prefix_is_a_fair_mix_and_the_order_survives_a_removal():
-    sources = {name: sentences(*(f"{name} {n}" for n in range(size))) for name, size in (("a", 900), ("b", 300))}
-    mix = interleave(sources)
-    assert 35 <= [source for source, _ in mix[:200]].count("b") <= 65
-    assert interleave({"b": sources["b"]}) == [pair for pair in mix if pair[0] == "b"]

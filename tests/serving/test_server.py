@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import casetag
+from casetag import parse_transcript, restore_transcript
 from casetag.limits import REQUEST_BYTES, SENTENCE_TOKENS
 from casetag.serving import rest
 from tests.runtime.support import SENTENCES, WORDS
@@ -76,8 +77,27 @@ def test_raw_text_gets_the_library_s_document(client, tagger, text, keep):
     assert found.json() == json.loads(json.dumps(tagger(text, keep_capitals=keep).to_json()))
 
 
+@pytest.mark.parametrize("punctuate", [False, True])
+@pytest.mark.parametrize("entities", ["names", "all"])
+def test_a_transcript_is_restored_as_in_python(client, tagger, punctuate, entities):
+    text = "1\r\n00:00:01,000 --> 00:00:02,000\r\n<i>met sarah</i> in\r\nnew york\r\n"
+    found = client.post("/restore", json={"text": text, "punctuate": punctuate, "entities": entities}).json()
+    wanted = restore_transcript(tagger.with_entities(entities), parse_transcript(text), punctuate=punctuate)
+    assert found == wanted.to_json()
+    assert (found["format"], found["turns"][0]["start_time"]) == ("srt", 1.0)
+
+
+def test_a_table_s_error_lists_the_fields_with_text(client):
+    request = {"text": "id,said\n1,met sarah there\n2,she left early\n", "name": "calls.csv"}
+    refusal = client.post("/restore", json=request)
+    assert (refusal.status_code, refusal.json()["fields"]) == (400, ["said"])
+    assert client.post("/restore", json=request | {"field": "said"}).json()["content"].lower() == request["text"]
+
+
 def test_health_and_status(client, tagger):
-    assert client.get("/health").json() == {"status": "ok", "model": "tiny", "columns": tagger.columns}
+    released = {"status": "ok", "model": "tiny", "columns": tagger.columns}
+    added = {"can_punctuate": True, "has_further_entities": True, "max_request_bytes": 2_000_000}
+    assert client.get("/health").json() == released | added
     assert client.get("/v1/models/casetag").json()["model_version_status"][0]["state"] == "AVAILABLE"
 
 
@@ -121,7 +141,11 @@ def test_a_body_that_is_no_request_gets_400(client, path, body):
         (PREDICT, {"inputs": ROWS, "signature_name": ["x"]}, "serving_default or"),
         (PREDICT, {"inputs": ROWS, "signature_name": "split_on_whitespace"}, "one string for each"),
         ("/tag", {"text": ["a"]}, '"text"'),
-        ("/tag", {"text": "a", "keep_capital": False}, "only option"),
+        ("/tag", {"text": "a", "keep_capital": False}, "keep_capitals"),
+        ("/restore", {"text": "a", "punctuate": 1}, "true or false"),
+        ("/restore", {"text": "a", "field": 1}, "a string"),
+        ("/restore", {"text": "a", "entities": "some"}, "names, all"),
+        ("/restore", {"text": "a", "format": "doc"}, "vtt"),
         ("/tag", {"text": "a", "keep_capitals": "no"}, "true or false"),
     ],
 )
@@ -139,7 +163,7 @@ _values = st.recursive(
 )
 
 
-@given(body=st.dictionaries(_keys, _values, max_size=2), path=st.sampled_from([PREDICT, "/tag"]))
+@given(body=st.dictionaries(_keys, _values, max_size=2), path=st.sampled_from([PREDICT, "/tag", "/restore"]))
 def test_no_json_makes_it_fail(client, body, path):
     assert client.post(path, json=body).status_code in (200, 400)
 

@@ -51,7 +51,8 @@ def untrained(tiny_bert, family, **values):
 def test_it_scores_as_keras_does_and_the_same_in_any_batch(tiny_bert, family, values):
     model, in_keras = untrained(tiny_bert, family, **values)
     (expected,) = in_keras.scores(SENTENCES, model.outputs)
-    assert isinstance(exact := scorer_for(model), OnnxScorer)
+    exact = scorer_for(model)
+    assert isinstance(exact, OnnxScorer)
     np.testing.assert_allclose(exact.scores(SENTENCES, model.outputs)[0], expected, atol=1e-4)
     rounded = replace(model, precision="int8")
     (together,) = OnnxScorer(rounded).scores(SENTENCES, model.outputs)
