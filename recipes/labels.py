@@ -26,8 +26,6 @@ _OTHER_NAME_SLOTS = frozenset(
     ["artist", "playlist", "entity_name", "location_name", "restaurant_name", "service", "poi"]
 )
 _ASKING = {"what", "will", "is", "can", "how", "when", "where", "which", "are", "could", "does", "do", "would"}
-    ["what", "will", "is", "can", "how", "when", "where", "which", "are", "could", "does", "do", "would"]
-)
 
 #: A tagger's labels for a sentence, and the probability of each.
 Guess = tuple[list[str], list[float]]
