@@ -133,6 +133,13 @@ bench-scale: install ## training's time and memory at one and ten times the size
 	@$(DATA) conll2000
 	$(BIN)/python benchmarks/streaming.py
 
+bench-defaults: install ## the comparison by which the default settings were chosen
+	$(BIN)/python benchmarks/defaults.py
+
+bench-paper: install ## time, memory and disk for the paper's ELMo model at full size
+	@$(DATA) conll2000
+	$(BIN)/python benchmarks/paper_sizes.py
+
 bench-tokenizer: install ## score the tokenizers
 	@$(DATA) ud-en-ewt idn-1
 	$(BIN)/python benchmarks/tokenizer.py

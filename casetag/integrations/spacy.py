@@ -69,13 +69,16 @@ class Component:
 
     Args:
         model: A zoo name or a model folder. It is loaded at the first call.
+        entities: "names", or "all" for dates, amounts and the other types too.
         words: Words and phrases that are always spelt as given, as in `Tagger.with_words`.
         keep_capitals: Whether the capitals of a line in mixed case stay.
     """
 
-    def __init__(self, model: str, *, words: Sequence[str] = (), keep_capitals: bool = True) -> None:
+    def __init__(
+        self, model: str, *, entities: str = "names", words: Sequence[str] = (), keep_capitals: bool = True
+    ) -> None:
         self.model = model if model in SHIPPED else str(Path(model).absolute())
-        self.words, self.keep_capitals = words, keep_capitals
+        self.entities, self.words, self.keep_capitals = entities, words, keep_capitals
         Doc.set_extension("truecased", default=None, force=True)
         for part in (Span, Token):
             part.set_extension("truecased", getter=_truecased, force=True)
@@ -84,7 +87,7 @@ class Component:
     @cached_property
     def tagger(self) -> "casetag.Tagger":
         """The loaded model."""
-        tagger = casetag.load(self.model)
+        tagger = casetag.load(self.model, entities=self.entities)
         return tagger.with_words(self.words) if self.words else tagger
 
     def __call__(self, doc: Doc) -> Doc:
@@ -128,9 +131,11 @@ class Component:
 
 @Language.factory(  # type: ignore[untyped-decorator]
     "casetag",
-    default_config={"model": "en", "words": [], "keep_capitals": True},
+    default_config={"model": "en", "entities": "names", "words": [], "keep_capitals": True},
     assigns=["token.tag", "token.pos", "token.is_sent_start", "doc.ents", "doc._.truecased"],
 )
-def make_component(nlp: Language, name: str, model: str, words: list[str], keep_capitals: bool) -> Component:
+def make_component(
+    nlp: Language, name: str, model: str, entities: str, words: list[str], keep_capitals: bool
+) -> Component:
     """The factory behind `nlp.add_pipe("casetag", config={...})`. `Component` describes the settings."""
-    return Component(model, words=words, keep_capitals=keep_capitals)
+    return Component(model, entities=entities, words=words, keep_capitals=keep_capitals)

@@ -1,4 +1,7 @@
-"""Protocol Buffers' wire format, for the few messages that casetag writes."""
+"""Protocol Buffers' wire format, for the few messages that casetag writes.
+
+Not the `onnx` package: importing it takes longer than all the rest of a tagger's start-up.
+"""
 
 import struct
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,8 +1,12 @@
 """Taggers in other processes, and in pandas."""
 
 import pickle
+import re
 import shutil
+import subprocess
+import sys
 from copy import copy
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -35,6 +39,19 @@ def test_a_pickle_refuses_another_model_in_its_folder(tmp_path):
 
 def test_an_untrained_tagger_pickles_as_its_settings():
     assert pickle.loads(pickle.dumps(casetag.Tagger("ner", epochs=2))).settings.training.epochs == 2
+
+
+def test_the_manual_s_dask_job_loads_one_model_in_each_worker(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "integrations.md").read_text()
+    check = """
+        from casetag.api.tagger import _open_once
+        client.gather(client.map(en.punctuate, [f"call {number} went well" for number in range(40)]))
+        print(sorted(client.run(lambda: _open_once.cache_info().misses).values()))
+    """
+    (tmp_path / "job.py").write_text(re.search(r"```python manual\n(.*?)```", manual, re.DOTALL)[1] + check)
+    done = subprocess.run([sys.executable, "job.py"], cwd=tmp_path, capture_output=True, text=True, check=True)
+    calls = ["so i met sarah in austin did you see her", "thanks for joining us"]
+    assert done.stdout.splitlines() == [str(list(map(casetag.load("en").punctuate, calls))), "[1, 1]"]
 
 
 def test_missing_values_go_through():
