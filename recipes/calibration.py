@@ -23,7 +23,7 @@ from recipes.sources import Sources
 
 logger = logging.getLogger(__name__)
 
-_TEMPERATURES = np.geomspace(0.6, 2.0, 25).tolist()
+_TEMPERATURES: list[float] = np.geomspace(0.6, 2.0, 25).tolist()
 _SHIFTS = np.linspace(-0.6, 0.9, 11).tolist()
 _UNKNOWN = -1
 

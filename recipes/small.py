@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from casetag import Tagger
 from casetag.runtime.model import Model
@@ -21,7 +22,7 @@ HEADS = (
     Head("punctuate", "marks", "softmax", weight=2.0),
     Head("ner", "entities", "softmax", weight=0.7),
 )
-_EVERY_ROUND = {"heads": HEADS, "language": "english", "epochs": 1, "rate_decay": 0.0, "dropout": 0.2}
+_EVERY_ROUND: dict[str, Any] = {"heads": HEADS, "language": "english", "epochs": 1, "rate_decay": 0.0, "dropout": 0.2}
 _MOSTLY_LOWERCASE = (0.22, 0.74, 0.01, 0.03)
 
 _SMALL_SOURCES = {"state-union": 100, "snips": 80, "tweets": 80}

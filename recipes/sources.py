@@ -88,7 +88,7 @@ class Sources:
             yield sentence.with_tags(labels.further_types(found, sentence.columns["ner"], sentence.tokens), "entities")
 
     def _spacy(self, batch: list[list[str]]) -> list[labels.Found]:
-        command = [self._spacy_python, "-P", Path(__file__).with_name("spacy_worker.py")]
+        command: list[str | Path] = [self._spacy_python, "-P", Path(__file__).with_name("spacy_worker.py")]
         done = subprocess.run(
             command, input="\n".join(map(json.dumps, batch)), stdout=subprocess.PIPE, text=True, check=True
         )

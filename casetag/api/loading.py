@@ -23,7 +23,7 @@ PRECISIONS = ("float32", "int8")
 class Origin(NamedTuple):
     """What it takes to open a model again, in another process."""
 
-    source: Source
+    source: str | Path
     precision: str
     #: Of the folder's manifest, so that a model that was saved over another is not taken for it.
     checksum: str

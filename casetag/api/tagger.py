@@ -109,7 +109,7 @@ class Tagger(ReleasedTagger):
         for made_from_model in ("scorer", "tokenizer", "recaser", "network"):
             vars(self).pop(made_from_model, None)
         self._model, self.settings, self._origin = model, model.settings, None
-        self._truecaser = model.truecaser and Tagger.from_model(model.truecaser)
+        self._truecaser = Tagger.from_model(model.truecaser) if model.truecaser else None
         return self
 
     @property

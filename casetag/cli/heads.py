@@ -26,7 +26,7 @@ def _parse(option: str) -> tuple[Head, dict[str, str]]:
             raise SettingsError(f"--head takes TASK,NAME=VALUE,..., as in ner,corpus=a.conll,weight=2, not {option!r}")
         check_choice("part of --head", name, ("corpus", "dev", "column", "weight", "decoder", "depth"))
         values[name] = parse_assignment(part)[1] if name in ("weight", "depth") else text
-    source = {name: values.pop(name) for name in ("corpus", "dev", "column") if name in values}
+    source: dict[str, str] = {name: values.pop(name) for name in ("corpus", "dev", "column") if name in values}
     return Head(task, **values), source
 
 

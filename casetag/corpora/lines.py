@@ -27,7 +27,7 @@ _GZIP = b"\x1f\x8b"
 _MARKS = {BYTE_ORDER_MARK.encode(name): name for name in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")}
 # A strict decoder fails a whole block early, so a bad byte becomes a surrogate, which is found on its own line.
 _BAD_BYTE = re.compile("\udc80")
-codecs.register_error(__name__, lambda error: (_BAD_BYTE.pattern, error.end))  # type: ignore[attr-defined]
+codecs.register_error(__name__, lambda error: (_BAD_BYTE.pattern, error.end))
 _BINARY = (
     "this is a binary file, not text. Unpack an archive, save a spreadsheet as CSV, "
     "or pass --encoding utf-16-le for UTF-16 with no byte-order mark"
@@ -79,11 +79,15 @@ class _Arrivals(io.RawIOBase):
     """Bytes as they arrive, the first of which are `start`. On a buffered pipe, gzip would wait for a full block."""
 
     def __init__(self, read: Callable[[int], bytes], before_read: Callable[[], None] = lambda: None) -> None:
-        self._read = lambda: before_read() or read(_CHUNK_BYTES)
+        self._read_bytes, self._before_read = read, before_read
         self.start = b""
         while any(mark.startswith(self.start) for mark in (_GZIP, *_MARKS)) and (chunk := self._read()):
             self.start += chunk
         self._held = self.start
+
+    def _read(self) -> bytes:
+        self._before_read()
+        return self._read_bytes(_CHUNK_BYTES)
 
     def readable(self) -> bool:
         return True

@@ -132,7 +132,7 @@ def read_snips(file: Path) -> Iterator[list[Word]]:
 def read_iwslt(file: Path) -> list[Word]:
     """All the talks of a file, which has a word and its mark's label on each row."""
     rows = (line.split("\t") for line in file.read_text(encoding="utf-8", errors="replace").splitlines())
-    return _spoken(_joined(Word(*row) for row in rows if len(row) == 2))
+    return _spoken(_joined(Word(row[0], row[1]) for row in rows if len(row) == 2))
 
 
 def recordings(corpus: str, split: str) -> Iterator[list[Word]]:

@@ -6,7 +6,7 @@ import pickle
 import signal
 import threading
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import Future, as_completed
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -75,7 +75,7 @@ def _run(file: Path, values: Values) -> list[Epoch]:
     return _read_job(file).run(values)
 
 
-def run_in_workers(job: Job, trials: Sequence[Values], count: int) -> Iterator[tuple[int, list[Epoch]]]:
+def run_in_workers(job: Job, trials: Sequence[Values], count: int) -> Generator[tuple[int, list[Epoch]], None, None]:
     """Run `count` trials at a time, and yield each one's position and history as it ends."""
     file, count = job.out / CHECKPOINTS / ".job", min(count, len(trials))
     found, named = job.search.environment.get("gpus", 0), os.environ.get("CUDA_VISIBLE_DEVICES")

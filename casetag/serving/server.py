@@ -92,7 +92,7 @@ def create_app(tagger: Tagger, name: str) -> FastAPI:
     Example:
         >>> uvicorn.run(create_app(casetag.load("en"), "en"), port=8501)
     """
-    errors = dict.fromkeys((CasetagError, HTTPException, ClientDisconnect, Exception), _error)
+    errors: dict[Any, Any] = dict.fromkeys((CasetagError, HTTPException, ClientDisconnect, Exception), _error)
     # FastAPI's own documentation pages load their scripts from the internet.
     app, queue = FastAPI(openapi_url=None, exception_handlers=errors), Queue()
     page, policy = page_and_policy()
@@ -114,8 +114,13 @@ def create_app(tagger: Tagger, name: str) -> FastAPI:
         return _json(rest.STATUS)
 
     # In this order, since the status route would take `NAME:predict` for a name.
-    calls = (":predict", predict, ["POST"]), (":{call}", refuse, list(HTTPMethod)), ("/metadata", metadata, _READING)
-    for (ending, endpoint, methods), path in product([*calls, ("", status, _READING)], rest.MODEL_PATHS):
+    calls: list[tuple[str, Callable[..., Any], list[str]]] = [
+        (":predict", predict, ["POST"]),
+        (":{call}", refuse, list(HTTPMethod)),
+        ("/metadata", metadata, _READING),
+        ("", status, _READING),
+    ]
+    for (ending, endpoint, methods), path in product(calls, rest.MODEL_PATHS):
         app.add_api_route(path + ending, endpoint, methods=methods, dependencies=[Depends(_check_version)])
 
     @app.post("/tag")

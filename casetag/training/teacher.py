@@ -51,7 +51,8 @@ class Teacher:
 
     def soft_labels(self, pupil: Output, examples: Sequence[Sentence], ids: NDArray[np.int32]) -> NDArray[np.float32]:
         """A batch's label ids, (batch, time), made one-hot, with the teacher's probabilities for the unknown ones."""
-        tutor, soft = self.lessons[pupil.head.name], (ids[..., None] == np.arange(len(pupil.labels))).astype(np.float32)
+        tutor = self.lessons[pupil.head.name]
+        soft = np.array(ids[..., None] == np.arange(len(pupil.labels)), np.float32)
         places = list(map(pupil.labels.index, tutor.labels))
         for row, example in enumerate(examples):
             if len(unknown := np.flatnonzero(ids[row, : len(example)] == NO_LABEL)):

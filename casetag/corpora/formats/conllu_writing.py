@@ -27,7 +27,7 @@ def refusal(format: str, kind: str, text: object) -> InputError:
 
 def find_places(labels: Mapping[str, Iterable[str]]) -> dict[str, str]:
     """Where each of the `UNPLACED` columns goes, given all of its labels: to `upos`, `xpos` or `ner`."""
-    places = {}
+    places: dict[str, str] = {}
     for name in filter(labels.__contains__, UNPLACED):
         counts = Counter(labels[name])
         are_spans = all(map(is_span_tag, counts)) or 5 * counts[OUTSIDE] >= counts.total()

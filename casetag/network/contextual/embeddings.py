@@ -35,7 +35,7 @@ class LayerMix(keras.layers.Layer):
     def __init__(self, depth: int, width: int, *, source: Encoder | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.depth, self.width = depth, width
-        self.encoder = source and source.network()
+        self.encoder: Any = source and source.network()
         # As text, which Keras passes through a config untouched.
         self._source = source and json.dumps([source.kind, source.settings()])
         self._has_frozen_pieces = False

@@ -1,5 +1,6 @@
 """What the SavedModel is made of: `Tagger.predict` behind its signatures."""
 
+from functools import partial
 from pathlib import Path
 
 import tensorflow as tf
@@ -41,7 +42,8 @@ class TaggerModule(tf.Module):
 
     def __init__(self, tagger: Tagger) -> None:
         super().__init__()
-        self._signatures = lambda: signatures(tagger)  # Behind a function, or TensorFlow would try to track them.
+        # Behind a function, or TensorFlow would try to track them.
+        self._signatures = partial(signatures, tagger)
         columns = [column for signature in signatures(tagger).values() for column in signature.columns]
         self._labeller = GraphLabeller(tagger, tagger.outputs(columns))
         self._function = tf.function(self._tag, input_signature=[_INPUTS[TOKENS]], autograph=False)
