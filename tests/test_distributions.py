@@ -109,7 +109,8 @@ def lite(tmp_path_factory):
     variables = {name: value for name, value in os.environ.items() if not name.startswith(("CASETAG", "XDG", "ORT"))}
     variables |= {"HOME": str(home), "PYTHONPATH": f"{site}{os.pathsep}{ROOT}"}
     # A file opened with no encoding is not UTF-8 on Windows.
-    variables |= {"PYTHONWARNDEFAULTENCODING": "1", "PYTHONWARNINGS": "error::EncodingWarning"}
+    variables |= {"PYTHONWARNDEFAULTENCODING": "1"}
+    variables |= {"PYTHONWARNINGS": "error::EncodingWarning,ignore::EncodingWarning:regex._main"}
 
     def run(*arguments):
         result = subprocess.run([sys.executable, *arguments], cwd=work, env=variables, capture_output=True, text=True)
@@ -130,6 +131,8 @@ def command(line):
         ("models", "en-pos"),
         ("tag talk.txt --format table", "B-PER"),
         ("truecase talk.txt", "I met Sarah in Austin"),
+        ("punctuate talk.srt --jobs 2", "I met Sarah in Austin."),
+        ("punctuate talk.txt --model en-large", "I met Sarah in Austin."),
         ("convert corpus.tsv --to conllu", "Sarah"),
         ("evaluate en corpus.tsv", "lowercased"),
     ],

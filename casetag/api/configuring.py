@@ -37,7 +37,7 @@ def _inherited(settings: Settings, start: Settings) -> Settings:
 
 
 def _check_same_network(settings: Settings, start: Settings) -> None:
-    compared = settings.change(dropout=start.network.dropout, recurrent_dropout=start.network.recurrent_dropout)
+    compared = settings.change(**{name: start.flat()[name] for name in ("dropout", "recurrent_dropout", "language")})
     wanted = replace(compared, features=start.features, network=start.network).flat()
     if changed := [name for name, value in compared.flat().items() if value != wanted[name]]:
         raise SettingsError(f"a model that is trained further keeps its features and sizes, so {changed[0]} is fixed")

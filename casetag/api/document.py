@@ -156,11 +156,8 @@ class Document:
         import pandas
 
         kind = Token if rows == "tokens" else Entity
-        items: Sequence[Sequence[Token | Entity]]
-        if kind is Token:
-            items = self.sentences
-        else:
-            items = [sentence.entities(self.text) for sentence in self.tagged]
+        entities: Iterable[Sequence[Token | Entity]] = (sentence.entities(self.text) for sentence in self.tagged)
+        items = self.sentences if kind is Token else entities
         names = [name for name in kind.__slots__ if name != "confidences"]
         cells = [[at, *(getattr(item, name) for name in names)] for at, found in enumerate(items) for item in found]
         return pandas.DataFrame(cells, columns=["sentence", *names])

@@ -17,6 +17,10 @@ class Baseline(ABC):
     def predict(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """One tag for each token of each sentence."""
 
+    def stored_tags(self) -> Iterable[str]:
+        """The tags that its own files name, which a model folder checks against its labels."""
+        return ()
+
     def save(self, folder: Path) -> None:
         """Write this tagger's files into an existing, empty folder: by default, its fields as JSON."""
         write_json(folder / f"{type(self).__name__.lower()}.json", vars(self))

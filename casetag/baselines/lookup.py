@@ -30,6 +30,9 @@ class Majority(Baseline):
         """One tag for each token of each sentence."""
         return [[self.tag] * len(tokens) for tokens in sentences]
 
+    def stored_tags(self) -> Iterable[str]:
+        return [self.tag]
+
 
 @dataclass(frozen=True)
 class Memo(Baseline):
@@ -51,3 +54,6 @@ class Memo(Baseline):
     def predict(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """One tag for each token of each sentence."""
         return [[self.tags.get(normalise(token), self.unknown_tag) for token in tokens] for tokens in sentences]
+
+    def stored_tags(self) -> Iterable[str]:
+        return [*self.tags.values(), self.unknown_tag]

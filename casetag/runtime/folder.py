@@ -139,6 +139,8 @@ def _check_labels(model: Model) -> None:
     for output in model.outputs:
         if not output.is_sound(by_character=model.settings.features.unit == "character"):
             raise InputError(f"the {output.head.name} labels are not valid", _MODEL)
+        if model.baseline and not set(model.baseline.stored_tags()) <= set(output.labels):
+            raise InputError(f"the {output.head.name} labels do not fit the baseline", _MODEL)
         if not model.baseline:
             _, biases = model.weights[layer_name(output.head, "scores")]
             if len(biases) != len(output.labels):
@@ -161,6 +163,8 @@ def _read(folder: Path, restore: RestoreContextual) -> Model:
         (output,) = outputs
         model = Model.of_baseline(settings, output, BASELINES[settings.method].load(folder / _BASELINE))
     _check_labels(model)
+    if not all(isinstance(line, str) for line in described["spellings"]):
+        raise InputError("the spellings are not all text", _MODEL)
     return replace(
         model,
         tokenizer=LearnedTokenizer.from_json(described["tokenizer"]) if described["tokenizer"] else None,

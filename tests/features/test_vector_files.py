@@ -129,6 +129,7 @@ def test_an_endless_line_is_refused(read, monkeypatch):
         read(b"a 1\n" + b"b" * 60 + b" 1\n")
 
 
+@pytest.mark.filterwarnings("ignore:unclosed file.*test_glove:ResourceWarning")  # gensim leaves it open.
 def test_files_that_gensim_ships_read_as_gensim_reads_them():
     from gensim.models import KeyedVectors
     from gensim.test.utils import datapath

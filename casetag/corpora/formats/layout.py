@@ -89,6 +89,8 @@ def is_comment(cells: Sequence[str], width: int) -> bool:
     first, *rest = cells
     if not first.startswith("#") or not (rest or " " in first or "=" in first):
         return False
+    if first in ("#begin", "#end") and rest[:1] == ["document"]:
+        return True
     if any(map(is_span_tag, rest)) and len(cells) <= width:
         return False
     if _KEY_AND_VALUE.search(" ".join(cells)):

@@ -11,6 +11,7 @@ _DETACHED_MARK = re.compile(r"(?<!\S)[.,](?!\S)")
 _ENDS_A_SENTENCE = re.compile(r"[.?!…][\"'”’»)]*$")
 #: A paragraph of this size ends with the next line that ends a sentence, and at twice this size with any line.
 _PARAGRAPH_CHARACTERS = 20_000
+_LONGEST_HEADING = 32
 
 
 def is_prose(source: Source) -> bool:
@@ -34,8 +35,9 @@ def read_text(source: Source) -> Iterator[Sentence]:
             held, size = [], 0
         if line:
             start = start if held else number
-            # The tokenizer finds the margin of wrapped lines. Where capitals can be trusted, a small letter tells too.
-            held += [" " if has_stops and is_open and line[0].islower() else "\n", line]
+            # Where stops can be trusted, a sentence with none runs on, unless it may be a heading.
+            runs_on = has_stops and is_open and (line[0].islower() or len("".join(held[-1:])) > _LONGEST_HEADING)
+            held += [" " if runs_on else "\n", line]
             size += len(line)
             is_open = not _ENDS_A_SENTENCE.search(line[-8:])
     yield from source.tokenised("".join(held), start)

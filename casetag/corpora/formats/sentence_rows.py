@@ -26,8 +26,12 @@ def has_sentence_rows(header: list[str], rows: list[list[str]]) -> bool:
     if _list_columns(rows):
         return True
     names = {plain_name(name): cells_at(rows, at) for at, name in enumerate(header)}
-    wordy = {name for name, cells in names.items() if most(cells, lambda c: " " in c and not SENTENCE_ID.fullmatch(c))}
+    wordy = {name for name, cells in names.items() if cells and not most(cells, _is_word_or_id)}
     return not wordy.isdisjoint(TEXT_NAMES) and wordy.intersection(TEXT_NAMES) >= names.keys() & TOKEN_NAMES
+
+
+def _is_word_or_id(cell: str) -> bool:
+    return " " not in cell or SENTENCE_ID.fullmatch(cell) is not None
 
 
 def read_sentence_rows(
@@ -56,7 +60,8 @@ def read_sentence_rows(
 def _list_columns(rows: list[list[str]]) -> list[int]:
     """The first row may be a header."""
     width = max(map(len, rows[:2]), default=0)
-    columns = (list(filter(None, cells_at(rows[1:] or rows, at))) for at in range(width))
+    body = rows if len(rows) < 2 or any(map(LIST.fullmatch, rows[0])) else rows[1:]
+    columns = (list(filter(None, cells_at(body, at))) for at in range(width))
     return [at for at, cells in enumerate(columns) if any(map(LIST.fullmatch, cells)) and most(cells, _is_bracketed)]
 
 
@@ -70,6 +75,11 @@ def _names(source: Source, header: list[str], lists: list[int], opening: list[Ro
     names = list(header) or [str(at + 1) for at in range(max(len(cells) for _, cells in opening))]
     if isinstance(source.column, int) and source.column <= len(names):
         source.column = names[source.column - 1]
+    for at, name in enumerate(names):
+        if plain_name(name) == "sentence" and most(
+            cells_at((cells for _, cells in opening), at), SENTENCE_ID.fullmatch
+        ):
+            names[at] = "id"
     if any(plain_name(name) in (*TOKEN_NAMES, *TEXT_NAMES) for name in names):
         return names
     tokens_at, *others = lists if len(lists) > 1 else [0, *lists]

@@ -150,5 +150,8 @@ class Source:
         from casetag.text.markup import prose
 
         text = prose(text, self.tokenizer.language)
-        for offsets in self.tokenizer.iter_sentences(text):
-            yield self.tagged(self.tokenizer.forms(text, offsets), None, line)
+        try:
+            for offsets in self.tokenizer.iter_sentences(text):
+                yield self.tagged(self.tokenizer.forms(text, offsets), None, line)
+        except LimitError as error:
+            raise LimitError(error.cause, self.name, line) from None

@@ -124,7 +124,7 @@ def read_word_tag(source: Source) -> Iterator[Sentence]:
 
 def _find_tags(source: Source, separator: str, pairs: list[str]) -> tuple[int, int]:
     """How many tags each word has, and which of them to read, from 1."""
-    count = usual_width(pair.split("|") for pair in pairs) - 1 if separator == "|" else 1
+    count = usual_width(pair[1:].split("|") for pair in pairs) - 1 if separator == "|" else 1
     count = 2 if separator == "/" and most(pairs, _TWO_SLASHED_TAGS.fullmatch) else max(count, 1)
     if count == 1:
         _refuse_column(source)
