@@ -38,16 +38,10 @@ SETTINGS = preset_settings("bert", "pos").change(
 )
 
 _SMALL_SOURCES = {"state-union": 10, "snips": 12, "tweets": 25}
-ROUNDS = (
-    Round({"earnings22": 190, "rev16": 35, "qmsum": 50, "masc": 70, "ewt": 150, **_SMALL_SOURCES}, {}),
-    Round(
-        {"earnings22": 120, "rev16": 40, "qmsum": 30, "masc": 40, "ewt": 130, "wikipedia": 240, **_SMALL_SOURCES}, {}
-    ),
-    Round(
-        {"earnings22": 260, "rev16": 110, "qmsum": 40, "masc": 70, "ewt": 300, "wikipedia": 500, **_SMALL_SOURCES},
-        {"decay": "linear"},
-    ),
-)
+_FIRST = {"earnings22": 190, "rev16": 35, "qmsum": 50, "masc": 70, "ewt": 150, **_SMALL_SOURCES}
+_SECOND = {"earnings22": 90, "rev16": 40, "qmsum": 15, "masc": 25, "ewt": 110, "wikipedia": 200, **_SMALL_SOURCES}
+_THIRD = {"earnings22": 230, "rev16": 100, "qmsum": 25, "masc": 40, "ewt": 270, "wikipedia": 420, **_SMALL_SOURCES}
+ROUNDS = (Round(_FIRST, {}), Round(_SECOND, {}), Round(_THIRD, {"decay": "linear"}))
 
 
 def _without_dropout(folder: Path) -> Path:

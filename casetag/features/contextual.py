@@ -25,6 +25,9 @@ class Contextual(Protocol):
     def graph_resources(self) -> list[Any]:
         """The variables that `graph_inputs` reads, which a SavedModel must track."""
 
+    def steps(self, sentence: Sequence[str]) -> int:
+        """How long a sentence is to its encoder: for a BERT, in word pieces."""
+
     def inputs(self, sentences: Sequence[Sequence[str]]) -> Inputs:
         """The network's inputs for a batch, by name. Only the axes that `input_shapes` leaves open may vary."""
 

@@ -19,7 +19,8 @@ from casetag.text import casing
 from casetag.text.sentence import Sentence
 from casetag.training.teacher import Teacher
 
-_MOST_BUCKETS = 24
+#: A fine-tuned BERT pays so much for padding that it gets more buckets, by its number of word pieces.
+_MOST_BUCKETS, _MOST_BERT_BUCKETS = 24, 128
 _SHUFFLED_BATCHES = 1024
 _RECASED_WORDS = 50_000
 _LOOKS_OUT = "experimental_enable_get_next_as_optional"
@@ -53,10 +54,14 @@ class Pipeline:
             shapes[labels_of(output.head.name)] = soft if is_soft else ids
         self.specs = tensor_specs(shapes)
 
-        lengths = self._lengths[self._plan(0)[:, 0]]
-        buckets = min(_MOST_BUCKETS, len(lengths) // (2 * self._settings.batch_size)) if self._settings.buckets else 1
-        self._boundaries = np.unique(np.quantile(lengths, np.linspace(0, 1, buckets + 1)[1:-1]).astype(int) + 1)
-        self.steps, self.tokens = len(self.batches(0)), int(lengths.sum())
+        self._sizes, most = self._lengths, _MOST_BUCKETS
+        if model.settings.features.fine_tune and (bert := model.featurizer.contextuals.get("bert")):
+            self._sizes, most = np.array([bert.steps(one.tokens) for one in examples], np.int32), _MOST_BERT_BUCKETS
+        rows = self._plan(0)[:, 0]
+        buckets = min(most, len(rows) // (2 * self._settings.batch_size)) if self._settings.buckets else 1
+        quantiles = np.quantile(self._sizes[rows], np.linspace(0, 1, buckets + 1)[1:-1])
+        self._boundaries = np.unique(quantiles.astype(int) + 1)
+        self.steps, self.tokens = len(self.batches(0)), int(self._lengths[rows].sum())
 
     def _plan(self, epoch: int) -> Rows:
         settings = self._settings
@@ -68,7 +73,7 @@ class Pipeline:
         `Dataset.bucket_by_sequence_length` gives the very same batches, but takes a tenth of the training time.
         """
         plan = np.random.default_rng([self._settings.seed, epoch, 1]).permutation(self._plan(epoch))
-        size, buckets = self._settings.batch_size, np.digitize(self._lengths[plan[:, 0]], self._boundaries)
+        size, buckets = self._settings.batch_size, np.digitize(self._sizes[plan[:, 0]], self._boundaries)
         members = (np.flatnonzero(buckets == bucket) for bucket in np.unique(buckets))
         batches = [rows[at : at + size] for rows in members for at in range(0, len(rows), size)]
         return [plan[rows] for rows in sorted(batches, key=lambda rows: rows[-1] if len(rows) == size else len(plan))]

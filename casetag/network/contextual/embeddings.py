@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -94,6 +95,10 @@ class FineTuned:
         self.width, self.exportable = encoder.width, encoder.exportable
         self.graph_resources: list[Any] = []
 
+    def steps(self, sentence: Sequence[str]) -> int:
+        """How long the sentence is to the encoder."""
+        return self._encoder.steps(sentence)
+
     def inputs(self, sentences: Sentences) -> Inputs:
         """The encoder's own inputs: word pieces or characters."""
         return self._encoder.inputs(sentences)
@@ -137,6 +142,10 @@ class Frozen:
     def graph_resources(self) -> list[Any]:
         """The variables that `graph_inputs` reads."""
         return [weight.value for weight in self._network.weights] if self.exportable else []
+
+    def steps(self, sentence: Sequence[str]) -> int:
+        """How long the sentence is to the encoder."""
+        return self._encoder.steps(sentence)
 
     def inputs(self, sentences: Sentences) -> Inputs:
         """Vectors of shape (batch, time, depth, width)."""
