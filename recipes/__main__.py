@@ -1,5 +1,6 @@
 """Train the shipped models: `python -m recipes`, which `make zoo` calls. A killed run goes on."""
 
+import gc
 import logging
 from dataclasses import replace
 from pathlib import Path
@@ -44,6 +45,8 @@ def main(
     logging.basicConfig(format="%(asctime)s %(message)s")
     for name in "casetag", "recipes":
         logging.getLogger(name).setLevel(logging.INFO)
+    # The examples are millions of small lists with no cycles, and searching them takes half of the preparation's time.
+    gc.disable()
     start = load(first)
     sources = Sources(work / "sources", start, spacy_python)
     for name in only or MODELS:

@@ -23,17 +23,27 @@ HEADS = (
     Head("ner", "entities", "softmax", weight=0.7),
 )
 _EVERY_ROUND: dict[str, Any] = {"heads": HEADS, "language": "english", "epochs": 1, "rate_decay": 0.0, "dropout": 0.2}
-_MOSTLY_LOWERCASE = (0.22, 0.74, 0.01, 0.03)
+_FURTHER = {"batch_size": 32, "dropout": 0.15, "unknown_rate": 0.05, "monitor": "loss", "average_weights": False}
 
 _SMALL_SOURCES = {"state-union": 100, "snips": 80, "tweets": 80}
-_MIX = {"earnings22": 900, "rev16": 250, "qmsum": 350, "masc": 350, "ewt": 400, "wikipedia": 900, **_SMALL_SOURCES}
+_EVEN = {"earnings22": 900, "rev16": 250, "qmsum": 350, "masc": 350, "ewt": 400, "wikipedia": 900, **_SMALL_SOURCES}
+_SPOKEN = _EVEN | {"earnings22": 1200, "rev16": 300, "qmsum": 300, "masc": 400, "ewt": 300, "wikipedia": 450}
+# Capitals give the marks away, so most text is shown lowercased.
 LABELLED = (
-    Round(_MIX, {"learning_rate": 0.003, "casing_shares": _MOSTLY_LOWERCASE}),
-    Round(_MIX, {"learning_rate": 0.002, "casing_shares": _MOSTLY_LOWERCASE}),
-    Round(_MIX, {"learning_rate": 0.0015, "casing_shares": _MOSTLY_LOWERCASE}),
+    Round(_EVEN, {"learning_rate": 0.003, "casing_shares": (0.22, 0.74, 0.01, 0.03)}),
+    Round(
+        _SPOKEN | {"state-union": 220},
+        {
+            **_FURTHER,
+            "learning_rate": 0.0025,
+            "rate_decay": 0.5,
+            "epochs": 2,
+            "casing_shares": (0.1, 0.88, 0.005, 0.015),
+        },
+    ),
 )
 TAUGHT = (
-    Round(_MIX | {"ewt": 600}, {"learning_rate": 0.0012, "decay": "linear", "casing_shares": (0.3, 0.65, 0.02, 0.03)}),
+    Round(_EVEN, {**_FURTHER, "learning_rate": 0.0012, "decay": "linear", "casing_shares": (0.2, 0.76, 0.01, 0.03)}),
 )
 
 
@@ -49,7 +59,7 @@ def train(work: Path, sources: Sources, first: Tagger, weights: Path) -> Model:
     """The trained model, in int8. It starts from `first`, whose word vectors and vocabularies it keeps."""
     course, tagger = Course(work / "en", sources), first
     for seed, (thousands, own) in enumerate(LABELLED + TAUGHT):
-        pupil = Tagger(preset=first.settings, init=tagger, seed=seed, **_EVERY_ROUND, **own)
+        pupil = Tagger(preset=first.settings, init=tagger, seed=seed, values={**_EVERY_ROUND, **own})
         examples = course.examples(thousands)
         if seed < len(LABELLED):
             tagger = course.train(pupil, examples)
