@@ -39,9 +39,8 @@ SETTINGS = preset_settings("bert", "pos").change(
 
 _SMALL_SOURCES = {"state-union": 10, "snips": 12, "tweets": 25}
 _FIRST = {"earnings22": 190, "rev16": 35, "qmsum": 50, "masc": 70, "ewt": 150, **_SMALL_SOURCES}
-_SECOND = {"earnings22": 90, "rev16": 40, "qmsum": 15, "masc": 25, "ewt": 110, "wikipedia": 200, **_SMALL_SOURCES}
-_THIRD = {"earnings22": 230, "rev16": 100, "qmsum": 25, "masc": 40, "ewt": 270, "wikipedia": 420, **_SMALL_SOURCES}
-ROUNDS = (Round(_FIRST, {}), Round(_SECOND, {}), Round(_THIRD, {"decay": "linear"}))
+_SECOND = {"earnings22": 280, "rev16": 110, "qmsum": 25, "masc": 50, "ewt": 310, "wikipedia": 420, **_SMALL_SOURCES}
+ROUNDS = (Round(_FIRST, {}), Round(_SECOND, {"decay": "linear", "learning_rate": 0.0025}))
 
 
 def _without_dropout(folder: Path) -> Path:
@@ -58,6 +57,6 @@ def train(work: Path, sources: Sources) -> Model:
     course, tagger = Course(work / "en-large", sources), None
     settings = SETTINGS.change(embeddings=(f"bert:{_without_dropout(work / 'minilm')}",))
     for seed, (thousands, own) in enumerate(ROUNDS):
-        tagger = course.train(Tagger(preset=settings, init=tagger, seed=seed, **own), course.examples(thousands))
+        tagger = course.train(Tagger(preset=settings, init=tagger, seed=seed, values=own), course.examples(thousands))
     assert tagger is not None
     return replace(tagger.model, settings=tagger.settings.change(embeddings=(f"bert:{BERT}",)), precision="int8")
