@@ -1,19 +1,15 @@
-"""`en`: two BiLSTM layers under all six heads. It learns from labels first, and then from `en-large`."""
+"""`en`: two BiLSTM layers under all six heads."""
 
-import random
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from casetag import Tagger
 from casetag.runtime.model import Model
-from casetag.text.sentence import Sentence
 from casetag.zoo.settings import Head
 from recipes.rounds import Course, Round
 from recipes.sources import Sources
 
-# The POS heads read the first layer, so that `en-pos` runs only that one.
+# The POS heads read the first layer, so that tagging tokens with `en-pos` runs only that one.
 HEADS = (
     Head("pos", "xpos", "softmax", depth=1),
     Head("pos", "upos", "softmax", depth=1, weight=0.5),
@@ -22,47 +18,29 @@ HEADS = (
     Head("punctuate", "marks", "softmax", weight=2.0),
     Head("ner", "entities", "softmax", weight=0.7),
 )
-_EVERY_ROUND: dict[str, Any] = {"heads": HEADS, "language": "english", "epochs": 1, "rate_decay": 0.0, "dropout": 0.2}
+_EVERY_ROUND = {"heads": HEADS, "language": "english", "epochs": 1, "rate_decay": 0.0, "dropout": 0.2}
 _FURTHER = {"batch_size": 32, "dropout": 0.15, "unknown_rate": 0.05, "monitor": "loss", "average_weights": False}
 
 _SMALL_SOURCES = {"state-union": 100, "snips": 80, "tweets": 80}
 _EVEN = {"earnings22": 900, "rev16": 250, "qmsum": 350, "masc": 350, "ewt": 400, "wikipedia": 900, **_SMALL_SOURCES}
 _SPOKEN = _EVEN | {"earnings22": 1200, "rev16": 300, "qmsum": 300, "masc": 400, "ewt": 300, "wikipedia": 450}
+# The treebank is the only gold data for tags and names, so it is a larger share at the end.
+_LAST = _EVEN | {"earnings22": 750, "rev16": 200, "qmsum": 120, "masc": 200, "ewt": 600, "wikipedia": 450}
 # Capitals give the marks away, so most text is shown lowercased.
-LABELLED = (
-    Round(_EVEN, {"learning_rate": 0.003, "casing_shares": (0.22, 0.74, 0.01, 0.03)}),
-    Round(
-        _SPOKEN | {"state-union": 220},
-        {
-            **_FURTHER,
-            "learning_rate": 0.0025,
-            "rate_decay": 0.5,
-            "epochs": 2,
-            "casing_shares": (0.1, 0.88, 0.005, 0.015),
-        },
-    ),
-)
-TAUGHT = (
-    Round(_EVEN, {**_FURTHER, "learning_rate": 0.0012, "decay": "linear", "casing_shares": (0.2, 0.76, 0.01, 0.03)}),
+_CASINGS = (0.22, 0.74, 0.01, 0.03), (0.1, 0.88, 0.005, 0.015), (0.2, 0.76, 0.01, 0.03)
+ROUNDS = (
+    Round(_EVEN, {"learning_rate": 0.003}),
+    Round(_SPOKEN | {"state-union": 220}, {**_FURTHER, "learning_rate": 0.0025, "rate_decay": 0.5, "epochs": 2}),
+    Round(_LAST, {**_FURTHER, "learning_rate": 0.0015, "decay": "linear"}),
 )
 
 
-def _for_teacher(examples: Sequence[Sentence], seed: int) -> Iterator[Sentence]:
-    """With half of the marks forgotten: where a writer chose one of several, the teacher gives each its share."""
-    draw = random.Random(seed)
-    for example in examples:
-        forgotten = {"marks"} if draw.random() < 0.5 else set()
-        yield Sentence(example.tokens, columns={k: v for k, v in example.columns.items() if k not in forgotten})
-
-
-def train(work: Path, sources: Sources, first: Tagger, weights: Path) -> Model:
+def train(work: Path, sources: Sources, first: Tagger) -> Model:
     """The trained model, in int8. It starts from `first`, whose word vectors and vocabularies it keeps."""
     course, tagger = Course(work / "en", sources), first
-    for seed, (thousands, own) in enumerate(LABELLED + TAUGHT):
-        pupil = Tagger(preset=first.settings, init=tagger, seed=seed, values={**_EVERY_ROUND, **own})
-        examples = course.examples(thousands)
-        if seed < len(LABELLED):
-            tagger = course.train(pupil, examples)
-        else:
-            tagger = course.train(pupil, list(_for_teacher(examples, seed)), weights / "en-large")
+    for seed, ((thousands, own), shares) in enumerate(zip(ROUNDS, _CASINGS, strict=True)):
+        pupil = Tagger(
+            preset=first.settings, init=tagger, seed=seed, casing_shares=shares, values={**_EVERY_ROUND, **own}
+        )
+        tagger = course.train(pupil, course.examples(thousands))
     return replace(tagger.model, precision="int8")

@@ -68,9 +68,11 @@ class Teacher:
         found: list[NDArray[Any]] = []
         for group in groups(sentences, GROUP_UNITS):
             lengths, by_head = list(map(len, group)), {}
-            for recases in False, True:
-                outputs = [output for output in self.model.outputs if output.task.recases == recases]
-                batch = [list(map(casing.fold, tokens)) for tokens in group] if recases else self._read(group)
+            read, folded = self._read(group), [list(map(casing.fold, tokens)) for tokens in group]
+            # A head that learns from well-written text reads it lowercased, which may take a second pass.
+            caseless = [output for output in self.model.outputs if output.task.learns_from_text or read == folded]
+            others = [output for output in self.model.outputs if output not in caseless]
+            for batch, outputs in (folded, caseless), (read, others):
                 all_scores = score(self.model, self._scorer, batch, outputs) if outputs else []
                 for output, scores in zip(outputs, all_scores, strict=True):
                     chain = self.model.chain(output)
