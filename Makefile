@@ -56,8 +56,7 @@ $(OUT)/$(RELEASE):
 
 demo: install ## make an unpunctuated transcript readable, and list what it mentions
 	@cat examples/call.vtt
-	@echo; $(BIN)/casetag punctuate examples/call.vtt
-	@echo; $(BIN)/casetag tag examples/call.vtt --entities all
+	@echo; $(BIN)/casetag tag examples/call.vtt --entities all --format text
 
 # Checks
 

@@ -1,9 +1,12 @@
 """The shipped English word vectors, cut down from the CC0 vectors of spaCy's `en_core_web_lg`.
 
 The model's files are read directly, so spaCy need not be installed.
+
+Usage: python -m recipes.vectors SPACY_MODEL_FOLDER OUT
 """
 
 import re
+import sys
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +21,7 @@ from casetag.text import casing
 CASE_COLUMNS = ("lower", "title", "upper", "mixed")
 
 _WORD = re.compile(r"[^\W\d_]+([-'.&][^\W\d_]+)*\.?")
+_SHIPPED_WORDS = 170_000
 _LONGEST_WORD = 24
 # Numbers, symbols and the like earn a row only when they are this frequent.
 _COMMON_RANK = 30_000
@@ -139,3 +143,7 @@ def string_id(string: str) -> int:
         state = (state ^ block) * multiplier & mask
     state = (state ^ state >> 47) * multiplier & mask
     return state ^ state >> 47
+
+
+if __name__ == "__main__":
+    english_vectors(Path(sys.argv[1]), words=_SHIPPED_WORDS).save(Path(sys.argv[2]))

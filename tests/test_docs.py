@@ -48,16 +48,20 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
 
 
-def test_the_readme_shows_the_demo_s_real_output(tmp_path):
+def test_the_readme_shows_the_demo_s_real_output():
     recipe = re.search(r"^demo:.*\n((?:\t.*\n)+)", (ROOT / "Makefile").read_text(), re.MULTILINE)[1]
-    output = run("sh", recipe.replace("\t@", "").replace("$(BIN)/", ""), tmp_path)
-    assert f"```text\n{output.strip()}\n```" in (ROOT / "README.md").read_text()
+    output = run("sh", recipe.replace("\t@", "").replace("$(BIN)/", ""), ROOT)
+    shown = re.findall(r"^```text\n(.*?)^```", (ROOT / "README.md").read_text(), re.MULTILINE | re.DOTALL)
+    assert shown
+    assert [block for block in shown if block not in output] == []
 
 
-def test_the_model_cards_show_the_recorded_scores():
+@pytest.mark.parametrize("results", ["accuracy.json", "speech.json"])
+def test_the_model_cards_show_the_recorded_scores(results):
     cards = "".join(card.read_text() for card in ROOT.glob("casetag/zoo/weights/*.md"))
-    scores = json.loads((ROOT / "results" / "accuracy.json").read_text())["scores"]
-    systems = [figures.values() for test in scores.values() for figures in test.values()]
-    cells = [" / ".join(f"{figure:.2f}" for figure in figures) for figures in systems]
+    scores = json.loads((ROOT / "results" / results).read_text())["scores"]
+    systems = [figures for test in scores.values() for figures in test.values()]
+    cells = [f"{figures.pop('calibration error'):.2f}" for figures in systems if "calibration error" in figures]
+    cells += [" / ".join(f"{figure:.2f}" for figure in figures.values()) for figures in systems]
     assert cells
     assert [cell for cell in cells if cell not in cards] == []

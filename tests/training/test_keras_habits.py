@@ -75,7 +75,7 @@ def test_early_stopping_and_checkpoints_work_with_their_defaults(tmp_path):
 def test_a_callback_can_stop_training_after_any_batch():
     batches = []
 
-    def stop(batch, _):
+    def stop(batch, logs):
         batches.append(batch)
         callback.model.stop_training = batch == 1
 
