@@ -41,7 +41,7 @@ def main(
     weights: Annotated[Path, typer.Option(help="Where the finished models go.")] = WEIGHTS,
     work: Annotated[Path, typer.Option(help="Where unfinished work is kept.")] = Path("out/zoo"),
 ) -> None:
-    """Train `en-truecase-char`, `en-large` and `en`."""
+    """Train `en-truecase-char`, then `en-large`, and then `en`, which `en-large` teaches."""
     logging.basicConfig(format="%(asctime)s %(message)s")
     for name in "casetag", "recipes":
         logging.getLogger(name).setLevel(logging.INFO)
@@ -53,9 +53,14 @@ def main(
         if name == CHARACTER_TRUECASER:
             model = _character_truecaser(work)
         else:
-            model = large.train(work, sources) if name == "en-large" else small.train(work, sources, start)
+            model = (
+                large.train(work, sources)
+                if name == "en-large"
+                else small.train(work, sources, start, weights / "en-large")
+            )
             model = calibrated(_with_spellings(model, start.model), sources)
         save_model(model, weights / name, dtype="float16")
 
 
-typer.run(main)
+if __name__ == "__main__":
+    typer.run(main)

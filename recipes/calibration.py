@@ -16,7 +16,7 @@ from casetag.runtime.decoding import Scores, marginals, softmax
 from casetag.runtime.labels import Chain, Output, to_example
 from casetag.runtime.model import Model, layer_name
 from casetag.runtime.prediction import GROUP_UNITS
-from casetag.text import casing
+from casetag.text import casing, marks
 from casetag.text.sentence import Sentence
 from recipes.mixture import Mixture
 from recipes.sources import Sources
@@ -24,7 +24,7 @@ from recipes.sources import Sources
 logger = logging.getLogger(__name__)
 
 _TEMPERATURES: list[float] = np.geomspace(0.6, 2.0, 25).tolist()
-_SHIFTS = np.linspace(-0.6, 0.9, 11).tolist()
+_SHIFTS = np.linspace(0, 1.35, 10).tolist()
 _UNKNOWN = -1
 
 
@@ -40,7 +40,9 @@ def _scored(tagger: Tagger, output: Output, dev: Sequence[Sentence]) -> _Scored:
     """Every other sentence is lowercased."""
     dev, name = [one for one in dev if output.column in one.columns], output.head.name
     batch = [list(map(casing.fold, one.tokens)) if at % 2 else one.tokens for at, one in enumerate(dev)]
-    scores = np.vstack([score_tokens(tagger, group, [output])[0] for group in groups(batch, GROUP_UNITS)])
+    scores = np.vstack(
+        [score_tokens(tagger, group, [output], window=marks.WINDOW[1])[0] for group in groups(batch, GROUP_UNITS)]
+    )
     ids = {label: at for at, label in enumerate(output.labels)}
     gold = [ids.get(label, _UNKNOWN) for one in dev for label in to_example(one, tagger.settings).columns[name]]
     return _Scored(scores, np.array(gold), list(map(len, dev)))
@@ -60,7 +62,7 @@ def _temperature(scored: _Scored, chain: Chain | None) -> float:
 
 
 def _mark_shifts(output: Output, by_kind: Sequence[_Scored]) -> Scores:
-    """What to add to the scores of a comma and of the stops, for the best F1 over calls and podcasts alike."""
+    """What to add to the scores of a comma and of the stops, for the best F1 over whole calls and podcasts alike."""
     labels = np.array(output.labels)
 
     def f1(shifts: Scores) -> float:
@@ -69,10 +71,14 @@ def _mark_shifts(output: Output, by_kind: Sequence[_Scored]) -> Scores:
             known = gold != _UNKNOWN
             found = labels[(scores[known] + shifts).argmax(axis=1)].tolist()
             figures = output.task.figures([labels[gold[known]].tolist()], [found])
-            total += figures["f1"] + figures["ends_f1"]
+            total += 2 * figures["f1"] + figures["ends_f1"]
         return total
 
     return max((np.array([0, comma, stop, stop], np.float32) for comma, stop in product(_SHIFTS, repeat=2)), key=f1)
+
+
+def _as_heard(recordings: Sequence[Sentence]) -> Sentence:
+    return marks.without_marks(Sentence(token for sentence in recordings for token in sentence.tokens))
 
 
 def calibrated(model: Model, sources: Sources) -> Model:
@@ -83,9 +89,10 @@ def calibrated(model: Model, sources: Sources) -> Model:
         return Mixture(lambda _: text, sources.inside).examples({style: sum(map(len, text))}, seed=0)
 
     tagger, weights = Tagger.from_model(model), dict(model.weights)
-    written, spoken = examples("ewt", "ewt"), [examples("earnings21", "earnings22"), examples("rev16", "rev16")]
+    written, podcasts = examples("ewt", "ewt"), examples("rev16", "rev16")
+    spoken = [[_as_heard(sources(f"{name}-dev"))] for name in ("earnings21", "rev16")]
     for output in model.outputs:
-        dev = [*written, *spoken[1]] if output.task.learns_from_text else written
+        dev = [*written, *podcasts] if output.task.learns_from_text else written
         temperature = _temperature(_scored(tagger, output, dev), model.chain(output))
         kernel, biases = weights[layer_name(output.head, "scores")]
         if output.task.adds_marks:

@@ -18,6 +18,7 @@ CASE = "truecased"
 #: punctuation can be trusted.
 _INHERENT, CAREFUL = "inherent", "careful"
 _PASSAGE_TOKENS = 500
+_SHORT_TOKENS = 14
 _UNSPOKEN = '"()[]{}`—–'
 _QUERY_TAGS = frozenset(["ADJ", "NOUN", "PROPN", "ADP", "NUM", "DET"])
 
@@ -168,3 +169,17 @@ class Mixture:
         draw = random.Random(seed)
         shown = (one for source, passage in self.passages(tokens) for one in self._shown(source, passage, draw))
         return [example for example in map(_finished, filter(None, shown)) if example.columns]
+
+    def questions(self, sources: Sequence[str], *, seed: int) -> list[Sentence]:
+        """Each short question after a short statement, as one utterance. In running text they are too rare to learn."""
+        draw = random.Random(seed)
+        short = [one for source in sources for one in self._source(source) if 3 < len(one) <= _SHORT_TOKENS]
+        statements, questions = ([one for one in short if one.tokens[-1] == stop] for stop in ".?")
+        examples = []
+        for question in questions:
+            pair = [_with_inherent_case(one, self._inside) for one in (draw.choice(statements), question)]
+            first, second = (marks.without_marks(_unspoken_removed(one, hyphens=True)) for one in pair)
+            if first and second:
+                second.columns[CASE][0] = second.columns[_INHERENT][0]
+                examples.append(_finished(marks.join([first, second])))
+        return examples

@@ -37,7 +37,7 @@ class Course:
         tokens = {source: 1000 * count for source, count in thousands.items()}
         return self._mixture.examples(tokens, seed=self._finished)
 
-    def train(self, tagger: Tagger, examples: Sequence[Sentence]) -> Tagger:
+    def train(self, tagger: Tagger, examples: Sequence[Sentence], teacher: Path | None = None) -> Tagger:
         """One round, unless an earlier run has saved it."""
         self._finished += 1
         folder = self._folder / str(self._finished)
@@ -45,7 +45,7 @@ class Course:
             logger.info("%s learns from %d tokens", folder, sum(map(len, examples)))
             checkpoint = folder.with_suffix(".checkpoint")
             self._folder.mkdir(parents=True, exist_ok=True)
-            tagger.fit(examples, self._dev, strategy="single", checkpoint=checkpoint).save(folder)
+            tagger.fit(examples, self._dev, strategy="single", checkpoint=checkpoint, teacher=teacher).save(folder)
             checkpoint.unlink(missing_ok=True)
             logger.info("%s: %s", folder, tagger.history[-1])
         return load(folder)

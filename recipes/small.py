@@ -1,11 +1,13 @@
-"""`en`: two BiLSTM layers under all six heads."""
+"""`en`: two BiLSTM layers under all six heads. It learns from labels first, and then from `en-large`."""
 
+import random
 from dataclasses import replace
 from pathlib import Path
 
 from casetag import Tagger
 from casetag.runtime.model import Model
 from casetag.zoo.settings import Head
+from recipes.mixture import Mixture
 from recipes.rounds import Course, Round
 from recipes.sources import Sources
 
@@ -34,8 +36,23 @@ ROUNDS = (
     Round(_LAST, {**_FURTHER, "learning_rate": 0.0015, "decay": "linear"}),
 )
 
+_TAUGHT = {"earnings22": 170, "rev16": 50, "qmsum": 20, "masc": 70, "state-union": 20, "ewt": 150, "wikipedia": 100}
 
-def train(work: Path, sources: Sources, first: Tagger) -> Model:
+
+def taught(course: Course, sources: Sources, start: Tagger, teacher: Path) -> Tagger:
+    """A last round, in which the teacher gives the labels that the text lacks, and a third of the marks."""
+    mixture, draw = Mixture(sources, sources.inside, seed=1), random.Random(0)
+    examples = mixture.examples({source: 1000 * count for source, count in _TAUGHT.items()}, seed=len(ROUNDS))
+    for example in examples:
+        # Where a writer chose one of several marks, the teacher gives each its share.
+        if draw.random() < 1 / 3:
+            example.columns.pop("marks", None)
+    examples += mixture.questions(["rev16", "masc", "ewt", "qmsum", "earnings22"], seed=0)[:3000]
+    pupil = Tagger(preset=start.settings, init=start, seed=len(ROUNDS), learning_rate=0.0005, warmup_steps=30)
+    return course.train(pupil, examples, teacher)
+
+
+def train(work: Path, sources: Sources, first: Tagger, teacher: Path) -> Model:
     """The trained model, in int8. It starts from `first`, whose word vectors and vocabularies it keeps."""
     course, tagger = Course(work / "en", sources), first
     for seed, ((thousands, own), shares) in enumerate(zip(ROUNDS, _CASINGS, strict=True)):
@@ -43,4 +60,4 @@ def train(work: Path, sources: Sources, first: Tagger) -> Model:
             preset=first.settings, init=tagger, seed=seed, casing_shares=shares, values={**_EVERY_ROUND, **own}
         )
         tagger = course.train(pupil, course.examples(thousands))
-    return replace(tagger.model, precision="int8")
+    return replace(taught(course, sources, tagger, teacher).model, precision="int8")

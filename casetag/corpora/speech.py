@@ -95,7 +95,8 @@ def read_nlp(file: Path, entity_file: Path | None = None) -> list[Word]:
 
     def word(row: dict[str, str]) -> Word:
         keys = re.findall(r"\d+", row["wer_tags"]) if entities else []
-        types = (entities[key]["entity_type"] for key in keys)
+        # A few rows name an entity that their call's file lacks.
+        types = (entities[key]["entity_type"] for key in keys if key in entities)
         return Word(row["token"], mark_label(row["punctuation"]), frozenset(_ENTITY_TYPES.get(t, t) for t in types))
 
     with file.open(encoding="utf-8", newline="") as rows:

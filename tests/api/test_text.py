@@ -133,7 +133,7 @@ def test_jupyter_html_keeps_text_as_text(en):
         (lambda en: en.predict([["a"]], column="lemma"), SettingsError, "choose from xpos"),
         (lambda en: list(en.pipe(["a"], batch_size=0)), SettingsError, "batch_size"),
         (lambda _: casetag.load("en-pos").restore("a"), ModelError, "does not truecase"),
-        (lambda _: casetag.load("english"), ModelError, "one of en, en-pos"),
+        (lambda _: casetag.load("english"), ModelError, "one of en, en-large, en-pos"),
         (lambda _: casetag.Tagger()("a"), ModelError, "not trained"),
         (lambda en: en("x" * (limits.TOKEN_CHARACTERS + 1)), LimitError, "a token may have"),
         (lambda en: en.predict([["x" * (limits.TOKEN_CHARACTERS + 1)]]), LimitError, "a token may have"),

@@ -60,7 +60,7 @@ def test_the_output_can_be_read_back(run, format):
 
 def test_conllu_from_raw_text_keeps_the_spacing(run):
     lines = run("tag -m en-pos --format conllu", "the  dog.\n").out.splitlines()
-    assert (lines[0], lines[2]) == ("# text = the dog.", "2\tdog\t_\tNOUN\tNN\t_\t_\t_\t_\tSpaceAfter=No")
+    assert (lines[1], lines[3]) == ("# text = the dog.", "2\tdog\t_\tNOUN\tNN\t_\t_\t_\t_\tSpaceAfter=No")
 
 
 @pytest.mark.parametrize("flags", ["", "--input conllu", "--input auto"])
@@ -168,7 +168,7 @@ def test_a_token_past_the_limit_is_refused_with_its_line(run):
 
 
 def test_models_lists_the_zoo_and_prints_a_card(run):
-    assert [line.split()[0] for line in run("models").out.splitlines()[1:4]] == ["en", "en-pos", "en-ner"]
+    assert [line.split()[0] for line in run("models").out.splitlines()[1:5]] == ["en", "en-large", "en-pos", "en-ner"]
     assert run("models en-ner").out == "# Card of en\n"
 
 

@@ -66,7 +66,7 @@ def test_pasted_text_shows_its_marks_capitals_entities_and_tags(page, tagger):
     assert page.evaluate("navigator.clipboard.readText()") == wanted.content
     page.get_by_text("Parts of speech").press("Enter")
     document = tagger("\n".join(turn.text for turn in wanted.turns))
-    expect(page.locator(".token > *")).to_have_text([x for t in document for x in (t.truecased, t.upos, t.xpos)])
+    expect(page.locator(".token > *")).to_have_text([x for t in document for x in (t.text, t.upos, t.xpos)])
     assert page.locator(".sentence").count() == len(document.sentences)
     page.get_by_label("Your text").fill("")
     expect(page.locator("#reading")).to_be_hidden()

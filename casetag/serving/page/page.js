@@ -71,7 +71,7 @@ function drawToken(token) {
     const confidence = token.confidences[column];
     return element("small", [token[column]], { title: percent(confidence), className: confidence < UNSURE ? "unsure" : "" });
   });
-  return element("span", [element("span", [token.truecased ?? token.text]), ...tags], { className: "token" });
+  return element("span", [element("span", [token.text]), ...tags], { className: "token" });
 }
 
 async function drawTags() {
