@@ -116,7 +116,9 @@ def main(
     with ExitStack() as stack:
         versions, ask = stack.enter_context(peers(peer_python)) if peer_python else ({}, None)
         for name, test in TESTS.items():
-            corpus = load_corpus(test.corpus, column=test.column if name.endswith("tags, EWT") else None)
+            corpus = load_corpus(
+                test.corpus, column=test.column if (test.task, test.corpus) == ("pos", "ud-en-ewt") else None
+            )
             if not (sentences := getattr(corpus, split)[:MOST_SENTENCES]):
                 continue
             systems: dict[str, System] = {key: partial(one.predict, column=test.column) for key, one in taggers.items()}

@@ -53,10 +53,10 @@ def further_types(found: Found, names: Sequence[str], tokens: Sequence[str] = ()
     return spans.from_spans(kept, len(names))
 
 
-def model_labelled(tokens: list[str], guesses: Sequence[Guess], found: Found | None) -> Sentence:
+def model_labelled(tokens: list[str], guesses: Sequence[Guess], found: Found) -> Sentence:
     """Well-written text with the first `en`'s labels where it is sure or spaCy agrees, and spaCy's other types."""
     xpos, upos = ([tag if sure >= _SURE_TAG else "" for tag, sure in zip(*one, strict=True)] for one in guesses[:2])
-    (tags, sureness), second = guesses[2], three_types(found or [], len(tokens))
+    (tags, sureness), second = guesses[2], three_types(found, len(tokens))
     names = [
         tag if sure >= _SURE_NAME or (tag != OUTSIDE and tag[2:] == other[2:]) else ""
         for tag, sure, other in zip(tags, sureness, second, strict=True)
@@ -68,7 +68,7 @@ def model_labelled(tokens: list[str], guesses: Sequence[Guess], found: Found | N
         elif "" in names[start:end]:
             names[start:end] = [""] * (end - start)
     known = {"xpos": xpos, "upos": upos, "ner": names} | _writing(tokens, names, trusted=True)
-    return _sentence(tokens, **known, **({} if found is None else {"entities": further_types(found, names, tokens)}))
+    return _sentence(tokens, **known, entities=further_types(found, names, tokens))
 
 
 def _writing(tokens: list[str], names: Sequence[str], *, trusted: bool) -> dict[str, list[str]]:
