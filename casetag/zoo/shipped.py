@@ -27,7 +27,7 @@ CHARACTER_TRUECASER = "en-truecase-char"
 
 SHIPPED = {
     "en": Shipped("English punctuation, capitals, tags and entities in one call", "en"),
-    "en-large": Shipped("the same from a transformer: more accurate, and slower", "en-large"),
+    "en-large": Shipped("the same from a slower transformer, with better tags and entities", "en-large"),
     # Each keeps the head for marks, which finds the sentences of run-on text.
     "en-pos": Shipped("English Penn and Universal tags", "en", ("xpos", "upos", "marks")),
     "en-ner": Shipped("English people, places and organisations", "en", ("ner", "marks", "entities")),
