@@ -17,6 +17,7 @@ from casetag.runtime.labels import Chain
 #: The label id of padding, and of a token that a head learns nothing from. As a soft label, that is all zeros.
 NO_LABEL = -1
 _TINY = 1e-30
+_BARRED = -1e4
 
 
 def is_labelled(labels: tf.Tensor) -> tf.Tensor:
@@ -157,14 +158,22 @@ class CrfHead(SoftmaxHead):
         self.end = self.add_weight(shape=(labels,), initializer="zeros", name="end")
 
     def loss(self, scores: tf.Tensor, labels: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-        """Each sentence's negative log likelihood, (batch,). With soft labels, its mean over paths drawn from them."""
-        chain = self.chain(None)
+        """Each sentence's negative log likelihood, (batch,). With soft labels, its mean over paths drawn from them.
+
+        A sentence ends at its last known label. Where the mask has a hole before that, any label counts as right.
+        """
+        chain, extent = self.chain(None), tf.cumsum(tf.cast(mask, tf.int32), axis=1, reverse=True) > 0
         path = tf.one_hot(labels, scores.shape[-1]) if len(labels.shape) == 2 else labels
         path *= tf.cast(mask, tf.float32)[..., None]
-        inner = tf.reduce_sum(path * scores, [1, 2])
-        inner += tf.reduce_sum(tf.tensordot(path[:, :-1], chain.transitions, 1) * path[:, 1:], [1, 2])
-        edges = tf.reduce_sum(path[:, 0] * chain.start + _last(path, mask) * chain.end, axis=1)
-        return tf.where(mask[:, 0], _log_partition(scores, mask, chain) - inner - edges, 0.0)
+        right = tf.reduce_sum(path * scores, [1, 2])
+        right += tf.reduce_sum(tf.tensordot(path[:, :-1], chain.transitions, 1) * path[:, 1:], [1, 2])
+        right += tf.reduce_sum(path[:, 0] * chain.start + _last(path, mask) * chain.end, axis=1)
+        has_holes = tf.reduce_any(mask != extent, axis=1)
+        # A batch with no holes has no use for this second pass, and takes only one step of it.
+        steps = tf.where(tf.reduce_any(has_holes), tf.shape(mask)[1], 1)
+        allowed = tf.where(mask[..., None] & (path == 0), _BARRED, scores)
+        right = tf.where(has_holes, _log_partition(allowed[:, :steps], extent[:, :steps], chain), right)
+        return tf.where(extent[:, 0], _log_partition(scores, extent, chain) - right, 0.0)
 
     def chain(self, constraints: Chain | None) -> Chain:
         learned = Chain(*map(tf.convert_to_tensor, (self.start, self.transitions, self.end)))

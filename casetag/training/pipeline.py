@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, count, repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -73,10 +74,20 @@ class Pipeline:
         `Dataset.bucket_by_sequence_length` gives the very same batches, but takes a tenth of the training time.
         """
         plan = np.random.default_rng([self._settings.seed, epoch, 1]).permutation(self._plan(epoch))
-        size, buckets = self._settings.batch_size, np.digitize(self._sizes[plan[:, 0]], self._boundaries)
-        members = (np.flatnonzero(buckets == bucket) for bucket in np.unique(buckets))
-        batches = [rows[at : at + size] for rows in members for at in range(0, len(rows), size)]
-        return [plan[rows] for rows in sorted(batches, key=lambda rows: rows[-1] if len(rows) == size else len(plan))]
+        sizes = self._sizes[plan[:, 0]]
+        buckets = np.digitize(sizes, self._boundaries)
+        batches: list[tuple[int, Rows]] = []
+        for rows in (np.flatnonzero(buckets == bucket) for bucket in np.unique(buckets)):
+            size = self._batch_size(sizes[rows].mean())
+            parts = (rows[at : at + size] for at in range(0, len(rows), size))
+            # A batch is due when it fills, and at the end if it never does.
+            batches += [(part[-1] if len(part) == size else len(plan), plan[part]) for part in parts]
+        return [rows for _, rows in sorted(batches, key=itemgetter(0))]
+
+    def _batch_size(self, length: float) -> int:
+        """How many sentences of this length make a batch."""
+        tokens = self._settings.batch_tokens
+        return max(1, round(tokens / max(1, length))) if tokens else self._settings.batch_size
 
     def batch(self, rows: Rows, *, total: int, epoch: int = 0, training: bool = True) -> Inputs:
         """The batch for some rows of an epoch's plan. With no rows it holds one empty sentence, which adds nothing."""
@@ -105,9 +116,6 @@ class Pipeline:
         ids[mask] = np.fromiter(map(self._label_ids[output.head].get, given, repeat(NO_LABEL)), np.int32)
         if self._teacher and name in self._teacher.lessons:
             return self._teacher.soft_labels(output, examples, ids)
-        if self._model.has_crf(output.head):
-            # A CRF scores whole paths, so one unknown label leaves it nothing to learn from the sentence.
-            ids[(mask & (ids == NO_LABEL)).any(axis=1)] = NO_LABEL
         return ids
 
     def pair(self, batch: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -123,7 +131,9 @@ class Pipeline:
 
         def fetch(number: int, replica: int) -> list[NDArray[Any]]:
             rows = batches[number]
-            batch = self.batch(rows[replica::replica_count], total=len(rows), epoch=epoch, training=training)
+            # Batches of equally many tokens count equally, however many sentences they hold.
+            total = self._settings.batch_size if self._settings.batch_tokens else len(rows)
+            batch = self.batch(rows[replica::replica_count], total=total, epoch=epoch, training=training)
             return [batch[name] for name in specs]
 
         def encode(number: tf.Tensor, replica: tf.Tensor) -> dict[str, tf.Tensor]:

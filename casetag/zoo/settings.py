@@ -78,6 +78,8 @@ class TrainingSettings(Checked):
     epochs: int = setting(30, least=1)
     #: Sentences in a batch, over all replicas together.
     batch_size: int = setting(32, least=1)
+    #: If not 0, a batch holds about this many tokens instead, so that a few short sentences never make a whole step.
+    batch_tokens: int = setting(0)
     #: Off, every batch is padded to the corpus's longest sentence, as Kuster et al. did.
     buckets: bool = setting(True)
     #: `lazy-adam` moves only the embedding rows that a batch uses; `sgd` has momentum 0.9.
@@ -139,7 +141,7 @@ _GROUP_OF = {entry.name: group for group, kind in _GROUPS.items() for entry in f
 SETTING_NAMES = tuple(sorted(_GROUP_OF))
 #: Written only where they are not at their default, since stored runs, searches and checkpoints are found by a digest
 #: of settings that had none of these.
-_LATER = ("weight", "language", "freeze_pieces", "decay")
+_LATER = ("weight", "language", "freeze_pieces", "decay", "batch_tokens")
 
 
 def _stored(group: Checked) -> dict[str, Any]:

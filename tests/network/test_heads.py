@@ -45,6 +45,24 @@ def test_the_crf_s_loss_and_gradient_are_those_of_enumeration(lengths, scale):
         np.testing.assert_allclose(ours, tf.convert_to_tensor(theirs), atol=1e-5)
 
 
+def test_the_crf_takes_every_path_through_the_known_labels_as_right():
+    head, scores, gold, _ = problem([4, 4, 4, 4], LABELS, scale=3.0)
+    known = np.array([[1, 0, 0, 1], [0, 1, 1, 0], [1, 1, 1, 1], [0, 0, 0, 0]], bool)
+
+    def enumerated(at, length):
+        paths, log_probabilities = enumerate_paths(scores[at, :length], head.chain(None))
+        is_right = ((paths == gold.numpy()[at, :length]) | ~known[at, :length]).all(axis=1)
+        return -tf.cast(tf.reduce_logsumexp(log_probabilities[is_right]), tf.float32)
+
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(scores)
+        found = head.loss(scores, tf.where(known, gold, -1), tf.constant(known))
+        expected = tf.stack([enumerated(0, 4), enumerated(1, 3), enumerated(2, 4), 0.0])
+    np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-5)
+    for ours, theirs in zip(*(tape.gradient(loss, [scores, *head.weights]) for loss in (found, expected)), strict=True):
+        np.testing.assert_allclose(ours, tf.convert_to_tensor(theirs), atol=1e-5)
+
+
 @CASES
 def test_the_crf_s_path_and_probabilities_are_those_of_enumeration(lengths, scale):
     head, scores, _, mask = problem(lengths, LABELS, scale=scale)

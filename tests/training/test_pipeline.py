@@ -54,6 +54,13 @@ def test_buckets_leave_little_padding():
     assert {batch["mask"].shape for batch in batches} == {(4, max(map(len, sentences)))}
 
 
+def test_batches_of_so_many_tokens_hold_more_short_sentences_and_all_count_alike():
+    sentences = [Sentence(["a"] * length, ["DT"] * length) for length in [2] * 60 + [30] * 20]
+    _, batches, _ = batches_of(EXACT.change(batch_tokens=60), sentences)
+    assert sorted(batch["mask"].shape for batch in batches) == [(2, 30)] * 10 + [(30, 2)] * 2
+    assert {float(batch["sentences"]) for batch in batches} == {EXACT.training.batch_size}
+
+
 def test_replicas_share_out_each_batch_and_know_its_whole_size():
     _, whole, _ = batches_of(EXACT, corpus(5))
     _, parts, _ = batches_of(EXACT, corpus(5), replicas=(0, 1, 2), replica_count=3)

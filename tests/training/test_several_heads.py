@@ -53,11 +53,11 @@ def test_a_head_s_loss_counts_by_its_weight():
     assert loss(2, 0.5) == pytest.approx(2 * loss(1, 0) + 0.5 * loss(0, 1))
 
 
-@pytest.mark.parametrize(("decoder", "known"), [("softmax", [True, False, True]), ("crf", [False] * 3)])
-def test_an_unknown_label_costs_a_softmax_one_token_and_a_crf_the_sentence(decoder, known):
+@pytest.mark.parametrize("decoder", ["softmax", "crf"])
+def test_an_unknown_label_costs_only_its_own_token(decoder):
     examples, model = prepared(HEADS.change(decoder=decoder), [GAPPED, DEV[0]])
     labels = first_batch(Pipeline(examples, model), 2)[labels_of("xpos")] != NO_LABEL
-    assert (labels[0, :3].tolist(), labels[1].sum()) == (known, len(DEV[0]))
+    assert (labels[0, :3].tolist(), labels[1].sum()) == ([True, False, True], len(DEV[0]))
     assert "" not in model.outputs[0].labels
 
 
