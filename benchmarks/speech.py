@@ -4,7 +4,6 @@ A model is given each call, podcast or file of talks as one line, lowercased and
 a user makes. docs/accuracy.md defines the scores.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -33,7 +32,6 @@ RECORDINGS = {"calls": "earnings21", "podcasts": "rev16", "TED": "iwslt"}
 RECOGNISERS = ("amazon", "speechmatics")
 NAMES = ("PER", "ORG", "LOC")
 TYPES = (*NAMES, "DATE", "MONEY", "PERCENT")
-_CLITIC = re.compile(r"(?i)['’](s|m|d|re|ve|ll)|n['’]t")
 
 #: Each entity of a text: its type, and where it starts and ends.
 Finder = Callable[[str], Iterable[Sequence[Any]]]
@@ -99,7 +97,7 @@ def run_on_score(find: Finder, corpus: str, split: str) -> dict[str, float]:
             if kind in NAMES and (inside := [len(parts) + new for new, at in enumerate(kept) if start <= at < end]):
                 wanted.append((kind, inside[0], inside[-1]))
         tokens = (casing.lower(sentence.tokens[at]) for at in kept)
-        parts += [token if _CLITIC.fullmatch(token) else f" {token}" for token in tokens]
+        parts += [token if speech.CLITIC.fullmatch(token) else f" {token}" for token in tokens]
     starts = list(accumulate(map(len, parts), initial=0))
     gold = {(kind, starts[first] + parts[first].startswith(" "), starts[last + 1]) for kind, first, last in wanted}
     given = {(kind, start, end) for kind, start, end in find("".join(parts)) if kind in NAMES}

@@ -10,7 +10,7 @@ from casetag.api.punctuation import choose_marks, sentence_ends
 from casetag.api.recasing import MixedCase
 from casetag.runtime.decoding import Scores, softmax
 from casetag.runtime.labels import Output
-from casetag.runtime.prediction import CONTEXT_UNITS, GROUP_UNITS, STRETCH_UNITS, Prediction
+from casetag.runtime.prediction import CONTEXT_UNITS, GROUP_UNITS, Prediction, run_on_window
 from casetag.text import marks, markup
 from casetag.text.tokenizer import LONGEST_SENTENCE, Offsets
 
@@ -87,7 +87,7 @@ def _tag(tagger: "Tagger", passages: list[_Passage], request: Request) -> list[t
     marking = tagger.model.marks_output
     outputs = labelling.needed(tagger, request.outputs)
     scored = [*outputs, marking] if marking and marking not in outputs else outputs
-    window = marks.WINDOW[1] if marking else STRETCH_UNITS
+    window = run_on_window(tagger.model)
     scores = labelling.score_tokens(tagger, [passage.forms for passage in passages], scored, window=window)
     if marking:
         passages = list(_cut(passages, scores[scored.index(marking)], adding=request.punctuate))

@@ -34,7 +34,7 @@ _HELD_OUT = {
     "iwslt": {"dev2012": "dev", "test2011": "test"},
 }
 _NOT_A_WORD = re.compile(r"<.*>|\{.*\}|.*-|\W*")
-_CLITIC = re.compile(r"(?i)'(s|m|d|re|ve|ll)|n't")
+CLITIC = re.compile(r"(?i)['’](s|m|d|re|ve|ll)|n['’]t")
 _ENTITY_TYPES = {"PERSON": "PER", "GPE": "LOC", "YEAR": "DATE"}
 
 
@@ -82,7 +82,7 @@ def _joined(words: Iterable[Word]) -> list[Word]:
     """With each clitic joined to its word, as any recogniser writes it."""
     kept: list[Word] = []
     for word in words:
-        if kept and _CLITIC.fullmatch(word.text):
+        if kept and CLITIC.fullmatch(word.text):
             kept[-1] = Word(kept[-1].text + word.text, word.mark)
         else:
             kept.append(word)

@@ -15,15 +15,16 @@ def groups(sentences: Batch, units: int) -> Iterator[Batch]:
             start, held = end, 0
 
 
-def like_sized(lengths: Sequence[int], budget: int, *, share: float = 0.0) -> Iterator[list[int]]:
+def like_sized(lengths: Sequence[int], budget: int, *, share: float = 0.0, least: int = 1) -> Iterator[list[int]]:
     """Indices in groups of like length, the longest first.
 
-    Padded to its longest, a group is within `budget` unless it has one member. None is under `share` of that longest.
+    Padded to its longest, a group is within `budget` or has at most `least` members.
+    None is under `share` of that longest.
     """
     chosen: list[int] = []
     for at in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
         longest = lengths[chosen[0]] if chosen else 0
-        if lengths[at] < share * longest or (len(chosen) + 1) * longest > budget:
+        if lengths[at] < share * longest or (len(chosen) >= least and (len(chosen) + 1) * longest > budget):
             yield chosen
             chosen = []
         chosen.append(at)

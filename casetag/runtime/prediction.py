@@ -10,10 +10,13 @@ from casetag.runtime.batching import Batch, groups
 from casetag.runtime.decoding import Scores, marginals, softmax, viterbi
 from casetag.runtime.labels import Output, split_like, to_units
 from casetag.runtime.model import Model
+from casetag.text import marks
 
 #: These two bound memory: a longer sentence is read in windows, and a larger batch in groups.
 STRETCH_UNITS = 4096
 GROUP_UNITS = 8192
+#: Dev scores are the same as in windows of the training size, which take a quarter longer.
+_BILSTM_WINDOW = 384
 #: How many units on each side of a window are only context.
 CONTEXT_UNITS = 12
 
@@ -44,6 +47,13 @@ class Prediction(NamedTuple):
 
     labels: list[str]
     confidence: list[float] | None = None
+
+
+def run_on_window(model: Model) -> int:
+    """How many units of run-on text are read at once. A transformer knows only the places that it was trained on."""
+    if not model.marks_output:
+        return STRETCH_UNITS
+    return marks.WINDOW[1] if model.featurizer.contextuals else _BILSTM_WINDOW
 
 
 def _windows(length: int, size: int) -> Iterator[tuple[int, range]]:

@@ -34,6 +34,8 @@ _WORDS_AT_ONCE = 256
 #: Sentences run together while each is this share of the longest, and all fit the processor's cache.
 _LIKE_LENGTH = 0.8
 _PADDED_UNITS = 320
+#: With fewer sentences than this, the LSTM mostly waits for its weights.
+_LEAST_BATCH = 4
 _PIECES = "pieces"
 
 
@@ -165,7 +167,7 @@ class OnnxScorer:
         lengths = np.array(list(map(len, sentences)), np.int32)
         starts = lengths.cumsum() - lengths
         results = [np.empty((len(word_rows), len(output.labels)), np.float32) for output in outputs]
-        for chosen in like_sized(lengths.tolist(), _PADDED_UNITS, share=_LIKE_LENGTH):
+        for chosen in like_sized(lengths.tolist(), _PADDED_UNITS, share=_LIKE_LENGTH, least=_LEAST_BATCH):
             steps, chosen_lengths = np.arange(lengths[chosen[0]])[:, None], lengths[chosen]
             # Padding reads the zeros, and writes to a last row of the scores that is then dropped.
             rows = np.where(steps < chosen_lengths, starts[chosen] + steps, -1)

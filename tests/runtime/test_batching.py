@@ -15,3 +15,4 @@ def test_each_sentence_is_in_one_group_that_fits_the_budget(lengths, budget, sha
 
 def test_groups_are_as_full_as_they_can_be():
     assert list(like_sized([2, 9, 3, 2, 3, 2], 9)) == [[1], [2, 4, 0], [3, 5]]
+    assert list(like_sized([9, 9, 9], 9, least=2)) == [[0, 1], [2]]

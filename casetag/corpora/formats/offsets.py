@@ -62,6 +62,8 @@ def tag_text(source: Source, text: str, value: Any, tokens: list[str] | None, li
     given = _find_tokens(text, tokens) if tokens else None
     if given and cuts and cuts[-1] <= len(given) and not set(cuts) <= {at for token in given for at in token}:
         raise source.error("the spans seem to count tokens, not characters; name a list of tags with --column", line)
+    if any(0 < at < len(text) and text[at - 1 : at + 1].isalpha() and text[at].isascii() for at in cuts):
+        source.say("a span cuts a word in two; offsets must count the text's code points", line)
     if not given:
         source.say(f"the text is tokenised as {source.tokenizer.language.name}; choose with --language", warn=False)
     words: list[str] = []

@@ -32,6 +32,8 @@ def token_key(record: Record) -> str | None:
 
 def no_tokens(source: Source, record: Record, line: int) -> Exception:
     """The error for an object that is no sentence."""
+    if key := find_key(record, ("tokens", "words"), object):
+        return source.error(f"{key!r} must be a list of tokens, not {str(record[key])[:40]!r}", line)
     return source.error(f"no list of 'tokens'; the keys are {_keys(record)}, and none has the spans of a 'text'", line)
 
 

@@ -208,12 +208,18 @@ def _read_rows(source: Source, rows: Iterable[Row], layout: Layout, header: list
     yield source.tagged(tokens, None if layout.tag is None else tags, start)
 
 
+def _plain_id(cell: str) -> str:
+    """A number in one spelling, since `7`, `07` and `7.0` are the same sentence. Any other id is left as it is."""
+    digits = cell.removesuffix(".0")
+    return str(int(digits)) if digits.isdecimal() and len(digits) < 20 else cell
+
+
 class _RowReader:
     """Reads a row of any kind, following the ids that mark where sentences begin."""
 
     def __init__(self, source: Source, layout: Layout, header: list[str]) -> None:
         self.source, self.layout, self.header = source, layout, header
-        self.group_ids = dict.fromkeys(layout.group_ids, "")
+        self.group_ids = self.earlier_ids = [""] * len(layout.group_ids)
         self.line_of_id_zero = -1
 
     def read(self, number: int, cells: list[str], *, opens: bool) -> tuple[bool, str | None, str]:
@@ -244,11 +250,11 @@ class _RowReader:
         return new_sentence, token, tag
 
     def _follow_ids(self, number: int, cells: list[str]) -> bool:
-        new_sentence = False
-        for index, previous in self.group_ids.items():
-            if cells[index] not in ("", previous):
-                self.group_ids[index] = cells[index]
-                new_sentence = True
+        ids = [_plain_id(cells[at]) or old for at, old in zip(self.layout.group_ids, self.group_ids, strict=True)]
+        if new_sentence := ids != self.group_ids:
+            if ids == self.earlier_ids:
+                self.source.say("a sentence id comes back after another, and starts a new sentence", number)
+            self.earlier_ids, self.group_ids = self.group_ids, ids
         if self.layout.token_id is None:
             return new_sentence
         token_id = cells[self.layout.token_id]

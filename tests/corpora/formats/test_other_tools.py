@@ -281,3 +281,27 @@ def test_any_spans_keep_their_characters(tmp_path_factory, parts):
     assert "".join(token for sentence in sentences for token in sentence.tokens) == "".join(text.split())
     found = [(label, "".join(each.tokens[a:b])) for each in sentences for label, a, b in to_spans(each.tags)]
     assert found == [(label, "".join(text[a:b].split())) for a, b, label in spans]
+
+
+@pytest.mark.parametrize("again", ["7", "07", "7.0", "７"])
+def test_a_sentence_id_is_the_same_in_any_spelling(pairs, caplog, again):
+    assert pairs(f"sentence,word,tag\n7,Ada,B-PER\n{again},left,O\n8,Go,O\n") == ["Ada/B-PER left/O", "Go/O"]
+    assert not caplog.records
+
+
+def test_a_sentence_id_that_comes_back_is_reported(pairs, caplog):
+    assert len(pairs("sentence,word,tag\n1,Ada,B-PER\n#REF!,left,O\n1,Oslo,B-LOC\n")) == 3
+    assert "line 4: a sentence id comes back" in caplog.text
+
+
+def test_offsets_that_cut_a_word_are_reported(pairs, caplog):
+    pairs('{"text": "Ada left Oslo", "label": [[0, 3, "PER"]]}')
+    assert "cuts a word" not in caplog.text
+    # JavaScript counts an emoji twice.
+    assert pairs('{"text": "\U0001f600 Ada left", "label": [[3, 6, "PER"]]}') == ["\U0001f600/O A/O da/B-PER left/O"]
+    assert "line 1: a span cuts a word in two" in caplog.text
+
+
+def test_tokens_that_are_no_list_are_named(pairs):
+    with pytest.raises(InputError, match="line 1: 'tokens' must be a list of tokens, not 'Ada'"):
+        pairs('{"tokens": "Ada", "source": "x"}')
