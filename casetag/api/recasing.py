@@ -8,7 +8,6 @@ from operator import ne
 from casetag.api.word_list import WordList
 from casetag.languages import DEFAULT, Language
 from casetag.text import casing, markup
-from casetag.text.sentence import Sentence
 from casetag.text.tokenizer import Offsets, Tokenizer, is_verbatim
 
 _LINE = re.compile(r"[^\r\n]+")
@@ -17,25 +16,6 @@ _PLAIN_WORD = re.compile(r"(?<!\S)[A-Z]?[a-z]++(?!\S)")
 _SAMPLED_SPEECH = 200
 #: Addresses and faces are the same in every language.
 _ANY_TOKENIZER = Tokenizer()
-#: The CoNLL-U lines that spell words again: the whole text, and a token of several words.
-_RESPELLING = re.compile(r"(# ?text ?=|(\d+)-(\d+)\t)([^\t]*)(.*)")
-
-
-def with_case(sentence: Sentence, tokens: list[str]) -> Sentence:
-    """The sentence with its tokens recased, in its CoNLL-U lines too."""
-
-    def letters(text: str) -> list[str]:
-        return list(filter(casing.has_case, casing.fold(text)))
-
-    def recased(line: str) -> str:
-        if not (match := _RESPELLING.fullmatch(line)):
-            return line
-        opening, first, last, text, rest = match.groups()
-        pattern = "".join(tokens[int(first) - 1 : int(last)] if first else tokens)
-        return opening + casing.copy_case(pattern, text) + rest if letters(pattern) == letters(text) else line
-
-    lines = tuple(map(recased, sentence.source_lines))
-    return Sentence(tokens, columns=sentence.columns, column=sentence.column, source_lines=lines)
 
 
 def is_caseless(tokens: Iterable[str]) -> bool:

@@ -1,20 +1,13 @@
 """Scores as tables for people to read."""
 
-import hashlib
-import json
-from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from casetag.files import cache_folder
 from casetag.grids import to_text
 from casetag.tasks import Task, get_task
 from casetag.tasks.base import PRECISION_AND_RECALL
-from casetag.text.sentence import Sentence
 
 if TYPE_CHECKING:
     from casetag.api.evaluation import Report
-    from casetag.api.tagger import Tagger
     from casetag.api.validation import CrossValidation
 
 
@@ -56,26 +49,3 @@ def print_cross_validation(result: "CrossValidation", task: str) -> None:
     ]
     print(f"mean (sample standard deviation) of {len(result.folds)} folds\n")
     _print_table(["", *figures.values()], rows)
-
-
-def report_folds(
-    tagger: "Tagger", sentences: Sequence[Sentence], *, out: Path | None, as_json: bool, **options: Any
-) -> Path:
-    """Cross-validate and print the result. Returns the file of finished folds, for the command to remove at its end.
-
-    The file lies beside `out`, or else in the cache. `options` are those of `cross_validate`.
-    """
-    from casetag.api.validation import cross_validate
-    from casetag.corpora.spool import fingerprint
-
-    name = json.dumps([tagger.settings.to_json(), fingerprint(sentences), options["folds"]])
-    in_cache = cache_folder("folds", hashlib.sha256(name.encode()).hexdigest()[:16])
-    checkpoint = Path(f"{out.resolve()}.casetag-folds") if out else in_cache
-    # The machines of a cluster must agree on where to go on, and share no cache.
-    can_resume = out or isinstance(options["strategy"], str)
-    result = cross_validate(tagger, sentences, checkpoint=checkpoint if can_resume else None, **options)
-    if as_json:
-        print(json.dumps({"mean": result.mean, "std": result.std, "folds": result.folds}, indent=1))
-    else:
-        print_cross_validation(result, tagger.task)
-    return checkpoint

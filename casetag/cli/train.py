@@ -1,6 +1,5 @@
 """`casetag train`: a model for your own corpus."""
 
-import json
 import logging
 import sys
 import tempfile
@@ -102,18 +101,15 @@ def train(
         tagger = untrained(values=values | {"heads": all_heads})
     if unlabelled:
         sentences, held_out = _with_unlabelled(tagger, sentences, held_out, unlabelled, encoding)
+    finished = None
     if folds is not None:
-        from casetag.api.validation import cross_validate
-        from casetag.cli.reports import print_cross_validation
+        from casetag.cli.folds import finished_folds_file, report_folds
 
+        # The machines of a cluster share no cache, and so could not agree on where to go on.
+        finished = None if strategy == "multi-worker" else finished_folds_file(tagger, sentences)
         with _callbacks(tagger) as bars:
-            result = cross_validate(
-                tagger, sentences, folds=folds, dev=held_out, shuffle=shuffle, strategy=placement, callbacks=bars
-            )
-        if as_json:
-            print(json.dumps({"mean": result.mean, "std": result.std, "folds": result.folds}, indent=1))
-        else:
-            print_cross_validation(result, tagger.task)
+            how = {"dev": held_out, "shuffle": shuffle, "strategy": placement, "callbacks": bars}
+            report_folds(tagger, sentences, as_json=as_json, folds=folds, checkpoint=finished, **how)
     if out:
         checkpoint = Path(f"{out.resolve()}.casetag-checkpoint")
         with _callbacks(tagger) as bars:
@@ -121,6 +117,8 @@ def train(
         if is_writer:
             _save(tagger, out)
             checkpoint.unlink(missing_ok=True)
+    if finished:
+        finished.unlink(missing_ok=True)
 
 
 def _with_unlabelled(

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -156,6 +157,23 @@ def test_cross_validation_prints_the_mean_and_the_deviation(run):
     mean, std = (result[name]["lowercased"]["f1"] for name in ("mean", "std"))
     assert [fold["as_written"]["tokens"] for fold in result["folds"]] == [9, 9, 10]
     assert f"{mean:.2f} ({std:.2f})" in run(command).out
+
+
+def test_a_killed_cross_validation_goes_on_from_its_last_fold(run, monkeypatch, tmp_path):
+    monkeypatch.setenv("CASETAG_CACHE", str(tmp_path / "cache"))
+    command, fit, calls = "train corpus.conllu --task ner --preset memo --folds 3 --json", casetag.Tagger.fit, count(1)
+
+    def killed_in_the_third_fold(*arguments, **options):
+        if next(calls) == 3:
+            raise KeyboardInterrupt
+        return fit(*arguments, **options)
+
+    whole = run(command).out
+    monkeypatch.setattr(casetag.Tagger, "fit", killed_in_the_third_fold)
+    assert run(command).status != 0
+    assert run(command).out == whole
+    assert next(calls) == 5
+    assert not list((tmp_path / "cache" / "folds").iterdir())
 
 
 @pytest.mark.parametrize(
