@@ -73,7 +73,9 @@ test: install ## the tests; they need no corpus and no network
 # Old releases have warnings of their own, so here they are not errors.
 test-lowest: install ## the tests, or only TESTS=, at the lowest versions that setup.cfg declares
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
-	$(BIN)/uv pip install --quiet --python $(LOWEST)/bin/python --resolution lowest-direct --editable '.[$(EXTRAS)]'
+	@# typer-slim, which some extras ask for, would write a later typer over the lowest.
+	echo 'typer-slim; python_version < "3"' | $(BIN)/uv pip install --quiet --python $(LOWEST)/bin/python \
+		--resolution lowest-direct --overrides - --editable '.[$(EXTRAS)]'
 	$(LOWEST)/bin/pytest -q --override-ini filterwarnings= --disable-warnings $(or $(TESTS),$(PARALLEL))
 
 test-addons: install ## compare the CRF with tensorflow-addons' (needs Python 3.11 on x86-64)
@@ -154,7 +156,7 @@ export: install ## write MODEL (en-pos by default) as a SavedModel
 zoo: install $(PEERS)/bin/python $(OUT)/$(RELEASE) ## train the shipped English models again, or ONLY= one
 	@# NLTK reads only a folder that nobody else can write.
 	mkdir -p '$(OUT)/nltk_data/corpora'
-	cp -RL $(addprefix $(PEERS)/lib/nltk_data/corpora/,masc_tagged state_union) '$(OUT)/nltk_data/corpora'
+	cp -RL $(addprefix $(PEERS)/lib/nltk_data/corpora/,gutenberg masc_tagged state_union) '$(OUT)/nltk_data/corpora'
 	chmod -R go-w '$(OUT)/nltk_data'
 	NLTK_DATA='$(abspath $(OUT))/nltk_data' $(BIN)/python -m recipes --work '$(OUT)/zoo' \
 		'$(OUT)/$(RELEASE)/casetag/zoo/weights/en' $(PEERS)/bin/python $(call option,--only,$(ONLY))

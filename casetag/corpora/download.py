@@ -70,7 +70,7 @@ def data_folders() -> list[Path]:
 def nltk_folders() -> list[Path]:
     """NLTK's data path. Its defaults are spelled out because importing NLTK takes seconds, and lite has none."""
     if nltk_data := sys.modules.get("nltk.data"):
-        return [Path(folder) for folder in nltk_data.path if isinstance(folder, str | Path)]
+        return [Path(folder).expanduser() for folder in nltk_data.path if isinstance(folder, str | Path)]
     named = [Path(folder).expanduser() for folder in os.environ.get("NLTK_DATA", "").split(os.pathsep) if folder]
     parents: list[str | Path] = [Path.home(), sys.prefix, Path(sys.prefix, "share"), Path(sys.prefix, "lib")]
     if sys.platform == "win32":

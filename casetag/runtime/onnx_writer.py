@@ -62,7 +62,8 @@ class Graph:
         """Add a node and return the name of one of its outputs."""
         name, names = f"{operator}_{len(self._nodes)}", list(map(self._name, inputs))
         encoded = [_attribute(*attribute) for attribute in attributes.items()]
-        self._nodes.append(message({1: names, 2: [""] * output + [name], 4: operator, 5: encoded, 7: domain}))
+        # Older ONNX Runtimes name a fused node after its parts, and refuse two of one name.
+        self._nodes.append(message({1: names, 2: [""] * output + [name], 3: name, 4: operator, 5: encoded, 7: domain}))
         self._domains.add(domain)
         return name
 

@@ -142,6 +142,10 @@ class OnnxScorer:
                 self._vectors = _BertVectors(self._model, bert, int8=model.precision == "int8")
             else:
                 self._model, self._vectors = model, _WordVectors(model)
+            # Older ONNX Runtimes do not check a float32 LSTM's input.
+            first, width = model.weights.get("bilstm_1"), self._vectors.width
+            if first and self._model.precision != "int8" and len(first[0]) != width:
+                raise ValueError(f"the BiLSTM reads {len(first[0])} columns, and is given {width}")
         self._sessions: dict[tuple[str, ...], onnxruntime.InferenceSession] = {}
 
     @staticmethod

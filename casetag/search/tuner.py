@@ -2,7 +2,9 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 
 import grpc
 import keras_tuner
@@ -17,6 +19,19 @@ from casetag.training.schedule import Epoch, schedule_after
 _HEARTBEAT_SECONDS = LEASE_SECONDS / 12
 _IDLE_SECONDS = 0.5
 
+T = TypeVar("T")
+
+
+def ask(call: Callable[..., T], *arguments: object) -> T:
+    """Call the oracle. A call that went down a killed chief's connection is made again, and so waits for the next."""
+    try:
+        return call(*arguments)
+    except grpc.RpcError as error:
+        if error.code() != grpc.StatusCode.UNAVAILABLE:
+            raise
+    time.sleep(_IDLE_SECONDS)
+    return call(*arguments)
+
 
 class Tuner(keras_tuner.Tuner):
     """Runs a job's trials. If keras-tuner's variables name a chief, it puts that chief in the place of `oracle`."""
@@ -27,8 +42,8 @@ class Tuner(keras_tuner.Tuner):
 
     def search(self) -> None:
         """Run trials until there are no more. The stock loop takes any error for a failed trial, and never rests."""
-        while self.oracle.get_space()[KEY] == self.job.search.key:
-            trial = self.oracle.create_trial(self.tuner_id)
+        while ask(self.oracle.get_space)[KEY] == self.job.search.key:
+            trial = ask(self.oracle.create_trial, self.tuner_id)
             if trial.status == TrialStatus.STOPPED:
                 return
             if trial.status == TrialStatus.IDLE:
@@ -64,5 +79,5 @@ class Tuner(keras_tuner.Tuner):
                     trial.metrics.update(name, epoch[name], step)
             trial.best_step = schedule_after(history, self.job.search.settings.change(**values).training).best_epoch
             trial.score = history[trial.best_step][OBJECTIVE.name]
-        self.oracle.end_trial(trial)
+        ask(self.oracle.end_trial, trial)
         self.job.checkpoint(values).unlink(missing_ok=True)

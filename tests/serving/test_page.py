@@ -115,12 +115,12 @@ def test_markup_stays_text_and_is_unchanged(page, tagger):
 
 def test_a_long_text_shows_a_sign_of_work_and_then_all_of_its_result(page, tagger):
     text, held = "we met sarah in new york and the summit was in march\n\n" * 4000, []
-    with page.route("**/restore", lambda route: held.append(route)):
-        with page.expect_request("**/restore"):
-            choose(page, "long.txt", text.encode())
-        expect(page.locator("main")).to_have_attribute("aria-busy", "true")
-        expect(page.get_by_role("status")).to_have_text("Reading 216,000 characters…")
-        held[0].continue_()
+    page.route("**/restore", lambda route: held.append(route), times=1)
+    with page.expect_request("**/restore"):
+        choose(page, "long.txt", text.encode())
+    expect(page.locator("main")).to_have_attribute("aria-busy", "true")
+    expect(page.get_by_role("status")).to_have_text("Reading 216,000 characters…")
+    held[0].continue_()
     expect(page.locator(".turn")).to_have_count(len(restored(tagger, text).turns))
     expect(page.locator("main")).to_have_attribute("aria-busy", "false")
 
