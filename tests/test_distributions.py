@@ -110,7 +110,8 @@ def lite(tmp_path_factory):
     variables |= {"HOME": str(home), "PYTHONPATH": f"{site}{os.pathsep}{ROOT}"}
     # A file opened with no encoding is not UTF-8 on Windows.
     variables |= {"PYTHONWARNDEFAULTENCODING": "1"}
-    variables |= {"PYTHONWARNINGS": "error::EncodingWarning,ignore::EncodingWarning:regex._main"}
+    not_ours = ",".join(f"ignore::EncodingWarning:regex.{module}" for module in ("_main", "regex"))
+    variables |= {"PYTHONWARNINGS": f"error::EncodingWarning,{not_ours}"}
 
     def run(*arguments):
         result = subprocess.run([sys.executable, *arguments], cwd=work, env=variables, capture_output=True, text=True)

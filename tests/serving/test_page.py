@@ -1,5 +1,7 @@
 """The page, in Chromium."""
 
+from contextlib import contextmanager
+
 import pytest
 from playwright.sync_api import expect
 
@@ -42,6 +44,15 @@ def assert_shows(page, wanted):
     labels = [mention.label for mention in wanted.mentions]
     assert page.locator("mark").evaluate_all("marks => marks.map(mark => mark.dataset.label)") == labels
     assert sorted(page.locator("#legend dt").all_text_contents()) == sorted(set(labels))
+
+
+@contextmanager
+def intercepted(page, handle):
+    page.route("**/restore", handle)
+    try:
+        yield
+    finally:
+        page.unroute("**/restore")
 
 
 def choose(page, name, content):
@@ -115,12 +126,12 @@ def test_markup_stays_text_and_is_unchanged(page, tagger):
 
 def test_a_long_text_shows_a_sign_of_work_and_then_all_of_its_result(page, tagger):
     text, held = "we met sarah in new york and the summit was in march\n\n" * 4000, []
-    page.route("**/restore", lambda route: held.append(route), times=1)
-    with page.expect_request("**/restore"):
-        choose(page, "long.txt", text.encode())
-    expect(page.locator("main")).to_have_attribute("aria-busy", "true")
-    expect(page.get_by_role("status")).to_have_text("Reading 216,000 characters…")
-    held[0].continue_()
+    with intercepted(page, lambda route: held.append(route)):
+        with page.expect_request("**/restore"):
+            choose(page, "long.txt", text.encode())
+        expect(page.locator("main")).to_have_attribute("aria-busy", "true")
+        expect(page.get_by_role("status")).to_have_text("Reading 216,000 characters…")
+        held[0].continue_()
     expect(page.locator(".turn")).to_have_count(len(restored(tagger, text).turns))
     expect(page.locator("main")).to_have_attribute("aria-busy", "false")
 
@@ -136,7 +147,7 @@ def test_a_long_word_does_not_widen_a_phone_s_page(page):
 @pytest.mark.parametrize("give", [paste, lambda page, text: choose(page, "big.txt", text.encode())])
 def test_too_much_text_is_refused_with_the_limit_and_a_command_and_is_not_sent(page, give):
     sent = []
-    with page.route("**/restore", lambda route: sent.append(route)):
+    with intercepted(page, lambda route: sent.append(route)):
         give(page, "a " * (REQUEST_BYTES // 2 + 1))
         expect(page.get_by_role("alert")).to_contain_text("limit is 2,000,000")
     expect(page.get_by_role("alert")).to_contain_text("casetag punctuate FILE")
@@ -148,6 +159,6 @@ def test_errors_are_shown(page):
     expect(page.get_by_role("alert")).to_contain_text("--encoding")
     choose(page, "cut.json", b'{"text": "a b",\n"segments": [')
     expect(page.get_by_role("alert")).to_contain_text("cut.json")
-    with page.route("**/restore", lambda route: route.abort()):
+    with intercepted(page, lambda route: route.abort()):
         page.get_by_role("button", name="a headline").click()
         expect(page.get_by_role("alert")).to_contain_text("does not answer")
