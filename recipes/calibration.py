@@ -15,7 +15,7 @@ from casetag.runtime.batching import groups
 from casetag.runtime.decoding import Scores, marginals, softmax
 from casetag.runtime.labels import Chain, Output, to_example
 from casetag.runtime.model import Model, layer_name
-from casetag.runtime.prediction import GROUP_UNITS
+from casetag.runtime.prediction import GROUP_UNITS, run_on_window
 from casetag.text import casing, marks
 from casetag.text.sentence import Sentence
 from recipes.mixture import Mixture
@@ -40,8 +40,9 @@ def _scored(tagger: Tagger, output: Output, dev: Sequence[Sentence]) -> _Scored:
     """Every other sentence is lowercased."""
     dev, name = [one for one in dev if output.column in one.columns], output.head.name
     batch = [list(map(casing.fold, one.tokens)) if at % 2 else one.tokens for at, one in enumerate(dev)]
+    window = run_on_window(tagger.model)
     scores = np.vstack(
-        [score_tokens(tagger, group, [output], window=marks.WINDOW[1])[0] for group in groups(batch, GROUP_UNITS)]
+        [score_tokens(tagger, group, [output], window=window)[0] for group in groups(batch, GROUP_UNITS)]
     )
     ids = {label: at for at, label in enumerate(output.labels)}
     gold = [ids.get(label, _UNKNOWN) for one in dev for label in to_example(one, tagger.settings).columns[name]]

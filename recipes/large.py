@@ -4,7 +4,6 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from casetag import Tagger
 from casetag.files import read_json, write_json
 from casetag.runtime.model import Model
 from casetag.zoo.presets import preset_settings
@@ -40,7 +39,18 @@ SETTINGS = preset_settings("bert", "pos").change(
 _SMALL_SOURCES = {"state-union": 10, "snips": 12, "tweets": 25}
 _FIRST = {"earnings22": 190, "rev16": 35, "qmsum": 50, "masc": 70, "ewt": 150, **_SMALL_SOURCES}
 _SECOND = {"earnings22": 280, "rev16": 110, "qmsum": 25, "masc": 50, "ewt": 310, "wikipedia": 420, **_SMALL_SOURCES}
-ROUNDS = (Round(_FIRST, {}), Round(_SECOND, {"decay": "linear", "learning_rate": 0.0025}))
+_THIRD = {"earnings22": 1150, "rev16": 170, "qmsum": 200, "masc": 380, "ewt": 440, "wikipedia": 660}
+_MORE_MARKS = tuple(replace(head, weight=2.0) if head.task == "punctuate" else head for head in SETTINGS.heads)
+ROUNDS = (
+    Round(_FIRST, {}),
+    Round(_SECOND, {"decay": "linear", "learning_rate": 0.0025}),
+    Round(
+        _THIRD | {"state-union": 130, "snips": 15, "tweets": 50},
+        {"heads": _MORE_MARKS, "learning_rate": 0.0025, "batch_tokens": 1000, "warmup_steps": 80},
+        run_on={"earnings22": 0.95, "rev16": 0.95, "masc": 0.85, "ewt": 0.5, "wikipedia": 0.5, "state-union": 0.9},
+        questions=2000,
+    ),
+)
 
 
 def _without_dropout(folder: Path) -> Path:
@@ -54,9 +64,6 @@ def _without_dropout(folder: Path) -> Path:
 
 def train(work: Path, sources: Sources) -> Model:
     """The trained model, in int8."""
-    course, tagger = Course(work / "en-large", sources), None
     settings = SETTINGS.change(embeddings=(f"bert:{_without_dropout(work / 'minilm')}",))
-    for seed, (thousands, own) in enumerate(ROUNDS):
-        tagger = course.train(Tagger(preset=settings, init=tagger, seed=seed, values=own), course.examples(thousands))
-    assert tagger is not None
-    return replace(tagger.model, settings=tagger.settings.change(embeddings=(f"bert:{BERT}",)), precision="int8")
+    model = Course(work / "en-large", sources).run(ROUNDS, settings)
+    return replace(model, settings=model.settings.change(embeddings=(f"bert:{BERT}",)))

@@ -19,6 +19,7 @@ CASE = "truecased"
 _INHERENT, CAREFUL = "inherent", "careful"
 _PASSAGE_TOKENS = 500
 _SHORT_TOKENS = 14
+_ASKING = ("rev16", "masc", "ewt", "qmsum", "earnings22")
 _UNSPOKEN = '"()[]{}`—–'
 _QUERY_TAGS = frozenset(["ADJ", "NOUN", "PROPN", "ADP", "NUM", "DET"])
 
@@ -40,6 +41,7 @@ STYLES = {
     "qmsum": Style(0.8, 0.6, 0.0),
     "snips": Style(0.1, 0.8, 0.4),
     "state-union": Style(0.8, 0.3, 0.3),
+    "stories": Style(0.95, 0.5, 0.0),
     "masc": Style(0.7, 0.2, 0.25),
     "wikipedia": Style(0.28, 0.05, 0.08),
     "ewt": Style(0.3, 0.1, 0.04),
@@ -138,8 +140,7 @@ class Mixture:
             cuts = list(pairwise([0, *range(draw.randint(1, size), len(text), size), len(text)]))
             yield from (text[start:end] for start, end in draw.sample(cuts, len(cuts)))
 
-    def _shown(self, source: str, passage: Sequence[Sentence], draw: random.Random) -> Iterator[Sentence]:
-        style = STYLES[source]
+    def _shown(self, source: str, passage: Sequence[Sentence], style: Style, draw: random.Random) -> Iterator[Sentence]:
         if draw.random() < style.spelt:
             passage = list(map(in_words, passage))
         passage = [_with_inherent_case(sentence, self._inside) for sentence in passage]
@@ -164,19 +165,26 @@ class Mixture:
                 wanted -= sum(map(len, passage))
                 yield source, passage
 
-    def examples(self, tokens: Mapping[str, int], *, seed: int) -> list[Sentence]:
-        """Examples from the next so many tokens of each source."""
+    def examples(self, tokens: Mapping[str, int], *, seed: int, run_on: Mapping[str, float] = {}) -> list[Sentence]:
+        """Examples from the next so many tokens of each source. `run_on` overrides those shares of `STYLES`."""
         draw = random.Random(seed)
-        shown = (one for source, passage in self.passages(tokens) for one in self._shown(source, passage, draw))
+        styles = STYLES | {source: STYLES[source]._replace(run_on=share) for source, share in run_on.items()}
+        shown = (
+            one
+            for source, passage in self.passages(tokens)
+            for one in self._shown(source, passage, styles[source], draw)
+        )
         return [example for example in map(_finished, filter(None, shown)) if example.columns]
 
-    def questions(self, sources: Sequence[str], *, seed: int) -> list[Sentence]:
-        """Each short question after a short statement, as one utterance. In running text they are too rare to learn."""
+    def questions(self, count: int, *, seed: int) -> list[Sentence]:
+        """Short questions, each after a statement as one utterance. In running text they are too rare to learn."""
+        if not count:
+            return []
         draw = random.Random(seed)
-        short = [one for source in sources for one in self._source(source) if 3 < len(one) <= _SHORT_TOKENS]
+        short = [one for source in _ASKING for one in self._source(source) if 3 < len(one) <= _SHORT_TOKENS]
         statements, questions = ([one for one in short if one.tokens[-1] == stop] for stop in ".?")
         examples = []
-        for question in questions:
+        for question in questions[:count]:
             pair = [_with_inherent_case(one, self._inside) for one in (draw.choice(statements), question)]
             first, second = (marks.without_marks(_unspoken_removed(one, hyphens=True)) for one in pair)
             if first and second:

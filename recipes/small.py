@@ -1,13 +1,10 @@
 """`en`: two BiLSTM layers under all six heads. It learns from labels first, and then from `en-large`."""
 
-import random
-from dataclasses import replace
 from pathlib import Path
 
 from casetag import Tagger
 from casetag.runtime.model import Model
 from casetag.zoo.settings import Head
-from recipes.mixture import Mixture
 from recipes.rounds import Course, Round
 from recipes.sources import Sources
 
@@ -20,44 +17,58 @@ HEADS = (
     Head("punctuate", "marks", "softmax", weight=2.0),
     Head("ner", "entities", "softmax", weight=0.7),
 )
-_EVERY_ROUND = {"heads": HEADS, "language": "english", "epochs": 1, "rate_decay": 0.0, "dropout": 0.2}
-_FURTHER = {"batch_size": 32, "dropout": 0.15, "unknown_rate": 0.05, "monitor": "loss", "average_weights": False}
 
 _SMALL_SOURCES = {"state-union": 100, "snips": 80, "tweets": 80}
 _EVEN = {"earnings22": 900, "rev16": 250, "qmsum": 350, "masc": 350, "ewt": 400, "wikipedia": 900, **_SMALL_SOURCES}
 _SPOKEN = _EVEN | {"earnings22": 1200, "rev16": 300, "qmsum": 300, "masc": 400, "ewt": 300, "wikipedia": 450}
-# The treebank is the only gold data for tags and names, so it is a larger share at the end.
-_LAST = _EVEN | {"earnings22": 750, "rev16": 200, "qmsum": 120, "masc": 200, "ewt": 600, "wikipedia": 450}
-# Capitals give the marks away, so most text is shown lowercased.
-_CASINGS = (0.22, 0.74, 0.01, 0.03), (0.1, 0.88, 0.005, 0.015), (0.2, 0.76, 0.01, 0.03)
-ROUNDS = (
-    Round(_EVEN, {"learning_rate": 0.003}),
-    Round(_SPOKEN | {"state-union": 220}, {**_FURTHER, "learning_rate": 0.0025, "rate_decay": 0.5, "epochs": 2}),
-    Round(_LAST, {**_FURTHER, "learning_rate": 0.0015, "decay": "linear"}),
-)
-
+_GOLD = _EVEN | {"earnings22": 750, "rev16": 200, "qmsum": 120, "masc": 200, "ewt": 600, "wikipedia": 450}
 _TAUGHT = {"earnings22": 170, "rev16": 50, "qmsum": 20, "masc": 70, "state-union": 20, "ewt": 150, "wikipedia": 100}
+_CALLS = {"earnings22": 1150, "rev16": 130, "qmsum": 150, "masc": 380, "ewt": 400, "wikipedia": 450}
+_ALL = {"earnings22": 1200, "rev16": 200, "qmsum": 330, "masc": 600, "ewt": 420, "wikipedia": 720, "stories": 330}
+_LAST = {"earnings22": 340, "rev16": 110, "qmsum": 30, "masc": 300, "ewt": 300, "wikipedia": 190}
+_RUN_ON = {"earnings22": 0.95, "rev16": 0.95, "masc": 0.85, "ewt": 0.55, "wikipedia": 0.55, "state-union": 0.9}
 
-
-def taught(course: Course, sources: Sources, start: Tagger, teacher: Path) -> Tagger:
-    """A last round, in which the teacher gives the labels that the text lacks, and a third of the marks."""
-    mixture, draw = Mixture(sources, sources.inside, seed=1), random.Random(0)
-    examples = mixture.examples({source: 1000 * count for source, count in _TAUGHT.items()}, seed=len(ROUNDS))
-    for example in examples:
-        # Where a writer chose one of several marks, the teacher gives each its share.
-        if draw.random() < 1 / 3:
-            example.columns.pop("marks", None)
-    examples += mixture.questions(["rev16", "masc", "ewt", "qmsum", "earnings22"], seed=0)[:3000]
-    pupil = Tagger(preset=start.settings, init=start, seed=len(ROUNDS), learning_rate=0.0005, warmup_steps=30)
-    return course.train(pupil, examples, teacher)
+# Capitals give the marks away, so `casing_shares` shows most text lowercased.
+ROUNDS = (
+    Round(
+        _EVEN,
+        {"heads": HEADS, "language": "english", "epochs": 1, "learning_rate": 0.003, "rate_decay": 0.0}
+        | {"dropout": 0.2, "casing_shares": (0.22, 0.74, 0.01, 0.03)},
+    ),
+    Round(
+        _SPOKEN | {"state-union": 220},
+        {"epochs": 2, "learning_rate": 0.0025, "rate_decay": 0.5, "batch_size": 32, "monitor": "loss"}
+        | {"dropout": 0.15, "unknown_rate": 0.05, "average_weights": False, "casing_shares": (0.1, 0.88, 0.005, 0.015)},
+    ),
+    Round(
+        _GOLD,
+        {"epochs": 1, "learning_rate": 0.0015, "rate_decay": 0.0, "decay": "linear"}
+        | {"casing_shares": (0.2, 0.76, 0.01, 0.03)},
+    ),
+    Round(_TAUGHT, {"learning_rate": 0.0005, "warmup_steps": 30}, questions=3000, taught={"marks": 1 / 3}),
+    Round(
+        _CALLS | {"state-union": 120, "snips": 30, "tweets": 60},
+        {"learning_rate": 0.003, "warmup_steps": 60, "batch_tokens": 1200}
+        | {"dropout": 0.1, "casing_shares": (0.12, 0.86, 0.005, 0.015)},
+        _RUN_ON | {"ewt": 0.5, "wikipedia": 0.5},
+        questions=1500,
+    ),
+    Round(
+        _ALL | {"state-union": 220, "snips": 40, "tweets": 110},
+        {"epochs": 2, "learning_rate": 0.002, "dropout": 0.15},
+        _RUN_ON,
+        questions=3000,
+    ),
+    Round(
+        _LAST | {"stories": 40, "state-union": 40, "snips": 15, "tweets": 60},
+        {"epochs": 1, "learning_rate": 0.001},
+        _RUN_ON,
+        questions=1500,
+        taught={"marks": 0.5, "ner": 0.7},
+    ),
+)
 
 
 def train(work: Path, sources: Sources, first: Tagger, teacher: Path) -> Model:
-    """The trained model, in int8. It starts from `first`, whose word vectors and vocabularies it keeps."""
-    course, tagger = Course(work / "en", sources), first
-    for seed, ((thousands, own), shares) in enumerate(zip(ROUNDS, _CASINGS, strict=True)):
-        pupil = Tagger(
-            preset=first.settings, init=tagger, seed=seed, casing_shares=shares, values={**_EVERY_ROUND, **own}
-        )
-        tagger = course.train(pupil, course.examples(thousands))
-    return replace(taught(course, sources, tagger, teacher).model, precision="int8")
+    """The trained model. It starts from `first`, whose word vectors and vocabularies it keeps."""
+    return Course(work / "en", sources, teacher).run(ROUNDS, first.settings, first)

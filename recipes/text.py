@@ -5,6 +5,7 @@
 | `wikipedia` | the training text of the `wiki` corpus | CC BY-SA |
 | `masc` | NLTK's `masc_tagged`: e-mail, blogs, tweets, speech, news, fiction | free, also for commercial use |
 | `state-union` | State of the Union addresses since 1975 | public domain |
+| `stories` | Chesterton, Carroll and two books for children, from Project Gutenberg | public domain |
 """
 
 import re
@@ -22,6 +23,7 @@ from casetag.text.tokenizer import EnglishTokenizer
 HELD_OUT = ("ud-en-ewt", "uner-en-ewt", "wiki", "wikineural-en", "btc", "wnut17", "wikigold")
 
 _FIRST_ADDRESS = "1975"
+_AUTHORS = ("bryant", "burgess", "carroll", "chesterton")
 _STAGE_DIRECTION = re.compile(r"(?i)[([](applause|laughter)[^)\]]*[)\]]")
 _SHORTEST, _LONGEST = 3, 80
 _SPELLINGS = {
@@ -51,7 +53,8 @@ def held_out() -> list[Sentence]:
 def free_text() -> dict[str, list[Sentence]]:
     """Every usable sentence once, by source, with no sentence of a dev or test set."""
     wikipedia = [Sentence(sentence.tokens) for sentence in load_corpus("wiki").train]
-    return clean({"wikipedia": wikipedia, "masc": _masc(), "state-union": _state_union()}, held_out=held_out())
+    sources = {"wikipedia": wikipedia, "masc": _masc(), "state-union": _state_union(), "stories": _stories()}
+    return clean(sources, held_out=held_out())
 
 
 def clean(sources: Mapping[str, Iterable[Sentence]], *, held_out: Iterable[Sentence]) -> dict[str, list[Sentence]]:
@@ -123,11 +126,20 @@ def _masc() -> Iterator[Sentence]:
             yield from (Sentence(token for token, _ in pairs) for pairs in corpus.tagged_sents(categories=genre))
 
 
+def _sentences(texts: Iterable[str]) -> Iterator[Sentence]:
+    tokenizer = EnglishTokenizer()
+    for text in texts:
+        for offsets in tokenizer.sentences(text):
+            yield Sentence(tokenizer.form(text[start:end]) for start, end in offsets)
+
+
 def _state_union() -> Iterator[Sentence]:
     corpus = _nltk_corpus("state_union")
-    tokenizer = EnglishTokenizer()
-    for file in corpus.fileids():
-        if file >= _FIRST_ADDRESS:
-            text = _STAGE_DIRECTION.sub("", corpus.raw(file))
-            for offsets in tokenizer.sentences(text):
-                yield Sentence(tokenizer.form(text[start:end]) for start, end in offsets)
+    return _sentences(_STAGE_DIRECTION.sub("", corpus.raw(file)) for file in corpus.fileids() if file >= _FIRST_ADDRESS)
+
+
+def _stories() -> Iterator[Sentence]:
+    corpus = _nltk_corpus("gutenberg")
+    books = (corpus.raw(file) for file in corpus.fileids() if file.startswith(_AUTHORS))
+    # Underscores stand for italics.
+    return _sentences(" ".join(part.split()).replace("_", "") for book in books for part in re.split(r"\n\s*\n", book))
