@@ -4,8 +4,8 @@ import hashlib
 import json
 import sqlite3
 import weakref
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress, starmap
 from typing import overload
 
 import numpy as np
@@ -13,10 +13,16 @@ import numpy as np
 from casetag.text.sentence import Sentence
 
 TOKENS_IN_MEMORY = 500_000
+_ROWS_AT_ONCE = 64
 
 
 def _encode(sentence: Sentence) -> bytes:
     return json.dumps([sentence.tokens, sentence.columns, sentence.column]).encode()
+
+
+def _decode(stored: bytes) -> Sentence:
+    tokens, columns, column = json.loads(stored)
+    return Sentence(tokens, columns=columns, column=column)
 
 
 class DiskCorpus(Sequence[Sentence]):
@@ -47,8 +53,13 @@ class DiskCorpus(Sequence[Sentence]):
         if isinstance(at, range):
             return [self[position] for position in at]
         (stored,) = self._rows.execute("SELECT json FROM sentences WHERE rowid = ?", (at + 1,)).fetchone()
-        tokens, columns, column = json.loads(stored)
-        return Sentence(tokens, columns=columns, column=column)
+        return _decode(stored)
+
+    def __iter__(self) -> Iterator[Sentence]:
+        # A query for each sentence would take a third of the time of preparing a training.
+        for done in range(0, self._count, _ROWS_AT_ONCE):
+            query = "SELECT json FROM sentences WHERE rowid > ? ORDER BY rowid LIMIT ?"
+            yield from starmap(_decode, self._rows.execute(query, (done, _ROWS_AT_ONCE)).fetchall())
 
 
 def spool(sentences: Iterable[Sentence], *, tokens_in_memory: int = TOKENS_IN_MEMORY) -> Sequence[Sentence]:
@@ -69,7 +80,7 @@ def hold_out(sentences: Sequence[Sentence], *, seed: int) -> tuple[Sequence[Sent
     if len(sentences) < 2:
         return sentences, sentences
     is_dev = np.random.default_rng(seed).permutation(len(sentences)) < max(1, len(sentences) // 10)
-    train, dev = (spool(sentences[int(at)] for at in np.flatnonzero(chosen)) for chosen in (~is_dev, is_dev))
+    train, dev = (spool(compress(sentences, chosen)) for chosen in (~is_dev, is_dev))
     return train, dev
 
 

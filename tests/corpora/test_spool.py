@@ -59,3 +59,9 @@ def test_a_full_disk_is_named(monkeypatch):
     with pytest.raises(OSError, match="temporary folder: database or disk is full"):
         DiskCorpus(TEXT * 100)
     small.close()
+
+
+@pytest.mark.parametrize("count", [0, 64, 65, 200])
+def test_a_corpus_on_disk_is_read_through_in_order(count):
+    sentences = [Sentence([str(number)], ["CD"]) for number in range(count)]
+    assert list(DiskCorpus(sentences)) == sentences
