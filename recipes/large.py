@@ -8,6 +8,7 @@ from casetag.files import read_json, write_json
 from casetag.runtime.model import Model
 from casetag.zoo.presets import preset_settings
 from casetag.zoo.settings import Head
+from recipes.mixture import MORE_RUN_ON
 from recipes.rounds import Course, Round
 from recipes.sources import Sources
 
@@ -47,7 +48,7 @@ ROUNDS = (
     Round(
         _THIRD | {"state-union": 130, "snips": 15, "tweets": 50},
         {"heads": _MORE_MARKS, "learning_rate": 0.0025, "batch_tokens": 1000, "warmup_steps": 80},
-        run_on={"earnings22": 0.95, "rev16": 0.95, "masc": 0.85, "ewt": 0.5, "wikipedia": 0.5, "state-union": 0.9},
+        run_on=MORE_RUN_ON,
         questions=2000,
     ),
 )

@@ -47,6 +47,8 @@ STYLES = {
     "ewt": Style(0.3, 0.1, 0.04),
     "tweets": Style(0.3, 0.1, 0.0),
 }
+#: The later rounds' shares of run-on text, which is what teaches marks.
+MORE_RUN_ON = {"earnings22": 0.95, "rev16": 0.95, "masc": 0.85, "ewt": 0.5, "wikipedia": 0.5, "state-union": 0.9}
 
 
 def _with_inherent_case(sentence: Sentence, inside: Counter[str]) -> Sentence:
@@ -128,10 +130,10 @@ def _finished(example: Sentence) -> Sentence:
 class Mixture:
     """Deals each source's text out in a seeded order, and goes round again when it has all been seen."""
 
-    def __init__(self, source: Callable[[str], Sequence[Sentence]], inside: Counter[str], *, seed: int = 0) -> None:
+    def __init__(self, source: Callable[[str], Sequence[Sentence]], inside: Counter[str]) -> None:
         """`source` gives a source's sentences, and `inside` counts the words that do not start a sentence."""
         self._source, self._inside = source, inside
-        self._passages = {name: self._cycle(name, random.Random(f"{name} {seed}")) for name in STYLES}
+        self._passages = {name: self._cycle(name, random.Random(f"{name} 0")) for name in STYLES}
 
     def _cycle(self, name: str, draw: random.Random) -> Iterator[Sequence[Sentence]]:
         text = self._source(name)

@@ -22,7 +22,7 @@ _DEV_TOKENS = 5000
 
 
 class Round(NamedTuple):
-    """One training, on examples that no earlier round was given."""
+    """One training, on the next text that the mixture deals."""
 
     #: How many thousand tokens of each source are shown.
     thousands: Mapping[str, int]

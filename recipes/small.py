@@ -5,6 +5,7 @@ from pathlib import Path
 from casetag import Tagger
 from casetag.runtime.model import Model
 from casetag.zoo.settings import Head
+from recipes.mixture import MORE_RUN_ON
 from recipes.rounds import Course, Round
 from recipes.sources import Sources
 
@@ -26,7 +27,7 @@ _TAUGHT = {"earnings22": 170, "rev16": 50, "qmsum": 20, "masc": 70, "state-union
 _CALLS = {"earnings22": 1150, "rev16": 130, "qmsum": 150, "masc": 380, "ewt": 400, "wikipedia": 450}
 _ALL = {"earnings22": 1200, "rev16": 200, "qmsum": 330, "masc": 600, "ewt": 420, "wikipedia": 720, "stories": 330}
 _LAST = {"earnings22": 340, "rev16": 110, "qmsum": 30, "masc": 300, "ewt": 300, "wikipedia": 190}
-_RUN_ON = {"earnings22": 0.95, "rev16": 0.95, "masc": 0.85, "ewt": 0.55, "wikipedia": 0.55, "state-union": 0.9}
+_RUN_ON = MORE_RUN_ON | {"ewt": 0.55, "wikipedia": 0.55}
 
 # Capitals give the marks away, so `casing_shares` shows most text lowercased.
 ROUNDS = (
@@ -50,7 +51,7 @@ ROUNDS = (
         _CALLS | {"state-union": 120, "snips": 30, "tweets": 60},
         {"learning_rate": 0.003, "warmup_steps": 60, "batch_tokens": 1200}
         | {"dropout": 0.1, "casing_shares": (0.12, 0.86, 0.005, 0.015)},
-        _RUN_ON | {"ewt": 0.5, "wikipedia": 0.5},
+        MORE_RUN_ON,
         questions=1500,
     ),
     Round(

@@ -130,7 +130,7 @@ def _sentences(texts: Iterable[str]) -> Iterator[Sentence]:
     tokenizer = EnglishTokenizer()
     for text in texts:
         for offsets in tokenizer.sentences(text):
-            yield Sentence(tokenizer.form(text[start:end]) for start, end in offsets)
+            yield Sentence(tokenizer.forms(text, offsets))
 
 
 def _state_union() -> Iterator[Sentence]:

@@ -15,7 +15,7 @@ from casetag.text import marks
 #: These two bound memory: a longer sentence is read in windows, and a larger batch in groups.
 STRETCH_UNITS = 4096
 GROUP_UNITS = 8192
-#: Dev scores are the same as in windows of the training size, which take a quarter longer.
+#: Dev scores are within a point of those in windows of the training size, which take a quarter longer.
 _BILSTM_WINDOW = 384
 #: How many units on each side of a window are only context.
 CONTEXT_UNITS = 12

@@ -39,7 +39,7 @@ class Pipeline:
     """Batches for a network, from sentences that `to_example` has prepared.
 
     Only sentence numbers are shuffled and bucketed, and tf.data fetches the text a batch at a time, so the sentences
-    can stay on disk. Besides inputs and labels, a batch holds `sentences`: how many all replicas have together.
+    can stay on disk. Besides inputs and labels, a batch holds `sentences`: what all replicas divide their loss by.
     """
 
     def __init__(self, examples: Sequence[Sentence], model: Model, teacher: Teacher | None = None) -> None:
