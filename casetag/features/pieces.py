@@ -4,6 +4,7 @@ import json
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -141,14 +142,14 @@ class WordPieces:
         Shapes: (windows, pieces), each between the start and end marks; and (tokens, 2), a window and a place in it.
         A token's window gives it a quarter of a window of context on each side, where the sentence has that much.
         """
-        splits = [self.split(token) for token in tokens]
-        pieces = [piece for split in splits for piece in split]
+        splits = list(map(self.split, tokens))
+        pieces = list(chain.from_iterable(splits))
         firsts = np.cumsum([0, *map(len, splits)])[:-1]
         room = size - 2
         margin = room // 4
         stride = room - 2 * margin
         last = max(0, len(pieces) - room)
         starts = np.array([*range(0, last, stride), last])
-        chosen = np.clip((firsts - margin) // stride, 0, len(starts) - 1)
+        chosen = np.minimum(np.maximum(firsts - margin, 0) // stride, len(starts) - 1)
         windows = [[self.start, *pieces[start : start + room], self.end] for start in starts]
         return np.array(windows, np.int32), np.stack([chosen, firsts - starts[chosen] + 1], axis=1).astype(np.int32)

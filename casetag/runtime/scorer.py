@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -36,7 +36,11 @@ _LIKE_LENGTH = 0.8
 _PADDED_UNITS = 320
 #: With fewer sentences than this, the LSTM mostly waits for its weights.
 _LEAST_BATCH = 4
+_PIECES_AT_ONCE = 256
 _PIECES = "pieces"
+
+#: The ids of word pieces that a BERT reads together.
+Window = tuple[int, ...]
 
 
 def _session(graph: bytes) -> onnxruntime.InferenceSession:
@@ -99,29 +103,34 @@ class _BertVectors:
 
     def __init__(self, model: Model, bert: FineTunedBert, *, int8: bool) -> None:
         (self._pieces, *weights), graph = model.weights["bert_encoder"], Graph()
-        pieces = graph.input(_PIECES, ["pieces", bert.width], "float32")
+        pieces = graph.input(_PIECES, ["windows", "pieces", bert.width], "float32")
         self._session = _session(graph.finish({VECTORS: encode(graph, pieces, bert.family, weights, int8=int8)}))
         self._bert, self._words = bert, _WordVectors(model) if model.featurizer.word_shapes() else None
         self.width = bert.width + (self._words.width if self._words else 0)
         # Text with capitals is read again in lowercase, which to an uncased BERT is the same text.
-        self._latest: dict[bytes, NDArray[np.float32]] = {}
+        self._latest: dict[Window, NDArray[np.float32]] = {}
+
+    def _encoded(self, windows: Iterable[Window]) -> dict[Window, NDArray[np.float32]]:
+        """Each window's vectors, (pieces, width). Those of one length run together, so the weights are read once."""
+        found, wanted = self._latest, set(windows)
+        found, new = {window: found[window] for window in wanted & found.keys()}, list(wanted - found.keys())
+        for chosen in like_sized(list(map(len, new)), _PIECES_AT_ONCE, share=1.0):
+            batch = [new[at] for at in chosen]
+            with _weights_must_fit():
+                (vectors,) = self._session.run(None, {_PIECES: self._pieces[np.array(batch)]})
+            found.update(zip(batch, vectors.reshape(len(batch), -1, self._bert.width), strict=True))
+        self._latest = found
+        return found
 
     def __call__(self, sentences: Batch) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
         """As `_WordVectors`."""
-        latest, parts = {}, []
-        for sentence in sentences:
-            windows, places = self._bert.pieces.windows(sentence, self._bert.window)
-            key = windows.tobytes() + b"|" + places.tobytes()
-            if (vectors := self._latest.get(key)) is None:
-                vectors = np.empty((len(sentence), self._bert.width), np.float32)
-                for number, window in enumerate(windows):
-                    with _weights_must_fit():
-                        (found,) = self._session.run(None, {_PIECES: self._pieces[window]})
-                    inside = places[:, 0] == number
-                    vectors[inside] = found[places[inside, 1]]
-            latest[key] = vectors
-            parts.append(vectors)
-        self._latest = latest
+        cuts = [self._bert.pieces.windows(sentence, self._bert.window) for sentence in sentences]
+        by_sentence = [list(map(tuple, windows.tolist())) for windows, _ in cuts]
+        found = self._encoded(chain.from_iterable(by_sentence))
+        parts = [
+            np.array([found[window] for window in windows])[places[:, 0], places[:, 1]]
+            for windows, (_, places) in zip(by_sentence, cuts, strict=True)
+        ]
         table = np.concatenate([*parts, np.zeros((1, self._bert.width), np.float32)])
         if self._words:
             words, rows = self._words(sentences)

@@ -24,7 +24,7 @@ from casetag.runtime.model import Model
 from casetag.runtime.scorer import OnnxScorer
 from casetag.zoo.settings import Settings
 
-SENTENCES = [["The", "dogs", "."], ["the", "cat"] * 20, ["b"], ["The", "dogs", "."]]
+SENTENCES = [["The", "dogs", "."], ["the", "cat"] * 20, ["b"], ["The", "dogs", "."], ["dogs", "The", "."], ["a"]]
 
 
 def untrained(tiny_bert, family, **values):
