@@ -33,6 +33,8 @@ class Style(NamedTuple):
     bare: float
     #: With numbers in words.
     spelt: float
+    #: The fewest and the most tokens in a window.
+    window: tuple[int, int] = marks.WINDOW
 
 
 STYLES = {
@@ -90,11 +92,11 @@ def _hyphens_joined(sentence: Sentence) -> Sentence:
     return joined
 
 
-def _run_on(passage: Sequence[Sentence], draw: random.Random) -> Iterator[Sentence]:
+def _run_on(passage: Sequence[Sentence], sizes: tuple[int, int], draw: random.Random) -> Iterator[Sentence]:
     """Windows in which a word after a missing stop has its inherent case, since the runtime adds that capital."""
     hyphens, shows_starts = draw.random() < 0.7, draw.random() < 0.5
     spoken = (_unspoken_removed(sentence, hyphens=hyphens) for sentence in passage)
-    for window in marks.run_on(filter(None, spoken), keep_marks=0.1, seed=draw.getrandbits(32)):
+    for window in marks.run_on(filter(None, spoken), keep_marks=0.1, seed=draw.getrandbits(32), sizes=sizes):
         forms, inherent = window.columns[CASE], window.columns[_INHERENT]
         for at in range(1, len(window)):
             if forms[at] != inherent[at] and not marks.is_mark(window.tokens[at - 1]):
@@ -147,7 +149,7 @@ class Mixture:
             passage = list(map(in_words, passage))
         passage = [_with_inherent_case(sentence, self._inside) for sentence in passage]
         if draw.random() < style.run_on:
-            yield from _run_on(passage, draw)
+            yield from _run_on(passage, style.window, draw)
             return
         for sentence in passage:
             if source == "wikipedia" and draw.random() < 0.7:
@@ -167,10 +169,20 @@ class Mixture:
                 wanted -= sum(map(len, passage))
                 yield source, passage
 
-    def examples(self, tokens: Mapping[str, int], *, seed: int, run_on: Mapping[str, float] = {}) -> list[Sentence]:
-        """Examples from the next so many tokens of each source. `run_on` overrides those shares of `STYLES`."""
+    def examples(
+        self,
+        tokens: Mapping[str, int],
+        *,
+        seed: int,
+        run_on: Mapping[str, float] = {},
+        window: tuple[int, int] = marks.WINDOW,
+    ) -> list[Sentence]:
+        """Examples from the next so many tokens of each source. `run_on` and `window` override those of `STYLES`."""
         draw = random.Random(seed)
-        styles = STYLES | {source: STYLES[source]._replace(run_on=share) for source, share in run_on.items()}
+        styles = {
+            source: style._replace(run_on=run_on.get(source, style.run_on), window=window)
+            for source, style in STYLES.items()
+        }
         shown = (
             one
             for source, passage in self.passages(tokens)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from casetag import Tagger, load
 from casetag.runtime.folder import is_model
 from casetag.runtime.model import Model
+from casetag.text.marks import WINDOW
 from casetag.text.sentence import Sentence
 from casetag.zoo.settings import Settings
 from recipes.mixture import Mixture
@@ -35,6 +36,8 @@ class Round(NamedTuple):
     #: For some columns, the share of the examples whose labels a teacher's probabilities replace, which give each of
     #: several fair answers its due. If there are any, the teacher also fills in every missing label.
     taught: Mapping[str, float] = {}
+    #: The fewest and the most tokens in a window of run-on text.
+    window: tuple[int, int] = WINDOW
 
 
 def examples(mixture: Mixture, plan: Round, *, seed: int) -> list[Sentence]:
@@ -45,7 +48,7 @@ def examples(mixture: Mixture, plan: Round, *, seed: int) -> list[Sentence]:
         kept = (name for name in example.columns if draw.random() >= plan.taught.get(name, 0))
         return Sentence(example.tokens, columns={name: example.columns[name] for name in kept})
 
-    text = mixture.examples(tokens, seed=seed, run_on=plan.run_on)
+    text = mixture.examples(tokens, seed=seed, run_on=plan.run_on, window=plan.window)
     return [*(map(for_teacher, text) if plan.taught else text), *mixture.questions(plan.questions, seed=seed)]
 
 

@@ -67,10 +67,10 @@ def join(sentences: Sequence[Sentence]) -> Sentence:
     return Sentence([token for sentence in sentences for token in sentence.tokens], columns=columns, column=column)
 
 
-def windows(sentences: Iterable[Sentence], *, seed: int = 0) -> Iterator[Sentence]:
+def windows(sentences: Iterable[Sentence], *, seed: int = 0, sizes: tuple[int, int] = WINDOW) -> Iterator[Sentence]:
     """Running text, cut at random places, so that a window's edge says nothing about where a sentence ends."""
     draw = random.Random(seed)
-    size, waiting, count = draw.randint(*WINDOW), [], 0
+    size, waiting, count = draw.randint(*sizes), [], 0
     for sentence in sentences:
         waiting.append(sentence)
         count += len(sentence)
@@ -78,13 +78,15 @@ def windows(sentences: Iterable[Sentence], *, seed: int = 0) -> Iterator[Sentenc
             text, start = join(waiting), 0
             while count - start >= size:
                 yield select(text, range(start, start + size))
-                start, size = start + size, draw.randint(*WINDOW)
+                start, size = start + size, draw.randint(*sizes)
             waiting, count = [select(text, range(start, count))] * (start < count), count - start
     if count:
         yield join(waiting)
 
 
-def run_on(sentences: Iterable[Sentence], *, keep_marks: float = 0.15, seed: int = 0) -> Iterator[Sentence]:
+def run_on(
+    sentences: Iterable[Sentence], *, keep_marks: float = 0.15, seed: int = 0, sizes: tuple[int, int] = WINDOW
+) -> Iterator[Sentence]:
     """Windows of run-on text to learn punctuation from, each with the column `marks`.
 
     Args:
@@ -92,6 +94,7 @@ def run_on(sentences: Iterable[Sentence], *, keep_marks: float = 0.15, seed: int
         keep_marks: The share of the text in which marks stay: all of them in one half, and some in the other.
             A model that has seen this uses the marks that a text has, and adds few to them.
         seed: Decides the cuts, and which marks stay.
+        sizes: The fewest and the most tokens in a window.
     """
     draw = random.Random(seed + 1)
 
@@ -103,4 +106,4 @@ def run_on(sentences: Iterable[Sentence], *, keep_marks: float = 0.15, seed: int
             left -= len(sentence)
             yield without_marks(sentence, keep=[draw.random() < share for _ in sentence.tokens] if share else None)
 
-    return windows(stripped(), seed=seed)
+    return windows(stripped(), seed=seed, sizes=sizes)

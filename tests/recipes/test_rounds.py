@@ -44,6 +44,10 @@ def test_a_round_chooses_how_much_text_runs_on():
     assert {"COMMA", "PERIOD", "QUESTION"} < {label for one in together for label in one.columns["marks"]}
 
 
+def test_a_round_chooses_the_size_of_its_windows():
+    assert max(map(len, text(Round({"rev16": 1}, {}, {"rev16": 1}, window=(120, 120))))) == 120
+
+
 def test_a_question_follows_a_statement_and_its_first_word_has_its_own_case():
     found = text(Round({}, {}, questions=3))
     assert len(found) == 3
