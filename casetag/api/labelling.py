@@ -17,10 +17,6 @@ if TYPE_CHECKING:
     from casetag.api.tagger import Tagger
 
 
-def _folded(tokens: Sequence[str]) -> list[str]:
-    return list(map(casing.fold, tokens))
-
-
 def score_tokens(
     tagger: "Tagger", batch: Batch, outputs: Sequence[Output], *, window: int = STRETCH_UNITS
 ) -> list[Scores]:
@@ -32,14 +28,15 @@ def score_tokens(
     # A head that learns from well-written text reads it lowercased, so a sentence with capitals takes a second pass.
     caseless = [output for output in outputs if output.task.learns_from_text]
     if len(caseless) == len(outputs):
-        return score(model, scorer, list(map(_folded, batch)), outputs, window=window)
+        return score(model, scorer, list(map(casing.fold_each, batch)), outputs, window=window)
     if model.settings.features.fold_shouting:
         is_shouted = list(map(casing.is_shouted, batch))
-        batch = [_folded(tokens) if shouts else tokens for tokens, shouts in zip(batch, is_shouted, strict=True)]
+        batch = [casing.fold_each(one) if shouts else one for one, shouts in zip(batch, is_shouted, strict=True)]
         has_capitals = [has and not shouts for has, shouts in zip(has_capitals, is_shouted, strict=True)]
     scores = score(model, scorer, batch, outputs, window=window)
     if caseless:
-        again = score(model, scorer, list(map(_folded, compress(batch, has_capitals))), caseless, window=window)
+        folded = list(map(casing.fold_each, compress(batch, has_capitals)))
+        again = score(model, scorer, folded, caseless, window=window)
         for output, redone in zip(caseless, again, strict=True):
             scores[outputs.index(output)][np.repeat(has_capitals, list(map(len, batch)))] = redone
     return scores

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress, count
 from typing import Generic, TypeVar
 
 from casetag.errors import InputError, SettingsError
@@ -52,13 +52,12 @@ class _Phrases(Generic[T]):
 
     def find(self, tokens: Sequence[str]) -> Iterator[tuple[int, int, T]]:
         """Where each starts and ends, from left to right and with no overlaps, and its value."""
-        folded, end = tuple(map(casing.fold, tokens)) if self.values else (), 0
-        for start, word in enumerate(folded):
-            if word in self._lengths and start >= end:
-                found = (folded[start : start + length] for length in self._lengths[word])
-                if phrase := max(filter(self.values.__contains__, found), key=len, default=()):
-                    end = start + len(phrase)
-                    yield start, end, self.values[phrase]
+        folded, end = tuple(casing.fold_each(tokens)) if self.values else (), 0
+        for start in compress(count(), map(self._lengths.__contains__, folded)):
+            found = (folded[start : start + length] for length in self._lengths[folded[start]])
+            if start >= end and (phrase := max(filter(self.values.__contains__, found), key=len, default=())):
+                end = start + len(phrase)
+                yield start, end, self.values[phrase]
 
 
 class WordList:

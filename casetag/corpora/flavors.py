@@ -66,7 +66,7 @@ class Flavor:
         """Text as a model of this flavor reads it."""
         if self.input == "unchanged":
             return batch
-        lowercased = [list(map(casing.fold, tokens)) for tokens in batch]
+        lowercased = list(map(casing.fold_each, batch))
         if self.input == "lowercased":
             return lowercased
         if truecaser is None:

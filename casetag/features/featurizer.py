@@ -4,6 +4,7 @@ A batch lists each distinct word once, and `positions` says where each stands. W
 is then computed once, however often the word occurs.
 """
 
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -102,7 +103,7 @@ class Featurizer:
                 (own,) = self.vocabularies[kind].ids([_own_key(table, word)])
                 adds_nothing = own == UNKNOWN and (table.row(word) >= 0 or self.settings.missing_vectors == "zero")
                 ids.append(PADDING if adds_nothing else own)
-        return np.array(ids, np.int32).tobytes()
+        return array("i", ids).tobytes()
 
     def word_inputs(self, words: Sequence[str], *, cache: bool = False) -> Inputs:
         """The inputs that depend on a word alone: (words, columns) ids, and (words, width) static vectors."""

@@ -32,6 +32,8 @@ _ASCII_CLASSES = {code: character_class(chr(code)) for code in range(128)}
 
 def shape(word: str) -> str:
     """`"McDonald"` gives `"XxXx"`, and `"1984"` gives `"dddd"`."""
+    if word.isascii() and word.isalpha() and word.islower():
+        return "x"
     classes = word.translate(_ASCII_CLASSES) if word.isascii() else "".join(map(character_class, word))
     for pattern, replacement in _SHAPE_RUNS:
         classes = pattern.sub(replacement, classes)

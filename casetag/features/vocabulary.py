@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import repeat
 
 PADDING, UNKNOWN = 0, 1
 FIRST_ID = 2
@@ -31,5 +32,4 @@ class Vocabulary:
 
     def ids(self, keys: Iterable[str]) -> list[int]:
         """The id of each key."""
-        find = self._ids.get
-        return [find(key, UNKNOWN) for key in keys]
+        return list(map(self._ids.get, keys, repeat(UNKNOWN)))

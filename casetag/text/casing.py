@@ -4,7 +4,7 @@ Python's own do neither: `"ß".upper()` is `"SS"` and `"İ".lower()` has two cha
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 
@@ -31,6 +31,11 @@ _FINAL_SIGMA = re.compile(r"(?<=[^\W\d_])Σ(?![^\W\d_])")
 def fold(text: str) -> str:
     """Lowercase each character on its own. This is what models see, since a graph can do the same by a table."""
     return text.lower() if text.isascii() else text.translate(_LOWER)
+
+
+def fold_each(tokens: Sequence[str]) -> list[str]:
+    """Each token folded, which for ASCII takes no step of Python."""
+    return list(map(str.lower if "".join(tokens).isascii() else fold, tokens))
 
 
 def lower(text: str) -> str:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from casetag.text.casing import fold, has_capital, is_shouted, lower, title, upper
+from casetag.text.casing import fold, fold_each, has_capital, is_shouted, lower, title, upper
 
 texts = st.text(st.characters() | st.sampled_from("aAßẞİıǅΣςσﬁK ."))
 
@@ -38,3 +38,8 @@ def test_hard_letters(change, text, expected):
 def test_shouting_takes_a_capital_and_no_small_letter():
     assert is_shouted(["WE", "WON", "2-0", "!"])
     assert not any(map(is_shouted, [["NATO", "agreed"], ["2-0"], []]))
+
+
+@given(st.lists(texts))
+def test_tokens_fold_together_as_each_does_alone(tokens):
+    assert fold_each(tokens) == list(map(fold, tokens))

@@ -37,7 +37,7 @@ def table1(lab: Lab) -> Table:
     truecasers = lab.train_all({scheme: (settings.change(**values), corpus) for scheme, values in SCHEMES.items()})
     for scheme, truecaser in truecasers.items():
         for row, gold in texts.items():
-            found = guess_case(truecaser, [list(map(casing.fold, tokens)) for tokens in gold])
+            found = guess_case(truecaser, list(map(casing.fold_each, gold)))
             for unit, count in _UNITS.items():
                 counts[unit, scheme][row] = count(gold, found)
     columns = []
