@@ -16,7 +16,7 @@ from casetag.runtime.batching import Batch, groups
 from casetag.runtime.decoding import marginals, softmax
 from casetag.runtime.labels import Output
 from casetag.runtime.model import Model
-from casetag.runtime.prediction import GROUP_UNITS, Scorer, score
+from casetag.runtime.prediction import GROUP_UNITS, Scorer, run_on_window, score
 from casetag.text import casing
 from casetag.text.sentence import Sentence
 
@@ -66,14 +66,15 @@ class Teacher:
     def _probabilities(self, sentences: Batch) -> list[NDArray[np.float16]]:
         """For each sentence, all heads' probabilities side by side: (tokens, labels)."""
         found: list[NDArray[Any]] = []
+        window = run_on_window(self.model)
         for group in groups(sentences, GROUP_UNITS):
             lengths, by_head = list(map(len, group)), {}
-            read, folded = self._read(group), [list(map(casing.fold, tokens)) for tokens in group]
+            read, folded = self._read(group), list(map(casing.fold_each, group))
             # A head that learns from well-written text reads it lowercased, which may take a second pass.
             caseless = [output for output in self.model.outputs if output.task.learns_from_text or read == folded]
             others = [output for output in self.model.outputs if output not in caseless]
             for batch, outputs in (folded, caseless), (read, others):
-                all_scores = score(self.model, self._scorer, batch, outputs) if outputs else []
+                all_scores = score(self.model, self._scorer, batch, outputs, window=window) if outputs else []
                 for output, scores in zip(outputs, all_scores, strict=True):
                     chain = self.model.chain(output)
                     by_head[output.head] = marginals(scores, lengths, chain) if chain else softmax(scores)

@@ -1,6 +1,7 @@
 """Several corpora, weighted heads, unknown labels and a teacher."""
 
 import logging
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from casetag import Sentence, Tagger
 from casetag.errors import SettingsError
 from casetag.network.build import build_network, get_weights
 from casetag.network.heads import NO_LABEL
+from casetag.runtime.prediction import run_on_window
+from casetag.text.marks import run_on
 from casetag.training.loop import Trainer
 from casetag.training.pipeline import Pipeline, labels_of
 from casetag.training.preparation import new_model, to_examples
@@ -75,6 +78,20 @@ def test_a_teacher_fills_in_only_what_is_missing_and_is_asked_once(teacher):
     ((saw,),) = teacher.predictions([GAPPED.tokens], teacher.outputs("xpos"), confidence=True)
     assert soft[0].max(axis=1).tolist() == pytest.approx([1, saw.confidence[1], 1], abs=1e-3)
     assert saw.confidence[1] < 1
+
+
+def test_a_teacher_that_punctuates_reads_run_on_text_in_the_windows_that_it_tags_in():
+    _, model = prepared(FLAT.change(heads=[Head("punctuate", decoder="softmax")]), list(run_on(DEV)))
+    lengths = []
+
+    def scores(sentences, outputs):
+        lengths.extend(map(len, sentences))
+        return [np.zeros((sum(lengths), 4), np.float32)]
+
+    tutor = Teacher(model, SimpleNamespace(scores=scores), lambda batch: batch)
+    tutor.lessons = {"marks": model.marks_output}
+    tutor.prepare([Sentence(["so"] * 500)])
+    assert lengths == [run_on_window(model)] * 2
 
 
 def test_a_pupil_learns_from_unlabelled_text(teacher):
