@@ -24,7 +24,7 @@ from recipes.sources import Sources
 logger = logging.getLogger(__name__)
 
 _TEMPERATURES: list[float] = np.geomspace(0.6, 2.0, 25).tolist()
-_SHIFTS = np.linspace(0, 1.35, 10).tolist()
+_SHIFTS = np.linspace(-0.6, 1.35, 14).tolist()
 _UNKNOWN = -1
 
 

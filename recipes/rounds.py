@@ -14,6 +14,7 @@ from casetag.text.marks import WINDOW
 from casetag.text.sentence import Sentence
 from casetag.zoo.settings import Settings
 from recipes.mixture import Mixture
+from recipes.rewording import reworded
 from recipes.sources import Sources
 
 logger = logging.getLogger(__name__)
@@ -38,6 +39,8 @@ class Round(NamedTuple):
     taught: Mapping[str, float] = {}
     #: The fewest and the most tokens in a window of run-on text.
     window: tuple[int, int] = WINDOW
+    #: The share of the examples that have some words changed, and that the teacher alone labels.
+    reworded: float = 0.0
 
 
 def examples(mixture: Mixture, plan: Round, *, seed: int) -> list[Sentence]:
@@ -49,7 +52,8 @@ def examples(mixture: Mixture, plan: Round, *, seed: int) -> list[Sentence]:
         return Sentence(example.tokens, columns={name: example.columns[name] for name in kept})
 
     text = mixture.examples(tokens, seed=seed, run_on=plan.run_on, window=plan.window)
-    return [*(map(for_teacher, text) if plan.taught else text), *mixture.questions(plan.questions, seed=seed)]
+    text = [*(map(for_teacher, text) if plan.taught else text), *mixture.questions(plan.questions, seed=seed)]
+    return reworded(text, plan.reworded, seed=seed) if plan.reworded else text
 
 
 class Course:

@@ -20,7 +20,7 @@ LINES = {
 
 def labelled(line, names):
     tokens = line.split()
-    tags, sure = ["PUNCT" if token in ",.?" else "NOUN" for token in tokens], [1.0] * len(tokens)
+    tags, sure = ["PUNCT" if token in ",.?" else "NN" for token in tokens], [1.0] * len(tokens)
     dates = [("DATE", 4, 5)] if "today" in tokens else []
     return model_labelled(tokens, [(tags, sure), (tags, sure), (names.split(), sure)], dates)
 
@@ -59,6 +59,15 @@ def test_a_question_follows_a_statement_and_its_first_word_has_its_own_case():
 @pytest.mark.parametrize(("share", "has_marks"), [(0, True), (1, False)])
 def test_a_teacher_takes_over_a_share_of_the_marks(share, has_marks):
     assert {"marks" in one.columns for one in text(Round({"rev16": 1}, {}, taught={"marks": share}))} == {has_marks}
+
+
+def test_rewording_swaps_words_of_one_tag_and_leaves_the_labels_to_the_teacher():
+    plain, changed = (text(Round({"ewt": 1}, {}, reworded=share)) for share in (0, 1))
+    pairs = [pair for old, new in zip(plain, changed, strict=True) for pair in zip(old.tokens, new.tokens, strict=True)]
+    swapped = [(old, new) for old, new in pairs if old != new]
+    assert 0.05 * len(pairs) < len(swapped) < 0.25 * len(pairs)
+    assert all(old.isalpha() and new.isalpha() for old, new in swapped)
+    assert not any(one.columns for one in changed)
 
 
 @pytest.mark.parametrize("plan", [*small.ROUNDS, *large.ROUNDS])
