@@ -4,12 +4,13 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from casetag import load
 from casetag.files import read_json, write_json
 from casetag.runtime.model import Model
 from casetag.zoo.presets import preset_settings
 from casetag.zoo.settings import Head
 from recipes.mixture import MORE_RUN_ON
-from recipes.rounds import Course, Round
+from recipes.rounds import Course, Round, halfway
 from recipes.sources import Sources
 
 BERT = "sentence-transformers/all-MiniLM-L6-v2"
@@ -41,7 +42,9 @@ _SMALL_SOURCES = {"state-union": 10, "snips": 12, "tweets": 25}
 _FIRST = {"earnings22": 190, "rev16": 35, "qmsum": 50, "masc": 70, "ewt": 150, **_SMALL_SOURCES}
 _SECOND = {"earnings22": 280, "rev16": 110, "qmsum": 25, "masc": 50, "ewt": 310, "wikipedia": 420, **_SMALL_SOURCES}
 _THIRD = {"earnings22": 1150, "rev16": 170, "qmsum": 200, "masc": 380, "ewt": 440, "wikipedia": 660}
+_FOURTH = {"earnings22": 2000, "rev16": 200, "qmsum": 250, "masc": 650, "ewt": 520, "wikipedia": 750}
 _MORE_MARKS = tuple(replace(head, weight=2.0) if head.task == "punctuate" else head for head in SETTINGS.heads)
+_MORE_NAMES = tuple(replace(head, weight=2.0) if head.column == "ner" else head for head in _MORE_MARKS)
 ROUNDS = (
     Round(_FIRST, {}),
     Round(_SECOND, {"decay": "linear", "learning_rate": 0.0025}),
@@ -51,11 +54,23 @@ ROUNDS = (
         run_on=MORE_RUN_ON,
         questions=2000,
     ),
+    Round(
+        _FOURTH | {"state-union": 230, "stories": 250, "snips": 20, "tweets": 60},
+        {"dropout": 0.1, "batch_tokens": 1200, "warmup_steps": 100},
+        run_on=MORE_RUN_ON | {"ewt": 0.6, "wikipedia": 0.6},
+        questions=2000,
+    ),
+    Round(
+        {"earnings22": 200, "rev16": 30, "masc": 80, "ewt": 330, "wikipedia": 330, "tweets": 60},
+        {"heads": _MORE_NAMES, "learning_rate": 0.001, "warmup_steps": 40},
+        run_on=MORE_RUN_ON | {"ewt": 0.75, "wikipedia": 0.75, "tweets": 0.5},
+        questions=300,
+    ),
 )
 
 
 def _without_dropout(folder: Path) -> Path:
-    """A copy of the BERT. Most text is seen once, so dropout would only cost time."""
+    """A copy of the BERT. Most text is seen only a few times, so dropout would mostly cost time."""
     from casetag.network.contextual.bert import locate_bert
 
     shutil.copytree(locate_bert(BERT), folder, dirs_exist_ok=True)
@@ -66,5 +81,7 @@ def _without_dropout(folder: Path) -> Path:
 def train(work: Path, sources: Sources) -> Model:
     """The trained model, in int8."""
     settings = SETTINGS.change(embeddings=(f"bert:{_without_dropout(work / 'minilm')}",))
-    model = Course(work / "en-large", sources).run(ROUNDS, settings)
+    last = Course(work / "en-large", sources).run(ROUNDS, settings)
+    # The last round gains on names and loses on marks. Halfway to it, a model keeps most of both.
+    model = halfway(last, load(work / "en-large" / str(len(ROUNDS) - 1)).model)
     return replace(model, settings=model.settings.change(embeddings=(f"bert:{BERT}",)))

@@ -56,6 +56,15 @@ def examples(mixture: Mixture, plan: Round, *, seed: int) -> list[Sentence]:
     return reworded(text, plan.reworded, seed=seed) if plan.reworded else text
 
 
+def halfway(model: Model, earlier: Model) -> Model:
+    """The model with the mean of its weights and those that it had in an earlier round."""
+    weights = {
+        name: [(new + old) / 2 for new, old in zip(layer, earlier.weights[name], strict=True)]
+        for name, layer in model.weights.items()
+    }
+    return replace(model, weights=weights)
+
+
 class Course:
     """The rounds of one model, which are saved as `folder/1`, `folder/2` and so on."""
 

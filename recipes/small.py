@@ -26,8 +26,12 @@ _GOLD = _EVEN | {"earnings22": 750, "rev16": 200, "qmsum": 120, "masc": 200, "ew
 _TAUGHT = {"earnings22": 170, "rev16": 50, "qmsum": 20, "masc": 70, "state-union": 20, "ewt": 150, "wikipedia": 100}
 _CALLS = {"earnings22": 1150, "rev16": 130, "qmsum": 150, "masc": 380, "ewt": 400, "wikipedia": 450}
 _ALL = {"earnings22": 1200, "rev16": 200, "qmsum": 330, "masc": 600, "ewt": 420, "wikipedia": 720, "stories": 330}
-_LAST = {"earnings22": 340, "rev16": 110, "qmsum": 30, "masc": 300, "ewt": 300, "wikipedia": 190}
+_NAMES = {"earnings22": 340, "rev16": 110, "qmsum": 30, "masc": 300, "ewt": 300, "wikipedia": 190}
 _RUN_ON = MORE_RUN_ON | {"ewt": 0.55, "wikipedia": 0.55}
+_WHOLE = {"earnings22": 1230, "rev16": 200, "masc": 440, "ewt": 600, "state-union": 130, "snips": 30, "tweets": 120}
+_LAST = {"earnings22": 1500, "rev16": 200, "qmsum": 80, "masc": 400, "ewt": 700, "wikipedia": 550}
+#: From long windows, such as it tags in, the BiLSTM learns to use more context.
+_LONG = (60, 300)
 
 # Capitals give the marks away, so `casing_shares` shows most text lowercased.
 ROUNDS = (
@@ -61,11 +65,37 @@ ROUNDS = (
         questions=3000,
     ),
     Round(
-        _LAST | {"stories": 40, "state-union": 40, "snips": 15, "tweets": 60},
+        _NAMES | {"stories": 40, "state-union": 40, "snips": 15, "tweets": 60},
         {"epochs": 1, "learning_rate": 0.001},
         _RUN_ON,
         questions=1500,
         taught={"marks": 0.5, "ner": 0.7},
+    ),
+    Round(
+        _WHOLE | {"qmsum": 130, "wikipedia": 550, "stories": 120},
+        {"epochs": 2, "learning_rate": 0.0025, "batch_tokens": 2400},
+        _RUN_ON,
+        questions=2000,
+        taught={"marks": 0.6, "ner": 0.5},
+        window=_LONG,
+    ),
+    Round(
+        _WHOLE | {"qmsum": 100, "wikipedia": 500, "stories": 80},
+        {"dropout": 0.1},
+        _RUN_ON,
+        questions=2000,
+        taught={"marks": 0.4, "ner": 0.3},
+        window=_LONG,
+        reworded=0.4,
+    ),
+    Round(
+        _LAST | {"stories": 60, "state-union": 110, "snips": 30, "tweets": 120},
+        {},
+        _RUN_ON,
+        questions=2000,
+        taught={"marks": 0.4, "ner": 0.3},
+        window=_LONG,
+        reworded=0.5,
     ),
 )
 

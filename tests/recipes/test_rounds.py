@@ -9,7 +9,7 @@ from recipes import large, small
 from recipes.calibration import calibrated
 from recipes.labels import model_labelled
 from recipes.mixture import STYLES, Mixture
-from recipes.rounds import Course, Round, examples
+from recipes.rounds import Course, Round, examples, halfway
 
 LINES = {
     "We met Ada in Oslo .": "O O B-PER O B-LOC O",
@@ -86,6 +86,8 @@ def test_a_course_goes_on_from_its_saved_rounds_and_calibration_keeps_the_tags(t
     assert Course(tmp_path, Sources()).run(rounds, tiny).digest == model.digest
 
     models = model, calibrated(model, Sources())
+    plain, cooled, between = (one.weights["xpos_scores"][0] for one in (*models, halfway(*models)))
+    assert between - plain == pytest.approx(cooled - between, abs=1e-6)
     before, after = (Tagger.from_model(one)("we met ada.").tokens[2] for one in models)
     assert before.xpos == after.xpos
     assert before.confidences["xpos"] != after.confidences["xpos"]
