@@ -97,7 +97,7 @@ def score(system: System, test: Test, sentences: list[Sentence]) -> dict[str, fl
 
 def calibration_error(tagger: Tagger, test: Test, sentences: list[Sentence]) -> float:
     """On lowercased text, the mean gap in points between confidence and accuracy, over ten bins of confidence."""
-    batch = [list(map(casing.fold, sentence.tokens)) for sentence in sentences]
+    batch = [casing.fold_each(sentence.tokens) for sentence in sentences]
     (found,) = tagger.predictions(batch, tagger.outputs([test.column]), confidence=True)
     confidence = np.concatenate([one.confidence or [] for one in found])
     is_right = np.concatenate([one.labels for one in found]) == np.concatenate(_gold(test, sentences))

@@ -39,7 +39,7 @@ class _Scored(NamedTuple):
 def _scored(tagger: Tagger, output: Output, dev: Sequence[Sentence]) -> _Scored:
     """Every other sentence is lowercased."""
     dev, name = [one for one in dev if output.column in one.columns], output.head.name
-    batch = [list(map(casing.fold, one.tokens)) if at % 2 else one.tokens for at, one in enumerate(dev)]
+    batch = [casing.fold_each(one.tokens) if at % 2 else one.tokens for at, one in enumerate(dev)]
     window = run_on_window(tagger.model)
     scores = np.vstack(
         [score_tokens(tagger, group, [output], window=window)[0] for group in groups(batch, GROUP_UNITS)]

@@ -33,8 +33,6 @@ class Style(NamedTuple):
     bare: float
     #: With numbers in words.
     spelt: float
-    #: The fewest and the most tokens in a window.
-    window: tuple[int, int] = marks.WINDOW
 
 
 STYLES = {
@@ -144,12 +142,14 @@ class Mixture:
             cuts = list(pairwise([0, *range(draw.randint(1, size), len(text), size), len(text)]))
             yield from (text[start:end] for start, end in draw.sample(cuts, len(cuts)))
 
-    def _shown(self, source: str, passage: Sequence[Sentence], style: Style, draw: random.Random) -> Iterator[Sentence]:
+    def _shown(
+        self, source: str, passage: Sequence[Sentence], style: Style, window: tuple[int, int], draw: random.Random
+    ) -> Iterator[Sentence]:
         if draw.random() < style.spelt:
             passage = list(map(in_words, passage))
         passage = [_with_inherent_case(sentence, self._inside) for sentence in passage]
         if draw.random() < style.run_on:
-            yield from _run_on(passage, style.window, draw)
+            yield from _run_on(passage, window, draw)
             return
         for sentence in passage:
             if source == "wikipedia" and draw.random() < 0.7:
@@ -177,16 +177,13 @@ class Mixture:
         run_on: Mapping[str, float] = {},
         window: tuple[int, int] = marks.WINDOW,
     ) -> list[Sentence]:
-        """Examples from the next so many tokens of each source. `run_on` and `window` override those of `STYLES`."""
+        """Examples from the next so many tokens of each source. `run_on` overrides those shares of `STYLES`."""
         draw = random.Random(seed)
-        styles = {
-            source: style._replace(run_on=run_on.get(source, style.run_on), window=window)
-            for source, style in STYLES.items()
-        }
+        styles = STYLES | {source: STYLES[source]._replace(run_on=share) for source, share in run_on.items()}
         shown = (
             one
             for source, passage in self.passages(tokens)
-            for one in self._shown(source, passage, styles[source], draw)
+            for one in self._shown(source, passage, styles[source], window, draw)
         )
         return [example for example in map(_finished, filter(None, shown)) if example.columns]
 

@@ -45,7 +45,7 @@ class _Phrases(Generic[T]):
     """Finds phrases in any case. The longest wins, and of two that differ only in case, the last one given."""
 
     def __init__(self, entries: Iterable[tuple[list[str], T]]) -> None:
-        self.values = {tuple(map(casing.fold, tokens)): value for tokens, value in entries}
+        self.values = {tuple(casing.fold_each(tokens)): value for tokens, value in entries}
         self._lengths: dict[str, set[int]] = {}
         for phrase in self.values:
             self._lengths.setdefault(phrase[0], set()).add(len(phrase))

@@ -112,8 +112,9 @@ class _BertVectors:
 
     def _encoded(self, windows: Iterable[Window]) -> dict[Window, NDArray[np.float32]]:
         """Each window's vectors, (pieces, width). Those of one length run together, so the weights are read once."""
-        found, wanted = self._latest, set(windows)
-        found, new = {window: found[window] for window in wanted & found.keys()}, list(wanted - found.keys())
+        latest, wanted = self._latest, set(windows)
+        found = {window: latest[window] for window in wanted & latest.keys()}
+        new = list(wanted - latest.keys())
         for chosen in like_sized(list(map(len, new)), _PIECES_AT_ONCE, share=1.0):
             batch = [new[at] for at in chosen]
             with _weights_must_fit():

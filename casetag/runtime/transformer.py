@@ -36,6 +36,7 @@ FAMILIES = {
 
 
 def _dense(graph: Graph, rows: str, kernel: Array, bias: Array, int8: bool) -> str:
+    """A few pieces have values far beyond the others', so in int8 each is scaled by its own largest."""
     if not int8:
         return graph.add("Add", graph.add("MatMul", rows, kernel), bias)
     scale = np.maximum(np.abs(kernel).max(axis=0), np.float32(1e-12)) / np.float32(_INT8_LIMIT)
