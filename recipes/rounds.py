@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from casetag import Tagger, load
+from casetag.api.loading import Source
 from casetag.runtime.folder import is_model
 from casetag.runtime.model import Model
 from casetag.text.marks import WINDOW
@@ -68,8 +69,8 @@ def halfway(model: Model, earlier: Model) -> Model:
 class Course:
     """The rounds of one model, which are saved as `folder/1`, `folder/2` and so on."""
 
-    def __init__(self, folder: Path, sources: Sources, teacher: Path | None = None) -> None:
-        self._folder, self._teacher, self._finished = folder, teacher, 0
+    def __init__(self, folder: Path, sources: Sources, teachers: Sequence[Path] = ()) -> None:
+        self._folder, self._teachers, self._finished = folder, teachers, 0
         self._mixture = Mixture(sources, sources.inside)
         self._dev = Mixture(lambda _: sources("ewt-dev"), sources.inside).examples({"ewt": _DEV_TOKENS}, seed=0)
 
@@ -88,9 +89,10 @@ class Course:
         if not is_model(folder):
             logger.info("%s learns from %d tokens", folder, sum(map(len, text)))
             tagger = Tagger(preset=settings, init=start, seed=seed, values=plan.settings)
-            checkpoint, teacher = folder.with_suffix(".checkpoint"), self._teacher if plan.taught else None
+            checkpoint = folder.with_suffix(".checkpoint")
+            teachers: list[Tagger | Source] = [*self._teachers] if plan.taught else []
             self._folder.mkdir(parents=True, exist_ok=True)
-            tagger.fit(text, self._dev, strategy="single", checkpoint=checkpoint, teacher=teacher).save(folder)
+            tagger.fit(text, self._dev, strategy="single", checkpoint=checkpoint, teacher=teachers).save(folder)
             checkpoint.unlink(missing_ok=True)
             logger.info("%s: %s", folder, tagger.history[-1])
         return load(folder)

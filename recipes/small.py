@@ -102,4 +102,4 @@ ROUNDS = (
 
 def train(work: Path, sources: Sources, first: Tagger, teacher: Path) -> Model:
     """The trained model. It starts from `first`, whose word vectors and vocabularies it keeps."""
-    return Course(work / "en", sources, teacher).run(ROUNDS, first.settings, first)
+    return Course(work / "en", sources, [teacher]).run(ROUNDS, first.settings, first)

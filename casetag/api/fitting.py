@@ -76,14 +76,13 @@ def _fit_baseline(settings: Settings, train: Sequence[Sentence], dev: Sequence[S
 
 
 def _fit_network(
-    settings: Settings, train: Sequence[Sentence], dev: Sequence[Sentence], teacher: Tagger | None, **options: Any
+    settings: Settings, train: Sequence[Sentence], dev: Sequence[Sentence], teachers: Sequence[Tagger], **options: Any
 ) -> Model:
     from casetag.training.fit import choose_precision, fit_network
     from casetag.training.teacher import Teacher
 
-    if teacher:
-        options["teacher"] = Teacher(teacher.model, teacher.scorer, teacher.in_training_case)
-    model, history = fit_network(settings, train, dev, **options)
+    tutors = [Teacher(one.model, one.scorer, one.in_training_case) for one in teachers]
+    model, history = fit_network(settings, train, dev, teachers=tutors, **options)
     return replace(choose_precision(model, dev), history=tuple(history))
 
 
@@ -103,11 +102,12 @@ def fit_model(
     *,
     truecaser: Model | None = None,
     start: Model | None = None,
-    teacher: Tagger | None = None,
+    teachers: Sequence[Tagger] = (),
     **network_options: Any,
 ) -> Model:
     """Train a model. The split into train and dev comes first and the casing flavor after, so that none can leak."""
-    if teacher and any(one.method != "neural" or one.features.unit != "word" for one in (settings, teacher.settings)):
+    involved = [settings, *(teacher.settings for teacher in teachers)]
+    if teachers and any(one.method != "neural" or one.features.unit != "word" for one in involved):
         raise SettingsError("a teacher and the model that it teaches must both be networks that read words")
     written = _checked(train, "training", settings)
     if dev is not None:
@@ -118,7 +118,7 @@ def fit_model(
     if get_flavor(settings.training.casing).trains_on_truecased and truecaser:
         train, dev = (_truecased(split, settings, truecaser) for split in (train, dev))
     if settings.method == "neural":
-        model = _fit_network(settings, train, dev, teacher, start=start, **network_options)
+        model = _fit_network(settings, train, dev, teachers, start=start, **network_options)
     elif settings.method == "id-rules":
         model = start = untrained_model(settings, truecaser)
     else:

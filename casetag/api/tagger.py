@@ -210,7 +210,7 @@ class Tagger(ReleasedTagger):
         strategy: Any = "mirrored",
         checkpoint: PathLike | None = None,
         callbacks: Sequence["keras.callbacks.Callback"] = (),
-        teacher: "Tagger | Source | None" = None,
+        teacher: "Tagger | Source | list[Tagger | Source] | None" = None,
     ) -> Self:
         """Train, and keep the epoch that is best on `dev`, by default a seeded tenth of `train`.
 
@@ -221,11 +221,13 @@ class Tagger(ReleasedTagger):
             checkpoint: A file, with which a killed run goes on from its last finished epoch.
             callbacks: Keras callbacks, as `Model.fit` takes them.
             teacher: A tagger, zoo name or folder. Its probabilities stand in wherever a sentence has no label.
+                With a list of them, the mean of their probabilities does.
         """
         from casetag.api.fitting import fit_model
 
         options = {"strategy": strategy, "checkpoint": checkpoint and Path(checkpoint), "callbacks": callbacks}
-        options["teacher"] = None if teacher is None else _tagger_of(teacher)
+        teachers = [] if teacher is None else teacher if isinstance(teacher, list) else [teacher]
+        options["teachers"] = list(map(_tagger_of, teachers))
         return self._adopt(fit_model(self.settings, train, dev, truecaser=self.truecaser, start=self.start, **options))
 
     def dataset(

@@ -63,7 +63,7 @@ def fit_network(
     *,
     strategy: Strategy = "mirrored",
     start: Model | None = None,
-    teacher: Teacher | None = None,
+    teachers: Sequence[Teacher] = (),
     checkpoint: Path | None = None,
     callbacks: Sequence[keras.callbacks.Callback] = (),
 ) -> tuple[Model, list[Epoch]]:
@@ -72,12 +72,12 @@ def fit_network(
     With `checkpoint`, a file, a run that was killed goes on from its last finished epoch to the same result.
     """
     strategy = get_strategy(strategy)
-    examples = to_examples(train, settings, taught=teacher is not None)
-    model = new_model(settings, train, examples, start=start, teacher=teacher)
+    examples = to_examples(train, settings, taught=bool(teachers))
+    model = new_model(settings, train, examples, start=start, teachers=teachers)
     check_dev(dev, model.outputs)
     report_devices(strategy)
     _cache_contextual_vectors(model, examples, dev)
-    if teacher:
+    for teacher in teachers:
         teacher.prepare(examples)
     trainer = Trainer(model, strategy)
     set_weights(trainer.network, model.weights)
@@ -91,7 +91,7 @@ def fit_network(
 
     store = None
     if checkpoint:
-        origin = [start is not None and digest(model.weights), *([teacher.identity] if teacher else [])]
+        origin = [start is not None and digest(model.weights), *(teacher.identity for teacher in teachers)]
         store = Checkpoint(checkpoint, json.dumps([settings.to_json(), fingerprint(train, dev), *origin]))
-    history = trainer.train(Pipeline(examples, model, teacher), validate, checkpoint=store, callbacks=callbacks)
+    history = trainer.train(Pipeline(examples, model, teachers), validate, checkpoint=store, callbacks=callbacks)
     return current_model(), history

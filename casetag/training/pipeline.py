@@ -42,17 +42,18 @@ class Pipeline:
     can stay on disk. Besides inputs and labels, a batch holds `sentences`: what all replicas divide their loss by.
     """
 
-    def __init__(self, examples: Sequence[Sentence], model: Model, teacher: Teacher | None = None) -> None:
-        self._examples, self._model, self._teacher, self._settings = examples, model, teacher, model.settings.training
+    def __init__(self, examples: Sequence[Sentence], model: Model, teachers: Sequence[Teacher] = ()) -> None:
+        self._examples, self._model, self._settings = examples, model, model.settings.training
+        heads = [output.head for output in model.outputs]
+        self._teachers = {head: [one for one in teachers if head.name in one.lessons] for head in heads}
         self._flavor = get_flavor(self._settings.casing)
         self._casings = [lru_cache(_RECASED_WORDS)(change) for change in self._flavor.casings]
         self._lengths = np.fromiter(map(len, examples), np.int32, len(examples))
         self._label_ids = {output.head: dict(zip(output.labels, count())) for output in model.outputs}
         shapes: Shapes = model.featurizer.input_shapes() | {"sentences": ((), "float32")}
         for output in model.outputs:
-            is_soft = teacher and output.head.name in teacher.lessons
             soft, ids = ((None, None, len(output.labels)), "float32"), ((None, None), "int32")
-            shapes[labels_of(output.head.name)] = soft if is_soft else ids
+            shapes[labels_of(output.head.name)] = soft if self._teachers[output.head] else ids
         self.specs = tensor_specs(shapes)
 
         self._sizes, most = self._lengths, _MOST_BUCKETS
@@ -114,8 +115,8 @@ class Pipeline:
         name, ids = output.head.name, np.full(mask.shape, NO_LABEL, np.int32)
         given = chain.from_iterable(example.columns.get(name) or [""] * len(example) for example in examples)
         ids[mask] = np.fromiter(map(self._label_ids[output.head].get, given, repeat(NO_LABEL)), np.int32)
-        if self._teacher and name in self._teacher.lessons:
-            return self._teacher.soft_labels(output, examples, ids)
+        if teachers := self._teachers[output.head]:
+            return np.asarray(np.mean([teacher.soft_labels(output, examples, ids) for teacher in teachers], axis=0))
         return ids
 
     def pair(self, batch: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -98,19 +98,22 @@ def _counterpart(head: Head, labels: Collection[str], other: Model) -> Output | 
 
 
 def _output(
-    head: Head, settings: Settings, sentences: Sequence[Sentence], examples: Sequence[Sentence], teacher: Teacher | None
+    head: Head,
+    settings: Settings,
+    sentences: Sequence[Sentence],
+    examples: Sequence[Sentence],
+    teachers: Sequence[Teacher],
 ) -> Output:
-    """A head with the labels of the training text, and those of the teacher's head that it learns from."""
+    """A head with the labels of the training text, and those of the teachers' heads that it learns from."""
     seen = {label for example in examples for label in example.columns.get(head.name, ()) if label}
-    forms, tutor = TASKS[head.task].learn_forms(sentences), teacher and _counterpart(head, seen, teacher.model)
-    if tutor:
-        if tutor.task.has_spans and tutor.scheme != settings.network.scheme:
-            raise SettingsError(f"the teacher's span scheme is {tutor.scheme}; set scheme={tutor.scheme} to match it")
-        seen, forms = seen.union(tutor.labels), {**tutor.forms, **forms}
-    output = Output.fit(head, settings, [Sentence(seen, seen, column=head.name)], forms)
-    if teacher and tutor:
-        teacher.lessons[head.name] = tutor
-    return output
+    labels, forms = set(seen), TASKS[head.task].learn_forms(sentences)
+    for teacher in teachers:
+        if tutor := _counterpart(head, seen, teacher.model):
+            if tutor.task.has_spans and tutor.scheme != settings.network.scheme:
+                raise SettingsError(f"a teacher's span scheme is {tutor.scheme}; set scheme={tutor.scheme} to match it")
+            teacher.lessons[head.name] = tutor
+            labels, forms = labels.union(tutor.labels), {**tutor.forms, **forms}
+    return Output.fit(head, settings, [Sentence(labels, labels, column=head.name)], forms)
 
 
 def new_model(
@@ -119,13 +122,13 @@ def new_model(
     examples: Sequence[Sentence],
     *,
     start: Model | None = None,
-    teacher: Teacher | None = None,
+    teachers: Sequence[Teacher] = (),
 ) -> Model:
     """The model that training begins with: counted on the training text alone, or carried over from `start`.
 
     Features and encoder carry over. So does a head that already has all the new text's labels; any other starts anew.
     """
-    outputs = [_output(head, settings, sentences, examples, teacher) for head in settings.heads]
+    outputs = [_output(head, settings, sentences, examples, teachers) for head in settings.heads]
     if start is None:
         return Model(settings, _featurizer(settings, examples), tuple(outputs))
     of_heads = {layer_name(output.head, part) for output in start.outputs for part in _HEAD_PARTS}
