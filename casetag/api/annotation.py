@@ -101,9 +101,8 @@ def _tag(tagger: "Tagger", passages: list[_Passage], request: Request) -> list[t
         if recased or request.punctuate:
             # With no head for capitals, a sentence still starts with one.
             guesses, confidence = columns[recased] if recased else (passage.forms, None)
-            words = tagger.recaser.sentence(
-                passage.prose, passage.offsets, guesses, keep_capitals=passage.keeps_capitals, typed=passage.text
-            )
+            _, text, prose, keeps, offsets, forms, _ = passage
+            words = tagger.recaser.sentence(prose, offsets, forms, guesses, keep_capitals=keeps, typed=text)
             columns[recased or "truecased"] = Prediction(words, confidence)
         tagged.append((passage.number, TaggedSentence(passage.offsets, columns, passage.marks)))
     return tagged

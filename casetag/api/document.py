@@ -111,12 +111,14 @@ class Document:
         # Column by column, which is quicker than a loop over the tokens.
         text, (offsets, columns, _) = self.text, sentence
         answers = [columns[name].labels if name in columns else _NOTHING for name in _TOKEN_COLUMNS]
-        known = {name: found.confidence for name, found in columns.items() if found.confidence is not None}
-        rows = zip(*known.values(), strict=True) if known else repeat(())
-        confidences = map(dict, map(zip, repeat(known), rows))
+        known = [(name, found.confidence) for name, found in columns.items() if found.confidence is not None]
+        confidences: list[dict[str, float]] = [{} for _ in offsets]
+        for name, values in known:
+            for of_token, value in zip(confidences, values, strict=True):
+                of_token[name] = value
         starts, ends = zip(*offsets, strict=True)
         texts = [text[start:end] for start, end in offsets]
-        return map(Token, texts, starts, ends, *answers, next(iter(known.values()), _NOTHING), confidences)
+        return map(Token, texts, starts, ends, *answers, known[0][1] if known else _NOTHING, confidences)
 
     @cached_property
     def sentences(self) -> list[list[Token]]:

@@ -36,7 +36,8 @@ class MixedCase:
     """
 
     def __init__(self, prose: str) -> None:
-        self._prose, self._lines, self._end, self._is_mixed = prose, _LINE.finditer(prose), 0, False
+        self._lines, self._is_mixed = _LINE.finditer(prose), False
+        self._end = 0 if casing.has_capital(prose) else len(prose)
 
     def __call__(self, position: int) -> bool:
         """The answer for a position, which may not be before the line of the last one asked for."""
@@ -91,19 +92,27 @@ class Recaser:
         return result
 
     def sentence(
-        self, text: str, offsets: Sequence[Offsets], guesses: Sequence[str], *, keep_capitals: bool, typed: str = ""
+        self,
+        text: str,
+        offsets: Sequence[Offsets],
+        forms: Sequence[str],
+        guesses: Sequence[str],
+        *,
+        keep_capitals: bool,
+        typed: str = "",
     ) -> list[str]:
         """As `tokens`, for running text: the sentence starts with a capital, and no word gains one in its middle.
 
         Args:
             text: The text that was tokenised.
             offsets: The sentence's tokens.
-            guesses: For the tokens' forms, which may be longer or shorter than what was typed.
+            forms: Those tokens as the model read them, which may be longer or shorter than what was typed.
+            guesses: For the forms.
             keep_capitals: Whether a word that was typed with a capital stays as it is.
             typed: If `text` is `markup.prose(typed)`, the original. Markup inside a word then comes back unchanged.
         """
-        words = [text[start:end] for start, end in offsets]
-        forms = words if self._tokenizer.are_forms(words) else list(map(self._tokenizer.form, words))
+        is_plain = self._tokenizer.are_forms([text[offsets[0][0] : offsets[-1][1]]])
+        words = forms if is_plain else [text[start:end] for start, end in offsets]
         guesses = list(guesses)
         # Most guesses have no capital, and are passed over without a step of Python.
         for at in list(compress(count(), map(ne, guesses, map(str.lower, guesses)))):
@@ -117,7 +126,7 @@ class Recaser:
                 guesses[at] = guesses[at] if casing.has_capital(guesses[at]) else casing.title(guesses[at])
                 break
         recased = self.tokens(forms, guesses, keep_capitals=keep_capitals)
-        if forms is not words:
+        if not is_plain:
             for at, (start, end) in enumerate(offsets):
                 word = words[at] if recased[at] == forms[at] else casing.copy_case(recased[at], words[at])
                 recased[at] = (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from casetag.api.document import Document
 
 #: A longer passage is read this many characters at a time.
-_PIECE = 16_384
+_PIECE = 32_768
 #: A sentence that ends this near the end of a piece is read again, with its sequel.
 _UNSETTLED = 256
 

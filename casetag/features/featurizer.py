@@ -4,17 +4,15 @@ A batch lists each distinct word once, and `positions` says where each stands. W
 is then computed once, however often the word occurs.
 """
 
-from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from casetag.features.contextual import Contextual
-from casetag.features.keys import key_function
+from casetag.features.keys import Keys, key_function
 from casetag.features.settings import LEARNED, FeatureSettings
 from casetag.features.shapes import Inputs, Shapes
 from casetag.features.vectors import VectorTable
@@ -28,7 +26,7 @@ def own_rows(kind: str) -> str:
     return f"{kind}-own"
 
 
-def _counts(passes: Iterable[Counter[str]], keys: Callable[[str], list[str]]) -> Counter[str]:
+def _counts(passes: Iterable[Counter[str]], keys: Keys) -> Counter[str]:
     """Each key's highest count in any one pass over the text."""
     highest = Counter[str]()
     for word_counts in passes:
@@ -60,7 +58,7 @@ class Featurizer:
         #: How many ids a word has in each integer input.
         self.columns = {kind: width for kind, (_, width) in self._keys.items()}
         self.columns |= {own_rows(kind): 1 for kind in tables if kind in vocabularies}
-        self._cached_ids = lru_cache(_CACHED_WORDS)(self._ids)
+        self._known: dict[str, bytes] = {}
 
     @classmethod
     def fit(
@@ -92,23 +90,35 @@ class Featurizer:
                 vocabularies[kind] = Vocabulary.from_counts(counts, min_count=settings.min_word_count)
         return cls(settings, vocabularies, tables, contextuals)
 
-    def _ids(self, word: str) -> bytes:
-        """A word's ids in all integer inputs, packed so that a batch's rows join into one array."""
-        ids = []
+    def _own_id(self, kind: str, word: str) -> int:
+        table = self.tables[kind]
+        (own,) = self.vocabularies[kind].ids([_own_key(table, word)])
+        adds_nothing = own == UNKNOWN and (table.row(word) >= 0 or self.settings.missing_vectors == "zero")
+        return PADDING if adds_nothing else own
+
+    def _ids(self, words: Sequence[str]) -> NDArray[np.int32]:
+        """The words' ids in all integer inputs, side by side. They are looked up an input at a time, which is quick."""
+        ids, start = np.full((len(words), sum(self.columns.values())), PADDING, np.int32), 0
         for kind, (keys, width) in self._keys.items():
-            found = self.vocabularies[kind].ids(keys(word))
-            ids += found + [PADDING] * (width - len(found))
-        for kind, table in self.tables.items():
-            if kind in self.vocabularies:
-                (own,) = self.vocabularies[kind].ids([_own_key(table, word)])
-                adds_nothing = own == UNKNOWN and (table.row(word) >= 0 or self.settings.missing_vectors == "zero")
-                ids.append(PADDING if adds_nothing else own)
-        return array("i", ids).tobytes()
+            found = list(map(keys, words))
+            is_key = np.arange(width) < np.fromiter(map(len, found), np.intp, len(words))[:, None]
+            ids[:, start : start + width][is_key] = self.vocabularies[kind].ids(chain.from_iterable(found))
+            start += width
+        for column, kind in enumerate(filter(self.vocabularies.__contains__, self.tables), start):
+            ids[:, column] = [self._own_id(kind, word) for word in words]
+        return ids
+
+    def _cached_ids(self, words: Sequence[str]) -> NDArray[np.int32]:
+        if len(known := self._known) > _CACHED_WORDS:
+            known = self._known = {}  # A new one, since another thread may be reading the old.
+        if new := [word for word in words if word not in known]:
+            known.update(zip(new, map(bytes, self._ids(new)), strict=True))
+        packed = bytearray().join(map(known.__getitem__, words))
+        return np.frombuffer(packed, np.int32).reshape(len(words), sum(self.columns.values()))
 
     def word_inputs(self, words: Sequence[str], *, cache: bool = False) -> Inputs:
         """The inputs that depend on a word alone: (words, columns) ids, and (words, width) static vectors."""
-        packed = bytearray().join(map(self._cached_ids if cache else self._ids, words))
-        ids = np.frombuffer(packed, np.int32).reshape(len(words), sum(self.columns.values()))
+        ids = self._cached_ids(words) if cache else self._ids(words)
         inputs: Inputs = {kind: table.lookup(words) for kind, table in self.tables.items()}
         start = 0
         for name, width in self.columns.items():

@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from casetag.features.settings import FeatureSettings
 from casetag.text import casing
@@ -13,6 +13,9 @@ from casetag.text import casing
 DIGIT_RUN = ("[0-9]+", "0")
 SHAPE_RUNS = (("XXX+", "XX"), ("xx+", "x"), ("ddddd+", "dddd"))
 SHAPE_LENGTH = 8
+
+#: From a word to its keys. A string stands for its characters.
+Keys = Callable[[str], Sequence[str]]
 
 _DIGIT_RUN = re.compile(DIGIT_RUN[0])
 _SHAPE_RUNS = [(re.compile(pattern), replacement) for pattern, replacement in SHAPE_RUNS]
@@ -50,7 +53,7 @@ def characters(word: str, limit: int) -> str:
     return (word or " ") if len(word) <= limit else word[: limit // 2] + word[limit // 2 - limit :]
 
 
-def key_function(kind: str, settings: FeatureSettings) -> tuple[Callable[[str], list[str]], int]:
+def key_function(kind: str, settings: FeatureSettings) -> tuple[Keys, int]:
     """The function from a word to its keys for a learned embedding, and the most keys that it gives."""
     form = normalise if settings.fold_words else casing.as_written
     prefixes, suffixes, limit = settings.prefix_lengths, settings.suffix_lengths, settings.max_characters
@@ -64,12 +67,12 @@ def key_function(kind: str, settings: FeatureSettings) -> tuple[Callable[[str], 
         word = form(word)
         return [f"{length}:{word[-length:]}" for length in suffixes]
 
-    functions: dict[str, tuple[Callable[[str], list[str]], int]] = {
+    functions: dict[str, tuple[Keys, int]] = {
         "words": (lambda word: [form(word)], 1),
         "prefixes": (prefix_keys, len(prefixes)),
         "suffixes": (suffix_keys, len(suffixes)),
         "shape": (lambda word: [shape(word)], 1),
-        "char-cnn": (lambda word: list(characters(word, limit)), limit),
-        "char-lstm": (lambda word: list(characters(word, limit)), limit),
+        "char-cnn": (lambda word: characters(word, limit), limit),
+        "char-lstm": (lambda word: characters(word, limit), limit),
     }
     return functions[kind]

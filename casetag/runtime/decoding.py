@@ -55,15 +55,21 @@ def _normalised(values: NDArray[np.floating]) -> NDArray[np.floating]:
     return values
 
 
-def _relative(scores: NDArray[np.floating]) -> NDArray[np.floating]:
+def _relative(scores: NDArray[np.floating], best: NDArray[np.intp] | None = None) -> NDArray[np.floating]:
     """Each label's weight as a share of the best one's."""
-    weights: NDArray[np.floating] = np.exp(scores - np.take_along_axis(scores, scores.argmax(axis=1)[:, None], axis=1))
-    return weights
+    best = scores.argmax(axis=1) if best is None else best
+    weights: NDArray[np.floating] = scores - scores[np.arange(len(best)), best, None]
+    return np.exp(weights, out=weights)
 
 
 def softmax(scores: NDArray[np.floating]) -> NDArray[np.floating]:
     """Each row of (tokens, labels) as probabilities."""
     return _normalised(_relative(scores))
+
+
+def share_of(best: NDArray[np.intp], scores: Scores) -> NDArray[np.floating]:
+    """The `softmax` of each token's best label alone."""
+    return 1 / _sums(_relative(scores, best))
 
 
 def marginals(scores: Scores, lengths: Sequence[int], chain: Chain) -> NDArray[np.floating]:

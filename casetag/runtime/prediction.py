@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise, starmap
+from math import ceil
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from casetag.runtime.batching import Batch, groups
-from casetag.runtime.decoding import Scores, marginals, softmax, viterbi
+from casetag.runtime.decoding import Scores, marginals, share_of, viterbi
 from casetag.runtime.labels import Output, split_like, to_units
 from casetag.runtime.model import Model
 from casetag.text import marks
@@ -66,12 +67,18 @@ def _windows(length: int, size: int) -> Iterator[tuple[int, range]]:
         done = end
 
 
+def _even(length: int, window: int) -> int:
+    """The least size at which a sentence takes no more windows, so that its last one is not mostly read twice."""
+    inner, edges = length - 2 * CONTEXT_UNITS, 2 * CONTEXT_UNITS
+    return length if length <= window else ceil(inner / ceil(inner / (window - edges))) + edges
+
+
 def score(
     model: Model, scorer: Scorer, batch: Batch, outputs: Sequence[Output], *, window: int = STRETCH_UNITS
 ) -> list[Scores]:
     """For each output, the (units, labels) scores of the sentences, laid end to end.
 
-    A sentence of more than `window` units is read in overlapping windows of that size.
+    A sentence of more than `window` units is read in overlapping windows of at most that size.
     """
     sentences = [units for tokens in batch if (units := to_units(tokens, model.settings))]
     if not sentences:
@@ -82,11 +89,14 @@ def score(
     rows: list[int] = []
     first = 0
     for units in sentences:
-        for start, kept in _windows(len(units), window):
-            windows.append(units[start : start + window])
+        # Stretches are cut as an exported SavedModel cuts them.
+        size = window if window == STRETCH_UNITS else _even(len(units), window)
+        for start, kept in _windows(len(units), size):
+            windows.append(units[start : start + size])
             rows += range(first + kept.start, first + kept.stop)
             first += len(windows[-1])
-    return [scores[rows] for scores in scorer.scores(windows, outputs)]
+    chosen = np.array(rows)
+    return [scores.take(chosen, axis=0) for scores in scorer.scores(windows, outputs)]
 
 
 def decode(model: Model, output: Output, batch: Batch, scores: Scores, *, confidence: bool = False) -> list[Prediction]:
@@ -103,8 +113,8 @@ def decode(model: Model, output: Output, batch: Batch, scores: Scores, *, confid
         answers = map(output.answer([token for tokens in batch for token in tokens], labels).__getitem__, parts)
     if model.baseline or not confidence:
         return list(map(Prediction, answers))
-    probabilities = marginals(scores, lengths, chain) if chain else softmax(scores)
-    sureness = map(probabilities[np.arange(len(path)), path].tolist().__getitem__, parts)
+    chosen = marginals(scores, lengths, chain)[np.arange(len(path)), path] if chain else share_of(path, scores)
+    sureness = map(chosen.tolist().__getitem__, parts)
     if by_character:
         return [
             Prediction(found, [min(token, default=1.0) for token in split_like(tokens, by_unit)])

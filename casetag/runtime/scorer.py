@@ -18,7 +18,7 @@ from casetag.runtime.graphs import LENGTHS, VECTORS, embed_words, score_batch
 from casetag.runtime.labels import Output
 from casetag.runtime.model import Model
 from casetag.runtime.onnx_writer import Graph
-from casetag.runtime.prediction import STRETCH_UNITS
+from casetag.runtime.prediction import GROUP_UNITS, STRETCH_UNITS
 from casetag.runtime.transformer import FAMILIES, encode
 
 # Unless this is set before the import, ONNX Runtime keeps a device id in the home folder and tries to upload events.
@@ -32,8 +32,8 @@ _CACHED_WORDS = 32_768
 _CACHED_CHARACTERS = 2_000_000
 _WORDS_AT_ONCE = 256
 #: Sentences run together while each is this share of the longest, and all fit the processor's cache.
-_LIKE_LENGTH = 0.8
-_PADDED_UNITS = 320
+_LIKE_LENGTH = 0.75
+_PADDED_UNITS = 192
 #: With fewer sentences than this, the LSTM mostly waits for its weights.
 _LEAST_BATCH = 4
 _PIECES_AT_ONCE = 256
@@ -73,7 +73,7 @@ class _WordVectors:
 
     def _start_afresh(self) -> None:
         # A new table, since another thread may be reading the old one. Only rows that get used take memory.
-        self._table = np.zeros((1 + _CACHED_WORDS + 2 * STRETCH_UNITS, self.width), np.float32)
+        self._table = np.zeros((1 + _CACHED_WORDS + GROUP_UNITS + STRETCH_UNITS, self.width), np.float32)
         self._rows: dict[str, int] = {}
         self._characters = 0
 
@@ -84,7 +84,7 @@ class _WordVectors:
         return vectors
 
     def __call__(self, sentences: Batch) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
-        """A table, and the rows in it of up to two stretches of tokens, followed by a row of zeros."""
+        """A table, and the rows in it of a group's tokens, followed by a row of zeros."""
         tokens = list(chain.from_iterable(sentences))
         with self._lock:
             if len(self._rows) > _CACHED_WORDS or self._characters > _CACHED_CHARACTERS:
@@ -95,7 +95,7 @@ class _WordVectors:
                 self._table[first : first + len(words)] = self._compute(words)
                 self._rows.update(zip(words, range(first, first + len(words)), strict=True))
                 self._characters += sum(map(len, words))
-            return self._table, np.array([*map(self._rows.__getitem__, tokens), 0])
+            return self._table, np.fromiter(chain(map(self._rows.__getitem__, tokens), [0]), np.intp, len(tokens) + 1)
 
 
 class _BertVectors:
@@ -180,19 +180,18 @@ class OnnxScorer:
         table, word_rows = self._vectors(sentences)
         lengths = np.array(list(map(len, sentences)), np.int32)
         starts = lengths.cumsum() - lengths
-        results = [np.empty((len(word_rows), len(output.labels)), np.float32) for output in outputs]
+        found, places, done = [], np.empty(len(word_rows), np.intp), 0
         for chosen in like_sized(lengths.tolist(), _PADDED_UNITS, share=_LIKE_LENGTH, least=_LEAST_BATCH):
             steps, chosen_lengths = np.arange(lengths[chosen[0]])[:, None], lengths[chosen]
-            # Padding reads the zeros, and writes to a last row of the scores that is then dropped.
+            # Padding stands for the last row, which holds zeros and whose scores are dropped.
             rows = np.where(steps < chosen_lengths, starts[chosen] + steps, -1)
             inputs = {VECTORS: table.take(word_rows[rows], axis=0), LENGTHS: chosen_lengths}
             with _weights_must_fit():
-                found = session.run(None, inputs)
-            for result, scores in zip(results, found, strict=True):
-                result[rows.ravel()] = scores
-        return [result[:-1] for result in results]
+                found.append(session.run(None, inputs))
+            places[rows.ravel()] = np.arange(done, done := done + rows.size)
+        return [np.concatenate(scores).take(places[:-1], axis=0) for scores in zip(*found, strict=True)]
 
     def scores(self, sentences: Batch, outputs: Sequence[Output]) -> list[Scores]:
         """For each output, the (units, labels) scores of the sentences, none longer than a stretch, end to end."""
-        by_group = [self._group_scores(group, outputs) for group in groups(sentences, STRETCH_UNITS)]
-        return [np.concatenate(scores) for scores in zip(*by_group, strict=True)]
+        by_group = [self._group_scores(group, outputs) for group in groups(sentences, GROUP_UNITS)]
+        return by_group[0] if len(by_group) == 1 else list(map(np.concatenate, zip(*by_group, strict=True)))

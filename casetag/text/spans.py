@@ -39,12 +39,15 @@ def to_spans(tags: Sequence[str], *, strict: str | None = None) -> list[Span]:
     spans: list[Span] = []
     is_open = False
     for position, tag in enumerate(tags):
+        if tag == OUTSIDE:
+            is_open = False
+            continue
         prefix, label = split_tag(tag)
         if is_open and label == spans[-1].label and prefix not in _OPENS:
             spans[-1] = Span(label, spans[-1].start, position + 1)
-        elif label:
+        else:
             spans.append(Span(label, position, position + 1))
-        is_open = bool(label) and prefix not in _CLOSES
+        is_open = prefix not in _CLOSES
     if strict is None:
         return spans
     expected = from_spans(spans, len(tags), strict)

@@ -15,9 +15,10 @@ def recased(text, guess, *, keep_capitals=False, words=(), tokenizer=None):
     recaser, is_mixed = Recaser(words, tokenizer), MixedCase(prose)
     result = list(recaser.speakers(text))
     for offsets in tokenizer.sentences(prose):
-        guesses = [guess(casing.fold(form)) for form in tokenizer.forms(prose, offsets)]
+        forms = tokenizer.forms(prose, offsets)
+        guesses = [guess(casing.fold(form)) for form in forms]
         keep = keep_capitals and is_mixed(offsets[0][0])
-        found = recaser.sentence(prose, offsets, guesses, keep_capitals=keep, typed=text)
+        found = recaser.sentence(prose, offsets, forms, guesses, keep_capitals=keep, typed=text)
         for (start, end), word in zip(offsets, found, strict=True):
             result[start:end] = word
     return "".join(result)
