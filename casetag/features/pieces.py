@@ -44,6 +44,8 @@ class _BertTokenizer:
 
     def _normalised(self, text: str) -> str:
         options = self._options
+        if text.isascii() and text.isprintable():
+            return text.lower() if options["lowercase"] else text
         text = _DROPPED.sub("", text) if options["clean_text"] else text
         text = _IDEOGRAPH.sub(r" \g<0> ", text) if options["handle_chinese_chars"] else text
         if options["lowercase"] if options["strip_accents"] is None else options["strip_accents"]:

@@ -36,7 +36,7 @@ _LIKE_LENGTH = 0.75
 _PADDED_UNITS = 192
 #: With fewer sentences than this, the LSTM mostly waits for its weights.
 _LEAST_BATCH = 4
-_PIECES_AT_ONCE = 256
+_PIECES_AT_ONCE = 192
 _PIECES = "pieces"
 
 #: The ids of word pieces that a BERT reads together.
@@ -103,7 +103,7 @@ class _BertVectors:
 
     def __init__(self, model: Model, bert: FineTunedBert, *, int8: bool) -> None:
         (self._pieces, *weights), graph = model.weights["bert_encoder"], Graph()
-        pieces = graph.input(_PIECES, ["windows", "pieces", bert.width], "float32")
+        pieces = graph.input(_PIECES, ["pieces", "windows", bert.width], "float32")
         self._session = _session(graph.finish({VECTORS: encode(graph, pieces, bert.family, weights, int8=int8)}))
         self._bert, self._words = bert, _WordVectors(model) if model.featurizer.word_shapes() else None
         self.width = bert.width + (self._words.width if self._words else 0)
@@ -118,8 +118,9 @@ class _BertVectors:
         for chosen in like_sized(list(map(len, new)), _PIECES_AT_ONCE, share=1.0):
             batch = [new[at] for at in chosen]
             with _weights_must_fit():
-                (vectors,) = self._session.run(None, {_PIECES: self._pieces[np.array(batch)]})
-            found.update(zip(batch, vectors.reshape(len(batch), -1, self._bert.width), strict=True))
+                (vectors,) = self._session.run(None, {_PIECES: self._pieces[np.array(batch).T]})
+            by_window = vectors.reshape(-1, len(batch), self._bert.width).swapaxes(0, 1)
+            found.update(zip(batch, by_window, strict=True))
         self._latest = found
         return found
 

@@ -4,7 +4,8 @@ The graph reads windows of word pieces that all have one length. It then needs n
 rounded to int8 by its own range, no sentence can change another's answer.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +18,9 @@ _MICROSOFT = "com.microsoft"
 _INT8_LIMIT = 63
 #: A piece's values are rounded to this many levels on each side of `_ZERO`.
 _LEVELS, _ZERO = np.array(127, np.float32), np.array(128, np.uint8)
+_LEAST_PEAK = np.array(1e-6, np.float32)
+#: GELU goes no further below zero.
+_GELU_DIP = np.array(0.171, np.float32)
 _LAYER_WEIGHTS = 16
 
 
@@ -29,59 +33,88 @@ class _Family(NamedTuple):
 #: How keras-hub builds each family. ALBERT, whose layers share their weights, is left to Keras.
 FAMILIES = {
     "bert": _Family(True, 1e-12, "FastGelu"),
-    "distilbert": _Family(False, 1e-12, "Gelu"),
-    "roberta": _Family(False, 1e-5, "Gelu"),
-    "xlm-roberta": _Family(False, 1e-5, "Gelu"),
+    "distilbert": _Family(False, 1e-12, "BiasGelu"),
+    "roberta": _Family(False, 1e-5, "BiasGelu"),
+    "xlm-roberta": _Family(False, 1e-5, "BiasGelu"),
 }
 
 
-def _dense(graph: Graph, rows: str, kernel: Array, bias: Array, int8: bool) -> str:
-    """A few pieces have values far beyond the others', so in int8 each is scaled by its own largest."""
-    if not int8:
-        return graph.add("Add", graph.add("MatMul", rows, kernel), bias)
-    scale = np.maximum(np.abs(kernel).max(axis=0), np.float32(1e-12)) / np.float32(_INT8_LIMIT)
-    rounded = np.rint(kernel / scale).astype(np.int8)
-    peaks = graph.add("Add", graph.add("ReduceMax", graph.add("Abs", rows), axes=[1]), np.array(1e-6, np.float32))
-    steps = graph.add("Div", graph.add("Squeeze", peaks, [1]), _LEVELS)
-    levels = graph.add("QuantizeLinear", rows, steps, graph.add("Expand", _ZERO, graph.add("Shape", steps)), axis=0)
-    products = graph.add(
-        "MatMulIntegerToFloat", levels, rounded, np.array(1 / _LEVELS), scale, _ZERO, domain=_MICROSOFT
-    )
-    return graph.add("Add", graph.add("Mul", products, peaks), bias)
+class _Rows(NamedTuple):
+    """A vector for each piece, ready to be multiplied. In int8 they are levels, and `steps` has each row's unit."""
+
+    values: str
+    steps: str | None = None
 
 
-def _attend(graph: Graph, rows: str, windows: str, weights: Sequence[Array], int8: bool) -> str:
-    """`windows` holds how many there are, and their length."""
-    *projections, kernel, bias = weights
-    width, heads, size = projections[0].shape
-    kernels = np.concatenate([one.reshape(width, -1) for one in projections[::2]], axis=1)
-    biases = np.concatenate([one.ravel() for one in projections[1::2]])
-    shape = graph.add("Concat", windows, [3, heads, size], axis=0)
-    joined = graph.add("Reshape", _dense(graph, rows, kernels, biases, int8), shape)
-    joined = graph.add("Transpose", joined, perm=[2, 0, 3, 1, 4])
-    queries, keys, values = (graph.add("Gather", joined, np.array(part)) for part in range(3))
-    scores = graph.add("FusedMatMul", queries, keys, alpha=size**-0.5, transB=1, domain=_MICROSOFT)
-    mixed = graph.add("Transpose", graph.add("MatMul", graph.add("Softmax", scores), values), perm=[0, 2, 1, 3])
-    return _dense(graph, graph.add("Reshape", mixed, [-1, heads * size]), kernel.reshape(-1, width), bias, int8)
+class _Encoder:
+    """Writes the layers. A piece's row comes before those of later places, whichever window it is in.
+
+    In that order attention reads its operands where they lie. Copies and additions would take as long as the products.
+    """
+
+    def __init__(self, graph: Graph, family: _Family, pieces: str, *, int8: bool) -> None:
+        self._graph, self._family, self._int8 = graph, family, int8
+        self._length = graph.add("Shape", pieces, end=1)
+        count = graph.add("ReduceProd", graph.add("Shape", pieces, end=2))
+        self._zeros = graph.add("Expand", _ZERO, count) if int8 else ""
+
+    def _rows(self, vectors: str, *, least: Array | None = None) -> _Rows:
+        """A few pieces have values far beyond the others', so in int8 each is scaled by its own largest.
+
+        `least` is how far below zero the values go, if that is known.
+        """
+        if not self._int8:
+            return _Rows(vectors)
+        add = self._graph.add
+        peaks = add("ReduceMax", add("Abs", vectors) if least is None else vectors, axes=[1])
+        steps = add("Div", add("Max", peaks, _LEAST_PEAK if least is None else least), _LEVELS)
+        return _Rows(add("QuantizeLinear", vectors, add("Squeeze", steps, [1]), self._zeros, axis=0), steps)
+
+    def _times(self, rows: _Rows, kernel: Array) -> str:
+        if not rows.steps:
+            return self._graph.add("MatMul", rows.values, kernel)
+        scale = np.maximum(np.abs(kernel).max(axis=0), np.float32(1e-12)) / np.float32(_INT8_LIMIT)
+        rounded = np.rint(kernel / scale).astype(np.int8)
+        return self._graph.add(
+            "MatMulIntegerToFloat", rows.values, rounded, rows.steps, scale, _ZERO, domain=_MICROSOFT
+        )
+
+    def normalised(self, vectors: str, change: str, scale: Array, shift: Array) -> str:
+        summed = self._graph.add("Add", vectors, change)
+        return self._graph.add("LayerNormalization", summed, scale, shift, epsilon=self._family.epsilon)
+
+    def attend(self, vectors: str, weights: Sequence[Array]) -> str:
+        """The keys' bias cannot change a softmax, and that of the values passes through it to join the last one."""
+        to_query, query_bias, to_key, _, to_value, value_bias, kernel, bias = weights
+        (width, _, size), add, rows = to_query.shape, self._graph.add, self._rows(vectors)
+        queries, keys, values = (self._times(rows, one.reshape(width, -1)) for one in (to_query, to_key, to_value))
+        queries = add("Add", queries, query_bias.ravel())
+        by_head = add("Concat", self._length, [-1, size], axis=0)
+        queries, keys, values = (add("Reshape", one, by_head) for one in (queries, keys, values))
+        product = partial(add, "FusedMatMul", transBatchB=1, domain=_MICROSOFT)
+        scores = product(queries, keys, alpha=size**-0.5, transBatchA=1, transB=1)
+        mixed = add("Transpose", product(add("Softmax", scores), values), perm=[1, 0, 2])
+        kernel = kernel.reshape(-1, width)
+        change = self._times(self._rows(add("Reshape", mixed, [-1, len(kernel)])), kernel)
+        return add("Add", change, bias + value_bias.ravel() @ kernel)
+
+    def feed_forward(self, vectors: str, weights: Sequence[Array]) -> str:
+        widen, wide_bias, narrow, bias = weights
+        wide = self._times(self._rows(vectors), widen)
+        wide = self._graph.add(self._family.activation, wide, wide_bias, domain=_MICROSOFT)
+        return self._graph.add("Add", self._times(self._rows(wide, least=_GELU_DIP), narrow), bias)
 
 
 def encode(graph: Graph, pieces: str, family: str, weights: Sequence[Array], *, int8: bool) -> str:
-    """From embedded pieces, (windows, pieces, width), to their vectors in context, (windows * pieces, width).
+    """From embedded pieces, (pieces, windows, width), to their vectors in context, (pieces * windows, width).
 
     `weights` are the backbone's after the first, which is the table that the pieces were looked up in.
     """
-    has_segments, epsilon, activation = FAMILIES[family]
-    remaining: Iterator[Array] = iter(weights)
-
-    def normalised(vectors: str, change: str, scale: Array, shift: Array) -> str:
-        return graph.add("LayerNormalization", graph.add("Add", vectors, change), scale, shift, epsilon=epsilon)
-
-    places = next(remaining) + (next(remaining)[0] if has_segments else 0)
-    used = graph.add("Slice", places, [0], graph.add("Shape", pieces, start=1, end=2))
-    windows = graph.add("Shape", pieces, end=2)
-    vectors = graph.add("Flatten", normalised(pieces, used, *islice(remaining, 2)), axis=2)
+    encoder, remaining = _Encoder(graph, FAMILIES[family], pieces, int8=int8), iter(weights)
+    places = next(remaining) + (next(remaining)[0] if FAMILIES[family].has_segments else 0)
+    used = graph.add("Slice", places[:, None], [0], graph.add("Shape", pieces, end=1))
+    vectors = graph.add("Flatten", encoder.normalised(pieces, used, *islice(remaining, 2)), axis=2)
     while layer := list(islice(remaining, _LAYER_WEIGHTS)):
-        vectors = normalised(vectors, _attend(graph, vectors, windows, layer[:8], int8), *layer[8:10])
-        wide = graph.add(activation, _dense(graph, vectors, layer[12], layer[13], int8), domain=_MICROSOFT)
-        vectors = normalised(vectors, _dense(graph, wide, layer[14], layer[15], int8), *layer[10:12])
+        vectors = encoder.normalised(vectors, encoder.attend(vectors, layer[:8]), *layer[8:10])
+        vectors = encoder.normalised(vectors, encoder.feed_forward(vectors, layer[12:]), *layer[10:12])
     return vectors

@@ -61,6 +61,16 @@ def test_inputs_have_the_declared_shapes(featurizer, batch):
         assert shape[1] in (None, inputs[name].shape[1])
 
 
+def test_a_word_s_inputs_are_the_same_alone_together_and_from_a_full_cache(featurizer, monkeypatch):
+    monkeypatch.setattr("casetag.features.featurizer._CACHED_WORDS", 3)
+    words = ["", "The", "dog", "a" * 40, "é1", "dog"]
+    together = featurizer.word_inputs(words)
+    for at in [*range(len(words))] * 2:
+        expected = {name: values[at : at + 2] for name, values in together.items()}
+        for cache in False, True:
+            np.testing.assert_equal(featurizer.word_inputs(words[at : at + 2], cache=cache), expected)
+
+
 def test_hiding_a_token_hides_only_that_token_and_only_its_word(featurizer):
     plain = featurizer.inputs([["dog", "the"], ["dog"]])
     hidden = featurizer.inputs([["dog", "the"], ["dog"]], np.array([True, False, False]))

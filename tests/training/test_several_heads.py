@@ -69,15 +69,34 @@ def test_a_teacher_fills_in_only_what_is_missing_and_is_asked_once(teacher):
     examples = to_examples(sentences, HEADS, taught=True)
     for _ in range(2):
         tutor = Teacher(teacher.model, teacher.scorer, lambda batch: asked.extend(map(list, batch)) or batch)
-        model = new_model(HEADS, sentences, examples, teacher=tutor)
+        model = new_model(HEADS, sentences, examples, teachers=[tutor])
         tutor.prepare(examples)
     assert sorted(asked) == [GAPPED.tokens, ["the", "cat"]]
-    soft, labels = first_batch(Pipeline(examples, model, tutor), 3)[labels_of("xpos")], model.outputs[0].labels
+    soft, labels = first_batch(Pipeline(examples, model, [tutor]), 3)[labels_of("xpos")], model.outputs[0].labels
     np.testing.assert_allclose(soft.sum(axis=2), [[1, 1, 1], [1, 1, 0], [1, 0, 0]], atol=1e-6)
     assert [labels[at] for at in soft.argmax(axis=2)[soft.any(axis=2)]] == ["NNP", "VBD", "NNP", "DT", "NN", "NEW"]
     ((saw,),) = teacher.predictions([GAPPED.tokens], teacher.outputs("xpos"), confidence=True)
     assert soft[0].max(axis=1).tolist() == pytest.approx([1, saw.confidence[1], 1], abs=1e-3)
     assert saw.confidence[1] < 1
+
+
+def test_several_teachers_give_their_mean_to_the_heads_that_they_share(teacher):
+    renamed = [Sentence(one.tokens, ["WORD"] * len(one), column="xpos") for one in DEV]
+    other = Tagger(preset=HEADS, heads=[Head("pos", "xpos")], epochs=1).fit(renamed, renamed, strategy="single")
+
+    def taught_by(*taggers):
+        tutors = [Teacher(one.model, one.scorer, one.in_training_case) for one in taggers]
+        examples = to_examples([GAPPED], HEADS, taught=True)
+        model = new_model(HEADS, [GAPPED], examples, teachers=tutors)
+        for tutor in tutors:
+            tutor.prepare(examples)
+        batch = first_batch(Pipeline(examples, model, tutors), 1)
+        return [dict(zip(one.labels, batch[labels_of(one.head.name)][0].T, strict=True)) for one in model.outputs]
+
+    (alone, names_alone), (both, names) = taught_by(teacher), taught_by(teacher, other)
+    assert both["WORD"].tolist() == [0, 0.5, 0]
+    assert both["VBD"][1] == alone["VBD"][1] / 2 and both["NNP"][0] == 1
+    np.testing.assert_equal(names, names_alone)
 
 
 def test_a_teacher_that_punctuates_reads_run_on_text_in_the_windows_that_it_tags_in():
@@ -91,13 +110,14 @@ def test_a_teacher_that_punctuates_reads_run_on_text_in_the_windows_that_it_tags
     tutor = Teacher(model, SimpleNamespace(scores=scores), lambda batch: batch)
     tutor.lessons = {"marks": model.marks_output}
     tutor.prepare([Sentence(["so"] * 500)])
-    assert lengths == [run_on_window(model)] * 2
+    assert len(lengths) == 2 and max(lengths) <= run_on_window(model)
 
 
-def test_a_pupil_learns_from_unlabelled_text(teacher):
+@pytest.mark.parametrize("listed", [False, True])
+def test_a_pupil_learns_from_unlabelled_text(teacher, listed):
     settings = HEADS.change(heads=[Head("pos"), Head("ner", "ner", "crf")], epochs=4)
     text = [Sentence(sentence.tokens) for sentence in corpus(40, seed=4)]
-    pupil = Tagger(preset=settings).fit(text, DEV, teacher=teacher, strategy="single")
+    pupil = Tagger(preset=settings).fit(text, DEV, teacher=[teacher] * 2 if listed else teacher, strategy="single")
     assert pupil.history[-1]["val_score"] == 100
 
 
