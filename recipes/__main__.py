@@ -3,6 +3,7 @@
 import gc
 import logging
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ import typer
 
 from casetag import load
 from casetag.corpora.registry import load_corpus
+from casetag.errors import check_choice
 from casetag.experiments.runs import trained
 from casetag.runtime.folder import save_model
 from casetag.runtime.model import Model
@@ -19,7 +21,8 @@ from recipes import large, small
 from recipes.calibration import calibrated
 from recipes.sources import Sources
 
-MODELS = (CHARACTER_TRUECASER, "en-large", "en")
+#: The draft stands in the place of `en-large` until that is trained.
+MODELS = (CHARACTER_TRUECASER, "draft", "en", "en-large")
 
 
 def _character_truecaser(work: Path) -> Model:
@@ -41,7 +44,7 @@ def main(
     weights: Annotated[Path, typer.Option(help="Where the finished models go.")] = WEIGHTS,
     work: Annotated[Path, typer.Option(help="Where unfinished work is kept.")] = Path("out/zoo"),
 ) -> None:
-    """Train `en-truecase-char`, then `en-large`, and then `en`, which `en-large` teaches."""
+    """Train `en-truecase-char`; a draft of `en-large`; `en`, which it teaches; and `en-large`, which both teach."""
     logging.basicConfig(format="%(asctime)s %(message)s")
     for name in "casetag", "recipes":
         logging.getLogger(name).setLevel(logging.INFO)
@@ -49,17 +52,19 @@ def main(
     gc.disable()
     start = load(first)
     sources = Sources(work / "sources", start, spacy_python)
+    teachers = [weights / "en-large", weights / "en"]
+    english = {
+        "draft": partial(large.draft, work, sources),
+        "en": partial(small.train, work, sources, start, teachers[0]),
+        "en-large": partial(large.train, work, sources, teachers),
+    }
     for name in only or MODELS:
+        check_choice("model", name, MODELS)
         if name == CHARACTER_TRUECASER:
             model = _character_truecaser(work)
         else:
-            model = (
-                large.train(work, sources)
-                if name == "en-large"
-                else small.train(work, sources, start, weights / "en-large")
-            )
-            model = calibrated(_with_spellings(model, start.model), sources)
-        save_model(model, weights / name, dtype="float16")
+            model = calibrated(_with_spellings(english[name](), start.model), sources)
+        save_model(model, weights / ("en-large" if name == "draft" else name), dtype="float16")
 
 
 if __name__ == "__main__":

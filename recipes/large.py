@@ -1,10 +1,11 @@
 """`en-large`: MiniLM, fine-tuned under all six heads."""
 
 import shutil
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from casetag import load
+from casetag import Tagger, load
 from casetag.files import read_json, write_json
 from casetag.runtime.model import Model
 from casetag.zoo.presets import preset_settings
@@ -68,6 +69,26 @@ ROUNDS = (
     ),
 )
 
+_TAUGHT_TEXT = {"earnings22": 1000, "rev16": 100, "qmsum": 80, "masc": 230, "ewt": 300, "wikipedia": 380}
+_LAST_TEXT = {"earnings22": 2500, "rev16": 260, "qmsum": 200, "masc": 560, "ewt": 800, "wikipedia": 1000}
+_TAUGHT = Round(
+    _TAUGHT_TEXT | {"state-union": 60, "stories": 40, "snips": 10, "tweets": 40},
+    {"learning_rate": 0.002, "decay": "none", "warmup_steps": 60},
+    run_on=MORE_RUN_ON | {"ewt": 0.6, "wikipedia": 0.6, "tweets": 0.5},
+    questions=1000,
+    taught={"marks": 0.5, "ner": 0.25},
+    window=(50, 96),
+    reworded=0.25,
+)
+TAUGHT_ROUNDS = (
+    _TAUGHT,
+    _TAUGHT._replace(
+        thousands=_LAST_TEXT | {"state-union": 150, "stories": 100, "snips": 20, "tweets": 110},
+        settings={"decay": "linear"},
+        questions=2000,
+    ),
+)
+
 
 def _without_dropout(folder: Path) -> Path:
     """A copy of the BERT. Most text is seen only a few times, so dropout would mostly cost time."""
@@ -78,10 +99,16 @@ def _without_dropout(folder: Path) -> Path:
     return folder
 
 
-def train(work: Path, sources: Sources) -> Model:
-    """The trained model, in int8."""
+def draft(work: Path, sources: Sources) -> Model:
+    """The model before any teacher, in int8."""
     settings = SETTINGS.change(embeddings=(f"bert:{_without_dropout(work / 'minilm')}",))
     last = Course(work / "en-large", sources).run(ROUNDS, settings)
     # The last round gains on names and loses on marks. Halfway to it, a model keeps most of both.
     model = halfway(last, load(work / "en-large" / str(len(ROUNDS) - 1)).model)
     return replace(model, settings=model.settings.change(embeddings=(f"bert:{BERT}",)))
+
+
+def train(work: Path, sources: Sources, teachers: Sequence[Path]) -> Model:
+    """The draft, taught by itself and `en`. Their mistakes differ, so on dev their mean is better than either."""
+    start = Tagger.from_model(replace(draft(work, sources), precision="float32"))
+    return Course(work / "en-large-taught", sources, teachers).run(TAUGHT_ROUNDS, start.settings, start)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from casetag import Tagger, load
-from casetag.api.loading import Source
 from casetag.runtime.folder import is_model
 from casetag.runtime.model import Model
 from casetag.text.marks import WINDOW
@@ -90,9 +89,9 @@ class Course:
             logger.info("%s learns from %d tokens", folder, sum(map(len, text)))
             tagger = Tagger(preset=settings, init=start, seed=seed, values=plan.settings)
             checkpoint = folder.with_suffix(".checkpoint")
-            teachers: list[Tagger | Source] = [*self._teachers] if plan.taught else []
+            teachers = self._teachers if plan.taught else ()
             self._folder.mkdir(parents=True, exist_ok=True)
-            tagger.fit(text, self._dev, strategy="single", checkpoint=checkpoint, teacher=teachers).save(folder)
+            tagger.fit(text, self._dev, strategy="single", checkpoint=checkpoint, teacher=[*teachers]).save(folder)
             checkpoint.unlink(missing_ok=True)
             logger.info("%s: %s", folder, tagger.history[-1])
         return load(folder)

@@ -59,7 +59,8 @@ def _relative(scores: NDArray[np.floating], best: NDArray[np.intp] | None = None
     """Each label's weight as a share of the best one's."""
     best = scores.argmax(axis=1) if best is None else best
     weights: NDArray[np.floating] = scores - scores[np.arange(len(best)), best, None]
-    return np.exp(weights, out=weights)
+    np.exp(weights, out=weights)
+    return weights
 
 
 def softmax(scores: NDArray[np.floating]) -> NDArray[np.floating]:
