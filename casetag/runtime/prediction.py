@@ -1,7 +1,7 @@
 """From tokens to answers, in two steps: `score` runs the network, and `decode` picks the labels."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise, starmap
+from itertools import accumulate, chain, pairwise, starmap
 from math import ceil
 from typing import NamedTuple, Protocol
 
@@ -103,17 +103,17 @@ def decode(model: Model, output: Output, batch: Batch, scores: Scores, *, confid
     """Each sentence's answers, from one output's scores."""
     by_character = model.settings.features.unit == "character"
     lengths = [len(" ".join(tokens)) for tokens in batch] if by_character else list(map(len, batch))
-    chain = model.chain(output) if len(scores) and not model.baseline else None
-    path = viterbi(scores, lengths, chain) if chain else scores.argmax(axis=1)
+    ties = model.chain(output) if len(scores) and not model.baseline else None
+    path = viterbi(scores, lengths, ties) if ties else scores.argmax(axis=1)
     labels = np.array(output.labels, object)[path].tolist()
     parts = list(starmap(slice, pairwise(accumulate(lengths, initial=0))))
     if by_character:
         answers = map(output.answer, batch, map(labels.__getitem__, parts))
     else:
-        answers = map(output.answer([token for tokens in batch for token in tokens], labels).__getitem__, parts)
+        answers = map(output.answer(list(chain.from_iterable(batch)), labels).__getitem__, parts)
     if model.baseline or not confidence:
         return list(map(Prediction, answers))
-    chosen = marginals(scores, lengths, chain)[np.arange(len(path)), path] if chain else share_of(path, scores)
+    chosen = marginals(scores, lengths, ties)[np.arange(len(path)), path] if ties else share_of(path, scores)
     sureness = map(chosen.tolist().__getitem__, parts)
     if by_character:
         return [
