@@ -97,6 +97,15 @@ ROUNDS = (
         window=_LONG,
         reworded=0.5,
     ),
+    Round(
+        _LAST | {"wikipedia": 700, "stories": 60, "state-union": 200, "snips": 30, "tweets": 120},
+        {},
+        _RUN_ON,
+        questions=2000,
+        taught={"marks": 0.4, "ner": 0.6},
+        window=_LONG,
+        reworded=0.5,
+    ),
 )
 
 
