@@ -1,5 +1,6 @@
 """`en`: two BiLSTM layers under all six heads. It learns from labels first, and then from `en-large`."""
 
+from functools import partial
 from pathlib import Path
 
 from casetag import Tagger
@@ -30,8 +31,9 @@ _NAMES = {"earnings22": 340, "rev16": 110, "qmsum": 30, "masc": 300, "ewt": 300,
 _RUN_ON = MORE_RUN_ON | {"ewt": 0.55, "wikipedia": 0.55}
 _WHOLE = {"earnings22": 1230, "rev16": 200, "masc": 440, "ewt": 600, "state-union": 130, "snips": 30, "tweets": 120}
 _LAST = {"earnings22": 1500, "rev16": 200, "qmsum": 80, "masc": 400, "ewt": 700, "wikipedia": 550}
+_LAST |= {"stories": 60, "state-union": 110, "snips": 30, "tweets": 120}
 #: From long windows, such as it tags in, the BiLSTM learns to use more context.
-_LONG = (60, 300)
+_long = partial(Round, run_on=_RUN_ON, questions=2000, window=(60, 300))
 
 # Capitals give the marks away, so `casing_shares` shows most text lowercased.
 ROUNDS = (
@@ -71,41 +73,19 @@ ROUNDS = (
         questions=1500,
         taught={"marks": 0.5, "ner": 0.7},
     ),
-    Round(
+    _long(
         _WHOLE | {"qmsum": 130, "wikipedia": 550, "stories": 120},
         {"epochs": 2, "learning_rate": 0.0025, "batch_tokens": 2400},
-        _RUN_ON,
-        questions=2000,
         taught={"marks": 0.6, "ner": 0.5},
-        window=_LONG,
     ),
-    Round(
+    _long(
         _WHOLE | {"qmsum": 100, "wikipedia": 500, "stories": 80},
         {"dropout": 0.1},
-        _RUN_ON,
-        questions=2000,
         taught={"marks": 0.4, "ner": 0.3},
-        window=_LONG,
         reworded=0.4,
     ),
-    Round(
-        _LAST | {"stories": 60, "state-union": 110, "snips": 30, "tweets": 120},
-        {},
-        _RUN_ON,
-        questions=2000,
-        taught={"marks": 0.4, "ner": 0.3},
-        window=_LONG,
-        reworded=0.5,
-    ),
-    Round(
-        _LAST | {"wikipedia": 700, "stories": 60, "state-union": 200, "snips": 30, "tweets": 120},
-        {},
-        _RUN_ON,
-        questions=2000,
-        taught={"marks": 0.4, "ner": 0.6},
-        window=_LONG,
-        reworded=0.5,
-    ),
+    _long(_LAST, {}, taught={"marks": 0.4, "ner": 0.3}, reworded=0.5),
+    _long(_LAST | {"wikipedia": 700, "state-union": 200}, {}, taught={"marks": 0.4, "ner": 0.6}, reworded=0.5),
 )
 
 
