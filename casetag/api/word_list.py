@@ -50,10 +50,6 @@ class _Phrases(Generic[T]):
         for phrase in self.values:
             self._lengths.setdefault(phrase[0], set()).add(len(phrase))
 
-    def may_be_in(self, tokens: Sequence[str]) -> bool:
-        """A quick test, which most sentences fail: whether any token starts a phrase."""
-        return not self._lengths.keys().isdisjoint(casing.fold_each(tokens))
-
     def find(self, tokens: Sequence[str]) -> Iterator[tuple[int, int, T]]:
         """Where each starts and ends, from left to right and with no overlaps, and its value."""
         folded, end = tuple(casing.fold_each(tokens)) if self.values else (), 0
@@ -104,7 +100,7 @@ class WordList:
 
     def spell(self, tokens: Sequence[str]) -> dict[int, str]:
         """The spelling of each token that a phrase covers, by position."""
-        if not (self._lines and self._spellings.may_be_in(tokens)):
+        if not self._lines:
             return {}
         return {at: word for start, _, words in self._spellings.find(tokens) for at, word in enumerate(words, start)}
 

@@ -189,7 +189,8 @@ class OnnxScorer:
             inputs = {VECTORS: table.take(word_rows[rows], axis=0), LENGTHS: chosen_lengths}
             with _weights_must_fit():
                 found.append(session.run(None, inputs))
-            places[rows.ravel()] = np.arange(done, done := done + rows.size)
+            places[rows.ravel()] = done + np.arange(rows.size)
+            done += rows.size
         return [np.concatenate(scores).take(places[:-1], axis=0) for scores in zip(*found, strict=True)]
 
     def scores(self, sentences: Batch, outputs: Sequence[Output]) -> list[Scores]:
