@@ -110,7 +110,7 @@ def test_a_teacher_that_punctuates_reads_run_on_text_in_the_windows_that_it_tags
     tutor = Teacher(model, SimpleNamespace(scores=scores), lambda batch: batch)
     tutor.lessons = {"marks": model.marks_output}
     tutor.prepare([Sentence(["so"] * 500)])
-    assert len(lengths) == 2 and max(lengths) <= run_on_window(model)
+    assert (run_on_window(model), lengths) == (384, [262, 262])
 
 
 @pytest.mark.parametrize("listed", [False, True])
