@@ -43,11 +43,12 @@ class _Passage(NamedTuple):
 def annotate(tagger: "Tagger", texts: Iterable[str], request: Request) -> Iterator[tuple[int, TaggedSentence]]:
     """Each sentence with the number of its text. Only a few thousand tokens are held at a time."""
     batch: list[_Passage] = []
+    carried: list[Offsets] = []
     held = 0
     for number, text in enumerate(texts):
         inputs.check_text(text)
         prose = markup.prose(text, tagger.recaser.language)
-        is_mixed, carried = MixedCase(prose), list[Offsets]()
+        is_mixed = MixedCase(prose)
         pieces = tagger.tokenizer.iter_sentences(prose, wrapped=request.paragraphs)
         for piece, following in pairwise(chain(pieces, [[]])):
             offsets, carried = carried + piece, []

@@ -76,12 +76,11 @@ def rewritten(text: str, sentences: Iterable[TaggedSentence], *, with_marks: boo
     result, done = io.StringIO(newline=""), 0
     for sentence in sentences:
         if found := sentence.columns.get("truecased"):
-            parts: list[str] = []
             marks = dict(sentence.marks) if with_marks else {}
             for (start, end), word in zip(sentence.offsets, found.labels, strict=True):
-                parts += text[done:start], word + marks[end] if end in marks else word
-                done = end
-            result.write("".join(parts))
+                if end in marks or word != text[start:end]:
+                    result.write(text[done:start] + word + marks.get(end, ""))
+                    done = end
     return result.getvalue() + text[done:]
 
 

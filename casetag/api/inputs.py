@@ -22,6 +22,8 @@ def texts(given: Iterable[str]) -> Iterable[str]:
 
 def is_missing(text: object) -> bool:
     """Whether a value is what pandas and NumPy put in place of a text: `None`, NaN, `NA` or `NaT`."""
+    if isinstance(text, str):
+        return False
     return text is None or type(text).__name__ in ("NAType", "NaTType") or (isinstance(text, Real) and isnan(text))
 
 

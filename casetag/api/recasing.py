@@ -147,5 +147,5 @@ class Recaser:
             guesses = markup.label_case(name, self.language).split(" ")
             return " ".join(self.tokens(name.split(" "), guesses, keep_capitals=False))
 
-        labels = markup.speakers(text, self.language)
-        return markup.overwritten(text, ((label.start("name"), recased(label)) for label in labels))
+        changes = [(label.start("name"), recased(label)) for label in markup.speakers(text, self.language)]
+        return markup.overwritten(text, changes) if changes else text

@@ -5,6 +5,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from casetag.features.settings import FeatureSettings
 from casetag.text import casing
@@ -45,7 +46,7 @@ def shape(word: str) -> str:
 
 def normalise(word: str) -> str:
     """Lowercased, with each run of digits made `0`."""
-    return casing.fold(word if word.isalpha() else _DIGIT_RUN.sub(DIGIT_RUN[1], word))
+    return word.lower() if word.isalpha() and word.isascii() else casing.fold(_DIGIT_RUN.sub(DIGIT_RUN[1], word))
 
 
 def characters(word: str, limit: int) -> str:
@@ -56,21 +57,19 @@ def characters(word: str, limit: int) -> str:
 def key_function(kind: str, settings: FeatureSettings) -> tuple[Keys, int]:
     """The function from a word to its keys for a learned embedding, and the most keys that it gives."""
     form = normalise if settings.fold_words else casing.as_written
-    prefixes, suffixes, limit = settings.prefix_lengths, settings.suffix_lengths, settings.max_characters
-
     # An affix's key starts with its length, since a short word is its own affix at several lengths.
-    def prefix_keys(word: str) -> list[str]:
-        word = form(word)
-        return [f"{length}:{word[:length]}" for length in prefixes]
+    prefixes = [(f"{length}:", slice(length)) for length in settings.prefix_lengths]
+    suffixes = [(f"{length}:", slice(-length, None)) for length in settings.suffix_lengths]
+    limit = settings.max_characters
 
-    def suffix_keys(word: str) -> list[str]:
+    def affix_keys(affixes: list[tuple[str, slice]], word: str) -> list[str]:
         word = form(word)
-        return [f"{length}:{word[-length:]}" for length in suffixes]
+        return [length + word[part] for length, part in affixes]
 
     functions: dict[str, tuple[Keys, int]] = {
         "words": (lambda word: [form(word)], 1),
-        "prefixes": (prefix_keys, len(prefixes)),
-        "suffixes": (suffix_keys, len(suffixes)),
+        "prefixes": (partial(affix_keys, prefixes), len(prefixes)),
+        "suffixes": (partial(affix_keys, suffixes), len(suffixes)),
         "shape": (lambda word: [shape(word)], 1),
         "char-cnn": (lambda word: characters(word, limit), limit),
         "char-lstm": (lambda word: characters(word, limit), limit),

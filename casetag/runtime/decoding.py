@@ -10,6 +10,9 @@ from casetag.runtime.labels import Chain
 
 Scores = NDArray[np.float32]
 
+#: No label is less likely than this, so a product over these few steps, from either side, stays within float64.
+_LEAST_WEIGHT, _UNSCALED_STEPS = 1e-30, 4
+
 
 def _by_time(lengths: Sequence[int]) -> tuple[NDArray[np.intp], list[slice]]:
     """The rows of sentences that lie end to end, in the order of time, and which of them are at each step.
@@ -73,18 +76,22 @@ def share_of(best: NDArray[np.intp], scores: Scores) -> NDArray[np.floating]:
     return 1 / _sums(_relative(scores, best))
 
 
+def _in_range(weights: NDArray[np.floating], step: int) -> NDArray[np.floating]:
+    return weights if step % _UNSCALED_STEPS else _normalised(weights)
+
+
 def marginals(scores: Scores, lengths: Sequence[int], chain: Chain) -> NDArray[np.floating]:
     """Each label's probability at each token, (tokens, labels), over all the sequences that the chain allows."""
     rows, steps = _by_time(lengths)
-    emissions = _relative(scores[rows]).astype(np.float64) + 1e-30
+    emissions = _relative(scores[rows]).astype(np.float64) + _LEAST_WEIGHT
     start, moves, end = (np.exp(part - part.max(), dtype=np.float64) for part in chain)
     forward, backward = emissions.copy(), np.tile(end, (len(rows), 1))
     forward[steps[0]] *= start
     # Each step, after the part of the step before it whose sentences reach it.
     pairs = [(slice(before.start, before.start + step.stop - step.start), step) for before, step in pairwise(steps)]
-    for before, step in pairs:
-        forward[step] *= _normalised(forward[before]) @ moves
-    for before, step in reversed(pairs):
-        backward[before] = _normalised(backward[step] * emissions[step]) @ moves.T
+    for at, (before, step) in enumerate(pairs):
+        forward[step] *= _in_range(forward[before], at) @ moves
+    for at, (before, step) in reversed(list(enumerate(pairs))):
+        backward[before] = _in_range(backward[step] * emissions[step], at) @ moves.T
     forward[rows] = _normalised(forward * backward)
     return forward

@@ -10,7 +10,7 @@ import numpy as np
 from casetag.features.featurizer import own_rows
 from casetag.features.vocabulary import PADDING
 from casetag.runtime.labels import Output
-from casetag.runtime.lstm import bilstm, int8_bilstm, pinned
+from casetag.runtime.lstm import bilstm, int8_bilstm, past_pins, pinned
 from casetag.runtime.model import Model, layer_name
 from casetag.runtime.onnx_writer import TYPES, Array, Graph
 
@@ -54,12 +54,15 @@ def _embed_word(graph: Graph, model: Model, kind: str) -> str:
     weights, is_real = model.weights[f"{kind}_encoder"], graph.add("Greater", kind, np.array(PADDING, np.int32))
     if kind == "char-lstm":
         lengths = graph.add("ReduceSum", graph.add("Cast", is_real, to=TYPES["int32"]), [1], keepdims=0)
-        last = bilstm(graph, graph.add("Transpose", vectors, perm=[1, 0, 2]), lengths, weights, last=True)
-        return graph.add("Flatten", graph.add("Transpose", last, perm=[1, 0, 2]))
+        return bilstm(graph, graph.add("Transpose", vectors, perm=[1, 0, 2]), lengths, weights, last=True)
     responses = _dense(graph, _windows(graph, vectors, model.settings.network.filter_width, axis=1), *weights)
     penalty = graph.add("Where", is_real, np.array(0, np.float32), np.array(-1e9, np.float32))
     responses = graph.add("Add", responses, graph.add("Unsqueeze", penalty, [2]))
     return graph.add("Tanh", graph.add("ReduceMax", responses, axes=[1], keepdims=0))
+
+
+def _has_pins(model: Model) -> bool:
+    return model.precision == "int8" and model.settings.network.encoder == "bilstm"
 
 
 def _bounds(model: Model, kind: str) -> Array:
@@ -85,7 +88,7 @@ def embed_words(graph: Graph, model: Model) -> str:
         graph.input(name, ["words", shape[1] or 0], dtype)
     kinds = (kind for kind in featurizer.settings.sources if kind not in featurizer.contextuals)
     vectors = graph.add("Concat", *(_embed_word(graph, model, kind) for kind in kinds), axis=1)
-    if model.precision != "int8" or model.settings.network.encoder != "bilstm":
+    if not _has_pins(model):
         return vectors
     scaled = graph.add("Div", vectors, _divisors(model))
     return pinned(graph, graph.add("Clip", scaled, np.array(-1, np.float32), np.array(1, np.float32)))
@@ -93,25 +96,30 @@ def embed_words(graph: Graph, model: Model) -> str:
 
 def _encode(graph: Graph, model: Model, steps: str, lengths: str, layer: int) -> str:
     weights = model.weights[f"bilstm_{layer}"]
-    if model.precision != "int8":
-        outputs = bilstm(graph, steps, lengths, weights)
-    elif layer == 1:
-        outputs = int8_bilstm(graph, steps, lengths, weights, _divisors(model))
-    else:
-        outputs = int8_bilstm(graph, pinned(graph, steps), lengths, weights)
-    return graph.add("Reshape", graph.add("Transpose", outputs, perm=[0, 2, 1, 3]), [0, 0, -1])
+    if not _has_pins(model):
+        return bilstm(graph, steps, lengths, weights)
+    if layer == 1:
+        return int8_bilstm(graph, steps, lengths, weights, _divisors(model))
+    # Each direction has a kernel, a recurrent kernel and a bias.
+    weights = [array if at % 3 else past_pins(array) for at, array in enumerate(weights)]
+    return int8_bilstm(graph, pinned(graph, steps), lengths, weights)
+
+
+def _highway(graph: Graph, tokens: str, weights: Sequence[Array]) -> str:
+    change = graph.add("Sub", graph.add("Relu", _dense(graph, tokens, *weights[:2])), tokens)
+    gate = graph.add("Sigmoid", _dense(graph, tokens, *weights[2:]))
+    return graph.add("Add", tokens, graph.add("Mul", gate, change))
 
 
 def _predict(graph: Graph, model: Model, tokens: str, output: Output) -> str:
-    sizes = model.settings.network
+    sizes, has_pins = model.settings.network, _has_pins(model)
     if sizes.highway:
         weights = model.weights[layer_name(output.head, "highway")]
-        change = graph.add("Sub", graph.add("Relu", _dense(graph, tokens, *weights[:2])), tokens)
-        gate = graph.add("Sigmoid", _dense(graph, tokens, *weights[2:]))
-        tokens = graph.add("Add", tokens, graph.add("Mul", gate, change))
+        tokens = _highway(graph, tokens, [past_pins(one, range(one.ndim)) for one in weights] if has_pins else weights)
+    kernel, bias = model.weights[layer_name(output.head, "dense" if sizes.dense_units else "scores")]
+    scores = _dense(graph, tokens, past_pins(kernel) if has_pins else kernel, bias)
     if sizes.dense_units:
-        tokens = graph.add("Tanh", _dense(graph, tokens, *model.weights[layer_name(output.head, "dense")]))
-    scores = _dense(graph, tokens, *model.weights[layer_name(output.head, "scores")])
+        scores = _dense(graph, graph.add("Tanh", scores), *model.weights[layer_name(output.head, "scores")])
     return graph.add("Relu", scores) if sizes.score_activation == "relu" else scores
 
 

@@ -1,15 +1,15 @@
-"""The BiLSTM as one of ONNX Runtime's fused kernels, in float32 or int8.
+"""The BiLSTM as ONNX Runtime's fused kernels, in float32 or int8.
 
 The int8 kernel scales its input and its state by their ranges over the whole batch, so one sentence would change
 another's tags. Two constant inputs and two saturated units, which feed nothing, hold both ranges fixed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from casetag.runtime.onnx_writer import Array, Graph, Value
+from casetag.runtime.onnx_writer import Array, Graph
 
 #: Seven bits, because processors without VNNI overflow on the full range, and tags would then differ by machine.
 _INT8_LIMIT = 63
@@ -33,15 +33,20 @@ def _biases(bias: Array) -> Array:
     return np.pad(_merged(bias), [(0, 0), (0, bias[0].size)])
 
 
-def _options(units: int) -> dict[str, Any]:
-    return {"direction": "bidirectional", "hidden_size": units}
+def _both_ways(graph: Graph, operator: str, inputs: Sequence[str | Array], **options: Any) -> str:
+    """The two directions' outputs side by side. Two kernels give these with fewer copies than a bidirectional one."""
+    halves = [
+        graph.add(operator, *(one if isinstance(one, str) else one[[at]] for one in inputs), direction=way, **options)
+        for at, way in enumerate(("forward", "reverse"))
+    ]
+    return graph.add("Squeeze", graph.add("Concat", *halves, axis=-1), [-3])
 
 
 def bilstm(graph: Graph, steps: str, lengths: str, weights: Sequence[Array], *, last: bool = False) -> str:
-    """Over (time, batch, width): every output (time, 2, batch, units), or the `last` of each (2, batch, units)."""
+    """Over (time, batch, width): all outputs (time, batch, 2 * units), or the `last` of each (batch, 2 * units)."""
     *kernels, bias = _by_gate(weights)
-    transposed = (_merged(kernel).transpose(0, 2, 1) for kernel in kernels)
-    return graph.add("LSTM", steps, *transposed, _biases(bias), lengths, output=int(last), **_options(bias.shape[-1]))
+    inputs = [steps, *(_merged(kernel).transpose(0, 2, 1) for kernel in kernels), _biases(bias), lengths]
+    return _both_ways(graph, "LSTM", inputs, hidden_size=bias.shape[-1], output=int(last))
 
 
 def _quantised(kernel: Array) -> tuple[Array, Array, Array]:
@@ -58,15 +63,24 @@ def pinned(graph: Graph, vectors: str) -> str:
 
 
 def int8_bilstm(graph: Graph, steps: str, lengths: str, weights: Sequence[Array], divisors: Array | None = None) -> str:
-    """As `bilstm`, for `pinned` steps. `divisors` are what their columns were divided by, to bring them within 1."""
+    """As `bilstm`, for `pinned` steps. `divisors` are what their columns were divided by, to bring them within 1.
+
+    The outputs include the pinned units, since cutting them out takes a copy. `past_pins` fits weights to them.
+    """
     kernel, recurrent, bias = _by_gate(weights)
-    units = bias.shape[-1]
     kernel, *kernel_scale = _quantised(kernel if divisors is None else kernel * divisors[:, None, None])
     recurrent, *recurrent_scale = _quantised(recurrent)
     # With every gate open, a pinned unit's cell gains 1 or -1 at each step, which no other unit can outdo.
     pinned_bias = np.full((2, 4, len(_PINS)), _SATURATED, np.float32)
     pinned_bias[:, -1] *= _PINS
-    bias = _biases(np.concatenate([bias, pinned_bias], axis=-1))
-    inputs: list[Value] = [steps, kernel, recurrent, bias, lengths, "", "", "", *kernel_scale, *recurrent_scale]
-    outputs = graph.add("DynamicQuantizeLSTM", *inputs, domain="com.microsoft", **_options(units + len(_PINS)))
-    return graph.add("Slice", outputs, [0], [units], [3])
+    bias = np.concatenate([bias, pinned_bias], axis=-1)
+    inputs = [steps, kernel, recurrent, _biases(bias), lengths, "", "", "", *kernel_scale, *recurrent_scale]
+    return _both_ways(graph, "DynamicQuantizeLSTM", inputs, hidden_size=bias.shape[-1], domain="com.microsoft")
+
+
+def past_pins(weights: Array, axes: Iterable[int] = (0,)) -> Array:
+    """Weights for a BiLSTM's outputs, with zeros along these axes where `int8_bilstm` has its pinned units."""
+    for axis in axes:
+        ends = [weights.shape[axis] // 2, weights.shape[axis]]
+        weights = np.insert(weights, np.repeat(ends, len(_PINS)), 0, axis)
+    return weights

@@ -32,10 +32,10 @@ _CACHED_WORDS = 32_768
 _CACHED_CHARACTERS = 2_000_000
 _WORDS_AT_ONCE = 256
 #: Sentences run together while each is this share of the longest, and all fit the processor's cache.
-_LIKE_LENGTH = 0.75
-_PADDED_UNITS = 192
+_LIKE_LENGTH = 0.8
+_PADDED_UNITS = 320
 #: With fewer sentences than this, the LSTM mostly waits for its weights.
-_LEAST_BATCH = 4
+_LEAST_BATCH = 6
 _PIECES_AT_ONCE = 192
 _PIECES = "pieces"
 
@@ -58,6 +58,12 @@ def _weights_must_fit() -> Iterator[None]:
         yield
     except (LookupError, ValueError, Fail, InvalidArgument) as error:
         raise ModelError(f"the model is damaged: its weights do not fit its settings ({error!r})") from None
+
+
+def _by_step(starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> NDArray[np.intp]:
+    """The places of some sentences' tokens, (time, batch), padded with -1."""
+    steps = np.arange(lengths.max())[:, None]
+    return np.where(steps < lengths, starts + steps, -1)
 
 
 class _WordVectors:
@@ -181,16 +187,14 @@ class OnnxScorer:
         table, word_rows = self._vectors(sentences)
         lengths = np.array(list(map(len, sentences)), np.int32)
         starts = lengths.cumsum() - lengths
-        found, places, done = [], np.empty(len(word_rows), np.intp), 0
-        for chosen in like_sized(lengths.tolist(), _PADDED_UNITS, share=_LIKE_LENGTH, least=_LEAST_BATCH):
-            steps, chosen_lengths = np.arange(lengths[chosen[0]])[:, None], lengths[chosen]
-            # Padding stands for the last row, which holds zeros and whose scores are dropped.
-            rows = np.where(steps < chosen_lengths, starts[chosen] + steps, -1)
-            inputs = {VECTORS: table.take(word_rows[rows], axis=0), LENGTHS: chosen_lengths}
-            with _weights_must_fit():
-                found.append(session.run(None, inputs))
-            places[rows.ravel()] = done + np.arange(rows.size)
-            done += rows.size
+        batches = list(like_sized(lengths.tolist(), _PADDED_UNITS, share=_LIKE_LENGTH, least=_LEAST_BATCH))
+        # Padding stands for the last row, which holds zeros and whose scores are dropped.
+        grids = [_by_step(starts[chosen], lengths[chosen]) for chosen in batches]
+        inputs = [(word_rows[grid], lengths[chosen]) for grid, chosen in zip(grids, batches, strict=True)]
+        with _weights_must_fit():
+            found = [session.run(None, {VECTORS: table.take(rows, axis=0), LENGTHS: sizes}) for rows, sizes in inputs]
+        order, places = np.concatenate(grids, axis=None), np.empty(len(word_rows), np.intp)
+        places[order] = np.arange(len(order))
         return [np.concatenate(scores).take(places[:-1], axis=0) for scores in zip(*found, strict=True)]
 
     def scores(self, sentences: Batch, outputs: Sequence[Output]) -> list[Scores]:

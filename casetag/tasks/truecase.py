@@ -75,9 +75,9 @@ class Truecasing(Task):
         return {folded: word for folded, word in sorted(commonest.items()) if case_label(word) == "mixed"}
 
     def to_answers(self, tokens: Sequence[str], labels: list[str], forms: Mapping[str, str]) -> list[str]:
-        # Most tokens are small letters that stay so.
+        # Most tokens have no capital, and gain none.
         return [
-            token if label == "lower" and token.islower() else apply_case(token, label, forms)
+            token if label == "lower" and token == token.lower() else apply_case(token, label, forms)
             for token, label in zip(tokens, labels, strict=True)
         ]
 

@@ -79,8 +79,8 @@ class _Passage(NamedTuple):
     language: Language
 
     def sentences(self) -> Iterator[list[Offsets]]:
-        tokens, sentence = self.tokens, list[Offsets]()
-        taken = first = seen = 0
+        sentence: list[Offsets] = []
+        tokens, taken, first, seen = self.tokens, 0, 0, 0
         for stop in _STOP.finditer(self.text, tokens[0][0], tokens[-1][1]):
             index = bisect_left(tokens, (stop.end(),)) - 1
             if index < seen:
