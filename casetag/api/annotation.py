@@ -1,6 +1,6 @@
 """From raw text to annotated sentences: tokenise, score, cut run-on text, decode, and apply the rules."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,6 +8,7 @@ from casetag.api import inputs, labelling
 from casetag.api.document import TaggedSentence
 from casetag.api.punctuation import choose_marks, sentence_ends
 from casetag.api.recasing import MixedCase
+from casetag.process import collector_paused
 from casetag.runtime.decoding import Scores, softmax
 from casetag.runtime.labels import Output
 from casetag.runtime.prediction import CONTEXT_UNITS, GROUP_UNITS, Prediction, run_on_window
@@ -16,6 +17,9 @@ from casetag.text.tokenizer import LONGEST_SENTENCE, Offsets
 
 if TYPE_CHECKING:
     from casetag.api.tagger import Tagger
+
+#: A sentence, after the number of its text.
+Numbered = tuple[int, TaggedSentence]
 
 
 class Request(NamedTuple):
@@ -40,8 +44,18 @@ class _Passage(NamedTuple):
     marks: Sequence[tuple[int, str]] = ()
 
 
-def annotate(tagger: "Tagger", texts: Iterable[str], request: Request) -> Iterator[tuple[int, TaggedSentence]]:
+def annotate(tagger: "Tagger", texts: Sequence[str], request: Request) -> Iterator[Numbered]:
     """Each sentence with the number of its text. Only a few thousand tokens are held at a time."""
+    groups = _groups(tagger, texts, request)
+    while True:
+        with collector_paused():
+            tagged = next(groups, None)
+        if tagged is None:
+            return
+        yield from tagged
+
+
+def _groups(tagger: "Tagger", texts: Sequence[str], request: Request) -> Iterator[list[Numbered]]:
     batch: list[_Passage] = []
     carried: list[Offsets] = []
     held = 0
@@ -59,9 +73,9 @@ def annotate(tagger: "Tagger", texts: Iterable[str], request: Request) -> Iterat
                 tagged, batch, held = _tag(tagger, batch, request), [], 0
                 if tagger.can_punctuate and _runs_on(prose, piece, following):
                     carried = _take_unsettled(tagged, offsets)
-                yield from tagged
+                yield tagged
     if batch:
-        yield from _tag(tagger, batch, request)
+        yield _tag(tagger, batch, request)
 
 
 def _runs_on(prose: str, piece: list[Offsets], following: list[Offsets]) -> bool:
@@ -71,7 +85,7 @@ def _runs_on(prose: str, piece: list[Offsets], following: list[Offsets]) -> bool
     return markup.BREAK not in (gap := prose[piece[-1][1] : following[0][0]]) and gap.count("\n") < 2
 
 
-def _take_unsettled(tagged: list[tuple[int, TaggedSentence]], offsets: list[Offsets]) -> list[Offsets]:
+def _take_unsettled(tagged: list[Numbered], offsets: list[Offsets]) -> list[Offsets]:
     """Remove the last sentences, which were read without their sequel, and return their tokens to be read again."""
     count = 0
     for taken, (_, sentence) in enumerate(reversed(tagged), 1):
@@ -84,7 +98,7 @@ def _take_unsettled(tagged: list[tuple[int, TaggedSentence]], offsets: list[Offs
     return []
 
 
-def _tag(tagger: "Tagger", passages: list[_Passage], request: Request) -> list[tuple[int, TaggedSentence]]:
+def _tag(tagger: "Tagger", passages: list[_Passage], request: Request) -> list[Numbered]:
     marking = tagger.model.marks_output
     outputs = labelling.needed(tagger, request.outputs)
     scored = [*outputs, marking] if marking and marking not in outputs else outputs

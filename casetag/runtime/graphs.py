@@ -3,7 +3,8 @@
 Converting from Keras gives a slow `Loop` for each LSTM; here they are ONNX Runtime's fused kernels.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 
@@ -105,22 +106,27 @@ def _encode(graph: Graph, model: Model, steps: str, lengths: str, layer: int) ->
     return int8_bilstm(graph, pinned(graph, steps), lengths, weights)
 
 
-def _highway(graph: Graph, tokens: str, weights: Sequence[Array]) -> str:
+def _highway(graph: Graph, model: Model, tokens: str, output: Output) -> str:
+    weights = model.weights[layer_name(output.head, "highway")]
+    if _has_pins(model):
+        weights = [past_pins(array, range(array.ndim)) for array in weights]
     change = graph.add("Sub", graph.add("Relu", _dense(graph, tokens, *weights[:2])), tokens)
     gate = graph.add("Sigmoid", _dense(graph, tokens, *weights[2:]))
     return graph.add("Add", tokens, graph.add("Mul", gate, change))
 
 
-def _predict(graph: Graph, model: Model, tokens: str, output: Output) -> str:
-    sizes, has_pins = model.settings.network, _has_pins(model)
-    if sizes.highway:
-        weights = model.weights[layer_name(output.head, "highway")]
-        tokens = _highway(graph, tokens, [past_pins(one, range(one.ndim)) for one in weights] if has_pins else weights)
-    kernel, bias = model.weights[layer_name(output.head, "dense" if sizes.dense_units else "scores")]
-    scores = _dense(graph, tokens, past_pins(kernel) if has_pins else kernel, bias)
-    if sizes.dense_units:
-        scores = _dense(graph, graph.add("Tanh", scores), *model.weights[layer_name(output.head, "scores")])
-    return graph.add("Relu", scores) if sizes.score_activation == "relu" else scores
+def _predict(graph: Graph, model: Model, tokens: str, outputs: Sequence[Output]) -> Iterator[tuple[str, str]]:
+    """The name and scores of each head. Their first layers are one product, which is quicker than several thin ones."""
+    sizes = model.settings.network
+    layers = [model.weights[layer_name(output.head, "dense" if sizes.dense_units else "scores")] for output in outputs]
+    kernel, bias = map(np.hstack, zip(*layers, strict=True))
+    product = _dense(graph, tokens, past_pins(kernel) if _has_pins(model) else kernel, bias)
+    columns = pairwise(accumulate((len(bias) for _, bias in layers), initial=0))
+    for output, (start, end) in zip(outputs, columns, strict=True):
+        scores = graph.add("Slice", product, [start], [end], [1])
+        if sizes.dense_units:
+            scores = _dense(graph, graph.add("Tanh", scores), *model.weights[layer_name(output.head, "scores")])
+        yield output.head.name, graph.add("Relu", scores) if sizes.score_activation == "relu" else scores
 
 
 def score_batch(graph: Graph, model: Model, steps: str, lengths: str, outputs: Sequence[Output]) -> dict[str, str]:
@@ -129,10 +135,15 @@ def score_batch(graph: Graph, model: Model, steps: str, lengths: str, outputs: S
     encoded = [_windows(graph, steps, 2 * sizes.window + 1, axis=0) if sizes.encoder == "window" else steps]
     for layer in range(1, max(depth(output.head) for output in outputs) + 1):
         encoded.append(_encode(graph, model, encoded[-1], lengths, layer))
-    return {
-        output.head.name: _predict(graph, model, graph.add("Flatten", encoded[depth(output.head)], axis=2), output)
-        for output in outputs
-    }
+    scores: dict[str, str] = {}
+    for layer, neighbours in groupby(outputs, lambda output: depth(output.head)):
+        tokens = graph.add("Flatten", encoded[layer], axis=2)
+        if sizes.highway:
+            for output in neighbours:
+                scores.update(_predict(graph, model, _highway(graph, model, tokens, output), [output]))
+        else:
+            scores.update(_predict(graph, model, tokens, list(neighbours)))
+    return scores
 
 
 def sentence_graph(model: Model) -> bytes:

@@ -6,6 +6,7 @@ from math import ceil
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from casetag.runtime.batching import Batch, groups
 from casetag.runtime.decoding import Scores, marginals, share_of, viterbi
@@ -99,18 +100,27 @@ def score(
     return [scores.take(chosen, axis=0) for scores in scorer.scores(windows, outputs)]
 
 
+def _answers(
+    output: Output, batch: Batch, path: NDArray[np.intp], parts: list[slice], *, by_character: bool
+) -> Iterator[list[str]]:
+    """Each sentence's answers, from the label ids of all their units."""
+    if not output.task.recases:  # Then an answer depends on its label alone.
+        answers = np.array(output.answer(output.labels, list(output.labels)), object)[path].tolist()
+        return map(answers.__getitem__, parts)
+    labels = np.array(output.labels, object)[path].tolist()
+    if by_character:
+        return map(output.answer, batch, map(labels.__getitem__, parts))
+    return map(output.answer(list(chain.from_iterable(batch)), labels).__getitem__, parts)
+
+
 def decode(model: Model, output: Output, batch: Batch, scores: Scores, *, confidence: bool = False) -> list[Prediction]:
     """Each sentence's answers, from one output's scores."""
     by_character = model.settings.features.unit == "character"
     lengths = [len(" ".join(tokens)) for tokens in batch] if by_character else list(map(len, batch))
     ties = model.chain(output) if len(scores) and not model.baseline else None
     path = viterbi(scores, lengths, ties) if ties else scores.argmax(axis=1)
-    labels = np.array(output.labels, object)[path].tolist()
     parts = list(starmap(slice, pairwise(accumulate(lengths, initial=0))))
-    if by_character:
-        answers = map(output.answer, batch, map(labels.__getitem__, parts))
-    else:
-        answers = map(output.answer(list(chain.from_iterable(batch)), labels).__getitem__, parts)
+    answers = _answers(output, batch, path, parts, by_character=by_character)
     if model.baseline or not confidence:
         return list(map(Prediction, answers))
     chosen = marginals(scores, lengths, ties)[np.arange(len(path)), path] if ties else share_of(path, scores)

@@ -1,7 +1,6 @@
 """Named-entity recognition."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache
 from typing import Any, ClassVar
 
 from casetag.metrics import scores
@@ -10,7 +9,6 @@ from casetag.tasks.base import PRECISION_AND_RECALL, Task
 from casetag.text import spans
 
 
-@cache
 def _as_iob2(label: str) -> str:
     return {"S": "B", "E": "I"}.get(label[0], label[0]) + label[1:]
 
