@@ -9,7 +9,7 @@ from casetag.api.document import TaggedSentence
 from casetag.api.punctuation import choose_marks, sentence_ends
 from casetag.api.recasing import MixedCase
 from casetag.process import collector_paused
-from casetag.runtime.decoding import Scores, softmax
+from casetag.runtime.decoding import Scores
 from casetag.runtime.labels import Output
 from casetag.runtime.prediction import CONTEXT_UNITS, GROUP_UNITS, Prediction, run_on_window
 from casetag.text import marks, markup
@@ -125,7 +125,7 @@ def _tag(tagger: "Tagger", passages: list[_Passage], request: Request) -> list[N
 
 def _cut(passages: list[_Passage], scores: Scores, *, adding: bool) -> Iterator[_Passage]:
     """The passages in sentences, by the punctuation head's scores. With `adding`, each has its missing marks."""
-    probabilities, best = softmax(scores), scores.argmax(axis=1).tolist()
+    best = scores.argmax(axis=1).tolist()
     starts = accumulate((len(passage.forms) for passage in passages), initial=0)
     for passage, (first, last) in zip(passages, pairwise(starts), strict=True):
         # Most passages are one sentence: no word but the last is given more than a comma.
@@ -133,7 +133,7 @@ def _cut(passages: list[_Passage], scores: Scores, *, adding: bool) -> Iterator[
             yield passage
             continue
         offsets, forms = passage.offsets, passage.forms
-        missing = choose_marks(passage.prose, offsets, forms, probabilities[first:last], adding=adding)
+        missing = choose_marks(passage.prose, offsets, forms, scores[first:last], adding=adding)
         for start, end in pairwise([0, *sentence_ends(missing, forms)]):
             added = [(offsets[at][1], missing[at]) for at in range(start, end) if at in missing] if adding else ()
             yield passage._replace(offsets=offsets[start:end], forms=forms[start:end], marks=added)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from casetag.runtime.decoding import Scores, softmax
 from casetag.text.marks import MARKS, is_mark
 from casetag.text.tokenizer import Offsets
 
@@ -54,7 +54,7 @@ def _last_word(forms: Sequence[str]) -> int | None:
 
 
 def choose_marks(
-    text: str, offsets: Sequence[Offsets], forms: Sequence[str], probabilities: NDArray[np.floating], *, adding: bool
+    text: str, offsets: Sequence[Offsets], forms: Sequence[str], scores: Scores, *, adding: bool
 ) -> dict[int, str]:
     """The marks that are missing from a passage, each under the place of the token that it follows.
 
@@ -62,17 +62,17 @@ def choose_marks(
         text: The whole text, which `offsets` point into.
         offsets: The passage's tokens, as the tokenizer cut them. Its end is the end of a sentence.
         forms: Those tokens as the model read them.
-        probabilities: The head's, (tokens, labels).
+        scores: The head's, (tokens, labels).
         adding: Whether the marks will be written. If they only cut sentences, a writer's own marks are trusted.
     """
-    best = probabilities.argmax(axis=1)
+    best = scores.argmax(axis=1)
     places = np.flatnonzero(best).tolist()
     if _is_punctuated(forms):
-        places = [at for at in places if probabilities[at, best[at]] >= _SURE] if adding else []
+        places = [at for at in places if adding and softmax(scores[[at]]).max() >= _SURE]
     chosen = {at: _MARKS[best[at]] for at in places}
     if (last := _last_word(forms)) is not None:
         chosen = {at: mark for at, mark in chosen.items() if at < last}
-        chosen[last] = _QUESTION if probabilities[last, -1] > probabilities[last, -2] else _PERIOD
+        chosen[last] = _QUESTION if scores[last, -1] > scores[last, -2] else _PERIOD
     return {at: mark for at, mark in chosen.items() if _takes(mark, text, offsets, forms, at)}
 
 

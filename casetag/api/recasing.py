@@ -139,13 +139,14 @@ class Recaser:
 
         A name that was typed with a capital stays as it is, unless its whole line is in capitals.
         """
+        if ":" not in text:
+            return text
+        labels = markup.speakers(text, self.language)
+        return markup.overwritten(text, ((label.start("name"), self._speaker(label)) for label in labels))
 
-        def recased(label: re.Match[str]) -> str:
-            name, speech = label["name"], _LINE.match(label.string, label.end(), label.end() + _SAMPLED_SPEECH)
-            if casing.has_capital(name) and (not speech or _has_small_letters(f"{name} {speech[0]}")):
-                return name
-            guesses = markup.label_case(name, self.language).split(" ")
-            return " ".join(self.tokens(name.split(" "), guesses, keep_capitals=False))
-
-        changes = [(label.start("name"), recased(label)) for label in markup.speakers(text, self.language)]
-        return markup.overwritten(text, changes) if changes else text
+    def _speaker(self, label: re.Match[str]) -> str:
+        name, speech = label["name"], _LINE.match(label.string, label.end(), label.end() + _SAMPLED_SPEECH)
+        if casing.has_capital(name) and (not speech or _has_small_letters(f"{name} {speech[0]}")):
+            return name
+        guesses = markup.label_case(name, self.language).split(" ")
+        return " ".join(self.tokens(name.split(" "), guesses, keep_capitals=False))

@@ -1,7 +1,7 @@
 """A user's own words and phrases: how each is spelt and, after a tab, which type of entity it is."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain, compress, count
 from typing import Generic, TypeVar
@@ -46,18 +46,23 @@ class _Phrases(Generic[T]):
 
     def __init__(self, entries: Iterable[tuple[list[str], T]]) -> None:
         self.values = {tuple(casing.fold_each(tokens)): value for tokens, value in entries}
-        self._lengths: dict[str, set[int]] = {}
-        for phrase in self.values:
-            self._lengths.setdefault(phrase[0], set()).add(len(phrase))
+        #: For each first word, the lengths of its phrases, the longest first.
+        self._lengths: dict[str, list[int]] = {}
+        for length, first in sorted({(len(phrase), phrase[0]) for phrase in self.values}, reverse=True):
+            self._lengths.setdefault(first, []).append(length)
 
-    def find(self, tokens: Sequence[str]) -> Iterator[tuple[int, int, T]]:
+    def find(self, tokens: Sequence[str]) -> list[tuple[int, int, T]]:
         """Where each starts and ends, from left to right and with no overlaps, and its value."""
-        folded, end = tuple(casing.fold_each(tokens)) if self.values else (), 0
+        folded = casing.fold_each(tokens) if self.values else []
+        if self._lengths.keys().isdisjoint(folded):
+            return []
+        found, end = [], 0
         for start in compress(count(), map(self._lengths.__contains__, folded)):
-            found = (folded[start : start + length] for length in self._lengths[folded[start]])
-            if start >= end and (phrase := max(filter(self.values.__contains__, found), key=len, default=())):
-                end = start + len(phrase)
-                yield start, end, self.values[phrase]
+            for length in self._lengths[folded[start]]:
+                if start >= end and (phrase := tuple(folded[start : start + length])) in self.values:
+                    end = start + len(phrase)
+                    found.append((start, end, self.values[phrase]))
+        return found
 
 
 class WordList:
@@ -106,7 +111,7 @@ class WordList:
 
     def mark(self, tokens: Sequence[str], tags: list[str]) -> list[str]:
         """A sentence's IOB2 tags with the typed phrases marked. An entity that overlaps one gives way, whole."""
-        if not (self._lines and (found := list(self._entities.find(tokens)))):
+        if not (self._lines and (found := self._entities.find(tokens))):
             return tags
         marked = [spans.OUTSIDE] * len(tags)
         for start, end, kind in [*found, *((start, end, kind) for kind, start, end in spans.to_spans(tags))]:

@@ -1,6 +1,7 @@
 """What casetag knows of a language. It is all data: the code that reads it is in `casetag.text` and the recaser."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 
 def words(text: str) -> frozenset[str]:
@@ -54,6 +55,11 @@ class Language:
     number_endings: frozenset[str] = frozenset()
     #: Openings of a name that a second capital follows: the `mc` of `McAllister`.
     name_prefixes: frozenset[str] = frozenset()
+
+    @cached_property
+    def abbreviation_ends(self) -> frozenset[str]:
+        """The words whose full stop may be an abbreviation's, depending on the words around them."""
+        return self.before_numbers | {phrase.split()[-1] for phrase in self.abbreviated_phrases}
 
     def __repr__(self) -> str:
         return f"<Language {self.name}>"

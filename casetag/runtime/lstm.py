@@ -17,6 +17,9 @@ _PINS = np.array([1, -1], np.float32)
 #: A bias that opens a gate fully.
 _SATURATED = 30
 
+#: Names of tensors, and constants whose first axis is the direction.
+_Inputs = Sequence[str | Array]
+
 
 def _by_gate(weights: Sequence[Array]) -> list[Array]:
     """Kernels, recurrent kernels and biases as (directions, ..., gates, units), with Keras's gates in ONNX's order."""
@@ -33,7 +36,7 @@ def _biases(bias: Array) -> Array:
     return np.pad(_merged(bias), [(0, 0), (0, bias[0].size)])
 
 
-def _both_ways(graph: Graph, operator: str, inputs: Sequence[str | Array], **options: Any) -> str:
+def _both_ways(graph: Graph, operator: str, inputs: _Inputs, **options: Any) -> str:
     """The two directions' outputs side by side. Two kernels give these with fewer copies than a bidirectional one."""
     halves = [
         graph.add(operator, *(one if isinstance(one, str) else one[[at]] for one in inputs), direction=way, **options)
@@ -45,7 +48,8 @@ def _both_ways(graph: Graph, operator: str, inputs: Sequence[str | Array], **opt
 def bilstm(graph: Graph, steps: str, lengths: str, weights: Sequence[Array], *, last: bool = False) -> str:
     """Over (time, batch, width): all outputs (time, batch, 2 * units), or the `last` of each (batch, 2 * units)."""
     *kernels, bias = _by_gate(weights)
-    inputs = [steps, *(_merged(kernel).transpose(0, 2, 1) for kernel in kernels), _biases(bias), lengths]
+    transposed = (_merged(kernel).transpose(0, 2, 1) for kernel in kernels)
+    inputs: _Inputs = [steps, *transposed, _biases(bias), lengths]
     return _both_ways(graph, "LSTM", inputs, hidden_size=bias.shape[-1], output=int(last))
 
 
@@ -74,7 +78,7 @@ def int8_bilstm(graph: Graph, steps: str, lengths: str, weights: Sequence[Array]
     pinned_bias = np.full((2, 4, len(_PINS)), _SATURATED, np.float32)
     pinned_bias[:, -1] *= _PINS
     bias = np.concatenate([bias, pinned_bias], axis=-1)
-    inputs = [steps, kernel, recurrent, _biases(bias), lengths, "", "", "", *kernel_scale, *recurrent_scale]
+    inputs: _Inputs = [steps, kernel, recurrent, _biases(bias), lengths, "", "", "", *kernel_scale, *recurrent_scale]
     return _both_ways(graph, "DynamicQuantizeLSTM", inputs, hidden_size=bias.shape[-1], domain="com.microsoft")
 
 

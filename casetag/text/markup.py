@@ -133,9 +133,8 @@ def label_case(name: str, language: Language = DEFAULT) -> str:
 
 def speakers(text: str, language: Language = DEFAULT) -> Iterator[re.Match[str]]:
     """The label of each line that has one, matched in a copy of the text whose other markup is blank."""
-    if ":" in text:
-        text = overwritten(text, _inline(text, language))
-        yield from (label for _, label in _openings(text, language) if label)
+    text = overwritten(text, _inline(text, language))
+    return (label for _, label in _openings(text, language) if label)
 
 
 def overwritten(text: str, changes: Iterable[tuple[int, str]]) -> str:

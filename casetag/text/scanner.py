@@ -22,6 +22,8 @@ Offsets = tuple[int, int]
 _LETTER, _EMOJI, _GAP = "é", "☺", " "
 LOOK_ALIKES = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "`": "'", "‐": "-", "‑": "-", "“": '"', "”": '"', "„": '"'}
 _CACHED_CHUNKS, _CACHED_LENGTH = 50_000, 64
+#: Latin letters and common punctuation. Each of these is a whole character, and none is an emoji.
+_SIMPLE = re.compile(r"[!-~¡-¨ª-¬¯-\u02ff\u2010-\u2027]*")
 _SPACE = re.compile(r"\s")
 #: Text is split into words about this many characters at a time.
 _BLOCK = 65_536
@@ -58,7 +60,7 @@ _PUNCTUATION = r"""
 
 @cache
 def _unicode_patterns() -> tuple[Any, Any]:
-    # Imported late: it takes longer than the rest of the tokenizer, and ASCII text has no use for it.
+    # Imported late: it takes longer than the rest of the tokenizer, and most text has no use for it.
     import regex
 
     # Not `\X`, which parts invisible characters from their word and is quadratic on a run of flags. The bound
@@ -71,7 +73,7 @@ def _unicode_patterns() -> tuple[Any, Any]:
 
 @lru_cache(_CACHED_CHUNKS)
 def _stand_in(character: str) -> str:
-    if not character.isascii() and _unicode_patterns()[1].search(character):
+    if not (character.isascii() or _SIMPLE.fullmatch(character)) and _unicode_patterns()[1].search(character):
         return _EMOJI
     visible = "".join(filter(str.isprintable, character)) or "\ufffd"
     base = LOOK_ALIKES.get(visible[0], visible[0])
@@ -84,6 +86,8 @@ def skeleton(chunk: str) -> tuple[str, Sequence[int]]:
     """The stand-ins for a run of non-space characters, and where each starts in it, followed by its length."""
     if chunk.isascii() and chunk.isprintable():
         return chunk.lower().replace("`", "'"), range(len(chunk) + 1)
+    if _SIMPLE.fullmatch(chunk):
+        return "".join(map(_stand_in, chunk)), range(len(chunk) + 1)
     # Lists would take some 100 bytes for each character, and a chunk can be as long as a line.
     stand_ins, starts, start = io.StringIO(), array("I"), 0
     for match in _unicode_patterns()[0].finditer(chunk):

@@ -116,6 +116,8 @@ class _Passage(NamedTuple):
     def _ends_abbreviation(self, index: int) -> bool:
         """Whether this is the full stop of `no. 5` or `et al.`."""
         word = self._word(index - 1).lower()
+        if word not in self.language.abbreviation_ends:
+            return False
         if word in self.language.before_numbers:
             fits = self._word(index + 1)[:1].isdigit()
         else:

@@ -1,5 +1,6 @@
 """What holds for any model on raw text and on tokens."""
 
+import gc
 import unicodedata
 from html.parser import HTMLParser
 
@@ -106,6 +107,18 @@ def test_the_parts_of_en_agree_with_it(zoo, en):
     assert casetag.load("en-truecase").restore(text) == whole.truecased
     assert casetag.load("en-pos").predict([["the", "dog"]]) == [["DT", "NN"]]
     assert casetag.load("en-ner").predict([["nato", "met", "in", "new", "york"]])[0][-2:] == ["B-LOC", "I-LOC"]
+
+
+@pytest.mark.parametrize("collects", [True, False])
+def test_the_garbage_collector_is_as_the_caller_left_it(en, collects):
+    (gc.enable if collects else gc.disable)()
+    try:
+        assert {gc.isenabled() for _ in en.parts("we met in oslo. " * 2000)} == {collects}
+        with pytest.raises(LimitError):
+            en("x" * (limits.TOKEN_CHARACTERS + 1))
+        assert gc.isenabled() == collects
+    finally:
+        gc.enable()
 
 
 def test_jupyter_html_keeps_text_as_text(en):

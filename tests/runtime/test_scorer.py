@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
+from itertools import permutations
 
 import numpy as np
 import onnx
@@ -13,7 +14,7 @@ from casetag.runtime.graphs import sentence_graph
 from casetag.runtime.labels import to_units
 from casetag.runtime.scorer import OnnxScorer
 from casetag.text import spans
-from tests.runtime.support import ARCHITECTURES, BATCH, WORDS, tiny_model
+from tests.runtime.support import ARCHITECTURES, BATCH, WORDS, random_model, tiny_model, tiny_settings
 
 batches = st.lists(st.lists(st.sampled_from(WORDS) | st.text(max_size=40), max_size=60), min_size=1, max_size=6)
 
@@ -58,6 +59,24 @@ def test_int8_scores_are_near_the_exact_ones(architecture):
     model = tiny_model(architecture)
     exact, quick = scores(model, BATCH), scores(replace(model, precision="int8"), BATCH)
     assert 0 < np.abs(exact - quick).mean() < 0.05 * exact.std()
+
+
+@pytest.mark.parametrize("highway", [False, True])
+@pytest.mark.parametrize("dense_units", [0, 7])
+def test_every_kind_of_head_reads_past_the_pins_of_two_int8_layers(highway, dense_units):
+    settings = tiny_settings("bilstm", "pos", {"layers": 2, "highway": highway, "dense_units": dense_units})
+    model = random_model(replace(settings, heads=tiny_model("heads").settings.heads))
+    exact, quick = scores(model, BATCH), scores(replace(model, precision="int8"), BATCH)
+    assert 0 < np.abs(exact - quick).mean() < 0.05 * exact.std()
+
+
+@pytest.mark.parametrize("precision", ["float32", "int8"])
+def test_a_head_s_scores_do_not_depend_on_which_others_are_asked_for(precision):
+    (model, runner), batch = shared_predictor("heads", precision), [WORDS]
+    alone = {output.head: runner.scores(batch, [output])[0] for output in model.outputs}
+    for outputs in permutations(model.outputs, 3):
+        for output, found in zip(outputs, runner.scores(batch, outputs), strict=True):
+            np.testing.assert_allclose(found, alone[output.head], atol=1e-6)
 
 
 @pytest.mark.parametrize(("architecture", "precision"), [("paper-ner", "int8"), ("truecaser", "float32")])

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from casetag.errors import LimitError
 from casetag.languages.indonesian import INDONESIAN
+from casetag.text import scanner
 from casetag.text.casing import lower, title, upper
 from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.text.tokenizer import LONGEST_SENTENCE, EnglishTokenizer, is_verbatim
@@ -245,3 +247,13 @@ def test_token_f1_on_ewt(casing):
     from casetag.corpora.registry import load_corpus
 
     assert score(ENGLISH, english_paragraphs(load_corpus("ud-en-ewt").test), casing)["token_f1"] >= 98
+
+
+def test_the_shortcut_for_latin_text_gives_the_skeleton_of_unicode_s_rules(monkeypatch):
+    text = "".join(filter(scanner._SIMPLE.fullmatch, map(chr, range(0x3000))))
+    stand_ins, starts = scanner.skeleton(text)
+    monkeypatch.setattr(scanner, "_SIMPLE", re.compile("(?!)"))
+    monkeypatch.setattr(scanner, "_stand_in", scanner._stand_in.__wrapped__)
+    expected, expected_starts = scanner.skeleton(text)
+    assert len(text) > 700
+    assert (stand_ins, list(starts)) == (expected, list(expected_starts))
