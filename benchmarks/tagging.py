@@ -5,22 +5,28 @@ and as raw text, written and lowercased, for `en`, `en-large` and spaCy's tagger
 marks, for `punctuate`, which gets each batch as one line. spaCy loads only those components.
 Each system runs in a fresh process on one thread, so its caches start cold. It answers one sentence, which ends its
 start-up, and then the rest in batches of 256, with every tag read back into Python. Speed is in CPU time, start-up in
-both wall and CPU time, and memory is the process's peak resident size (Linux only). The systems take turns for some
-rounds, and each figure is the best round's.
+both wall and CPU time, and memory is the process's peak resident size (Linux only). A shared machine's speed drifts
+from second to second, so the systems take turns at each batch, in a shuffled order. Speed is that of all the rounds
+together, and each other figure is the best round's.
 """
 
 import json
 import os
+import random
 import re
 import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
+from math import ceil
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, NamedTuple
 
 import typer
+from tagging_worker import BATCH_SENTENCES
 
 from casetag.corpora.registry import load_corpus
 from casetag.files import write_json
@@ -54,39 +60,52 @@ def unrepeated_text(tokens: int) -> dict[str, list[str]]:
     return found
 
 
-def measure(system: System, file: Path, tokens: int) -> Figures:
-    """One fresh process's figures."""
-    command, start = [system.python, str(WORKER), system.worker, system.model, str(file)], time.perf_counter()
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD | {"PYTHONPATH": system.path}
-    ) as process:
-        assert process.stdout is not None
-        process.stdout.readline()
-        waited, report = time.perf_counter() - start, process.stdout.read()
-    if process.returncode:
-        sys.exit(f"{system.worker} failed in {system.python}")
-    found = json.loads(report)
+def line_of(process: subprocess.Popen[str]) -> str:
+    """What a worker says next."""
+    assert process.stdout is not None
+    return process.stdout.readline() or sys.exit(f"{process.args!r} failed")
+
+
+def one_round(systems: dict[str, System], file: Path, batches: int) -> dict[str, Figures]:
+    """What a fresh process of each system reports."""
+    processes, waited = {}, {}
+    with ExitStack() as stack:
+        for name, system in systems.items():
+            command, start = [system.python, str(WORKER), system.worker, system.model, str(file)], time.perf_counter()
+            variables = os.environ | ONE_THREAD | {"PYTHONPATH": system.path}
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables, text=True)
+            processes[name] = stack.enter_context(process)
+            line_of(process)
+            waited[name] = time.perf_counter() - start
+        for _ in range(batches):
+            for process in random.sample(list(processes.values()), len(processes)):
+                print(file=process.stdin, flush=True)
+                line_of(process)
+        return {name: json.loads(line_of(process)) | {"waited": waited[name]} for name, process in processes.items()}
+
+
+def summary(reports: Sequence[Figures], tokens: int) -> Figures:
+    """One system's figures over its rounds."""
+    seconds = [report["tagging_cpu"] for report in reports]
     return {
-        "version": found["version"],
-        "tokens_per_second": round(tokens / found["tagging_cpu"]),
-        "first_answer_seconds": round(waited, 3),
-        "first_answer_cpu_seconds": round(found["start_cpu"], 3),
-        "peak_megabytes": round(found["peak_kib"] * 1024 / 1e6),
+        "version": reports[0]["version"],
+        "tokens_per_second": round(tokens / fmean(seconds)),
+        "tokens_per_second_by_round": [round(tokens / one) for one in seconds],
+        "first_answer_seconds": round(min(report["waited"] for report in reports), 3),
+        "first_answer_cpu_seconds": round(min(report["start_cpu"] for report in reports), 3),
+        "peak_megabytes": round(min(report["peak_kib"] for report in reports) * 1024 / 1e6),
     }
 
 
 def compare(systems: dict[str, System], sentences: Sequence[object], tokens: int, rounds: int) -> Figures:
-    """Each system's best figures, and each speed over spaCy's. The first sentence is not among the `tokens`."""
+    """Each system's figures, and each speed over spaCy's. The first sentence is not among the `tokens`."""
     with TemporaryDirectory() as folder:
         file = Path(folder, "sentences.jsonl")
         file.write_text("".join(json.dumps(sentence) + "\n" for sentence in sentences))
-        runs = [{name: measure(system, file, tokens) for name, system in systems.items()} for _ in range(rounds)]
-    best = {
-        name: {key: (max if key == "tokens_per_second" else min)(run[name][key] for run in runs) for key in figures}
-        for name, figures in runs[0].items()
-    }
-    speeds = {name: figures["tokens_per_second"] for name, figures in best.items()}
-    return {name: figures | {"times_spacy": round(speeds[name] / speeds["spacy"], 2)} for name, figures in best.items()}
+        runs = [one_round(systems, file, ceil((len(sentences) - 1) / BATCH_SENTENCES)) for _ in range(rounds)]
+    found = {name: summary([run[name] for run in runs], tokens) for name in systems}
+    spacy = found["spacy"]["tokens_per_second"]
+    return {name: one | {"times_spacy": round(one["tokens_per_second"] / spacy, 2)} for name, one in found.items()}
 
 
 def main(

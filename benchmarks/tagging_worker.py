@@ -1,6 +1,7 @@
 """One system's side of tagging.py. It imports only that system, so it runs in the peers' Python too.
 
 Usage: python benchmarks/tagging_worker.py SYSTEM MODEL FILE, where FILE has a sentence on each line, as JSON.
+It waits for a line of input before each batch, and prints a line after each.
 """
 
 import json
@@ -80,9 +81,11 @@ def main(system: str, model: str, file: str) -> None:
         print("first answer", flush=True)
         busy = 0.0
         while batch := list(islice(sentences, BATCH_SENTENCES)):
+            input()
             before = time.process_time()
             assert len(list(run(batch))) == len(batch)
             busy += time.process_time() - before
+            print(flush=True)
     # Not `ru_maxrss`, which starts from the parent's.
     (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     version = sys.modules[system.partition("_")[0]].__version__
