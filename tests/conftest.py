@@ -5,11 +5,11 @@ from hypothesis import HealthCheck, settings
 
 from casetag.process import prepare_for_tensorflow
 
+# Some tests compare all that a command prints, to which a lower level adds TensorFlow's own lines.
+os.environ.pop("TF_CPP_MIN_LOG_LEVEL", None)
 # Before any test imports Keras, so that this process and those that it starts use the same kernels.
 prepare_for_tensorflow()
 os.environ["CASETAG_OFFLINE"] = "1"
-# Some tests compare all that a command prints, to which a lower level adds TensorFlow's own lines.
-os.environ.pop("TF_CPP_MIN_LOG_LEVEL", None)
 
 settings.register_profile(
     "quick", max_examples=60, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)

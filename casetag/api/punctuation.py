@@ -1,10 +1,11 @@
 """The rules around a punctuation head: where a mark may go, and where run-on text is cut into sentences."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
-from casetag.runtime.decoding import Scores, softmax
+from casetag.runtime.decoding import Scores, share_of
 from casetag.text.marks import MARKS, is_mark
 from casetag.text.tokenizer import Offsets
 
@@ -68,7 +69,7 @@ def choose_marks(
     best = scores.argmax(axis=1)
     places = np.flatnonzero(best).tolist()
     if _is_punctuated(forms):
-        places = [at for at in places if adding and softmax(scores[[at]]).max() >= _SURE]
+        places = list(compress(places, share_of(best, scores)[places] >= _SURE)) if adding and places else []
     chosen = {at: _MARKS[best[at]] for at in places}
     if (last := _last_word(forms)) is not None:
         chosen = {at: mark for at, mark in chosen.items() if at < last}

@@ -104,6 +104,10 @@ class Output:
         """For spans, a chain that forbids every invalid sequence."""
         return _span_constraints(self.labels, self.scheme) if self.task.has_spans else None
 
+    def label_answers(self) -> list[str]:
+        """The answer that each label stands for, in a task that does not recase."""
+        return self.answer(self.labels, list(self.labels))
+
     def answer(self, tokens: Sequence[str], labels: list[str]) -> list[str]:
         """What a user gets for each token, from the label of each token or of each character."""
         if len(labels) == len(tokens):

@@ -104,8 +104,8 @@ def _answers(
     output: Output, batch: Batch, path: NDArray[np.intp], parts: list[slice], *, by_character: bool
 ) -> Iterator[list[str]]:
     """Each sentence's answers, from the label ids of all their units."""
-    if not output.task.recases:  # Then an answer depends on its label alone.
-        answers = np.array(output.answer(output.labels, list(output.labels)), object)[path].tolist()
+    if not output.task.recases:
+        answers = np.array(output.label_answers(), object)[path].tolist()
         return map(answers.__getitem__, parts)
     labels = np.array(output.labels, object)[path].tolist()
     if by_character:

@@ -71,7 +71,7 @@ class Task:
         return labels
 
     def to_answers(self, tokens: Sequence[str], labels: list[str], forms: Mapping[str, str]) -> list[str]:
-        """Each token's answer. Unless the task `recases`, it may depend on that token's label alone."""
+        """Each token's answer. Unless the task `recases`, it must depend on that token's label alone."""
         return labels
 
     def counts(self, gold: Labels, found: Labels) -> list[Counts]:

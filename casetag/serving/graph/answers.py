@@ -36,7 +36,7 @@ class GraphOutput(tf.Module):
         """`labels` has an id for each token or, from a character truecaser, for each character of each token."""
         output = self.output
         if not output.task.recases:
-            return tf.gather(output.answer(output.labels, list(output.labels)), labels)
+            return tf.gather(output.label_answers(), labels)
         lowercased = casing.lower(tokens)
         if len(output.labels) < len(CASE_LABELS):
             return casing.capitalise(lowercased, labels == _TITLE)
