@@ -4,7 +4,7 @@ The graph reads windows of word pieces that all have one length. It then needs n
 rounded to int8 by its own range, no sentence can change another's answer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -46,6 +46,17 @@ class _Rows(NamedTuple):
     steps: str | None = None
 
 
+def _in_use(weights: Sequence[Array]) -> Iterator[Array]:
+    """A block's kernels and biases, without the heads or units that its last kernel ignores, as after pruning."""
+    *makers, kernel, bias = weights
+    is_read = kernel.reshape(len(kernel), -1).any(axis=1)
+    # An empty product is an error, so a block that reads nothing keeps one.
+    used = np.flatnonzero(is_read) if is_read.any() else [0]
+    for maker, its_bias in zip(makers[::2], makers[1::2], strict=True):
+        yield from (maker.take(used, axis=1), its_bias[used])
+    yield from (kernel[used], bias)
+
+
 class _Encoder:
     """Writes the layers. A piece's row comes before those of later places, whichever window it is in.
 
@@ -85,7 +96,7 @@ class _Encoder:
 
     def attend(self, vectors: str, weights: Sequence[Array]) -> str:
         """The keys' bias cannot change a softmax, and that of the values passes through it to join the last one."""
-        to_query, query_bias, to_key, _, to_value, value_bias, kernel, bias = weights
+        to_query, query_bias, to_key, _, to_value, value_bias, kernel, bias = _in_use(weights)
         (width, _, size), add, rows = to_query.shape, self._graph.add, self._rows(vectors)
         queries, keys, values = (self._times(rows, one.reshape(width, -1)) for one in (to_query, to_key, to_value))
         queries = add("Add", queries, query_bias.ravel())
@@ -99,7 +110,7 @@ class _Encoder:
         return add("Add", change, bias + value_bias.ravel() @ kernel)
 
     def feed_forward(self, vectors: str, weights: Sequence[Array]) -> str:
-        widen, wide_bias, narrow, bias = weights
+        widen, wide_bias, narrow, bias = _in_use(weights)
         wide = self._times(self._rows(vectors), widen)
         wide = self._graph.add(self._family.activation, wide, wide_bias, domain=_MICROSOFT)
         return self._graph.add("Add", self._times(self._rows(wide, least=_GELU_DIP), narrow), bias)

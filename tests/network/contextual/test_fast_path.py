@@ -61,6 +61,17 @@ def test_it_scores_as_keras_does_and_the_same_in_any_batch(tiny_bert, family, va
     np.testing.assert_allclose(np.concatenate(alone), together, atol=1e-5)
 
 
+@pytest.mark.parametrize(("heads", "units"), [([0], range(3, 20)), ([0, 1], range(24))])
+def test_heads_and_units_that_nothing_reads_are_not_computed(tiny_bert, heads, units):
+    model, _ = untrained(tiny_bert, "bert", embeddings=("bert",), encoder="window", window=0)
+    layer = model.weights["bert_encoder"][5:]
+    layer[6][heads], layer[14][units] = 0, 0
+    (expected,) = KerasScorer(build_network(model, model.weights), model.featurizer).scores(SENTENCES, model.outputs)
+    # These would spread to every score. The first of each stays if all go.
+    layer[4][:, heads[-1]] = layer[12][:, units[-1]] = np.nan
+    np.testing.assert_allclose(OnnxScorer(model).scores(SENTENCES, model.outputs)[0], expected, atol=1e-4)
+
+
 @pytest.mark.parametrize("lowercase", [False, True])
 def test_our_word_pieces_are_those_of_the_tokenizers_package(tiny_bert, lowercase):
     described = json.loads(WordPieces.from_folder(Path(tiny_bert)).definition)
