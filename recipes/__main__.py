@@ -21,8 +21,8 @@ from recipes import large, small
 from recipes.calibration import calibrated
 from recipes.sources import Sources
 
-#: The draft stands in the place of `en-large` until that is trained.
-MODELS = (CHARACTER_TRUECASER, "draft", "en", "en-large")
+#: The draft stands in the place of `en-large` until that is trained, and so does that until it is pruned.
+MODELS = (CHARACTER_TRUECASER, "draft", "en", "en-large", "pruned")
 
 
 def _character_truecaser(work: Path) -> Model:
@@ -44,7 +44,10 @@ def main(
     weights: Annotated[Path, typer.Option(help="Where the finished models go.")] = WEIGHTS,
     work: Annotated[Path, typer.Option(help="Where unfinished work is kept.")] = Path("out/zoo"),
 ) -> None:
-    """Train `en-truecase-char`; a draft of `en-large`; `en`, which it teaches; and `en-large`, which both teach."""
+    """Train `en-truecase-char`; a draft of `en-large`; `en`, which it teaches; and `en-large`, which both teach.
+
+    The last step prunes `en-large`.
+    """
     logging.basicConfig(format="%(asctime)s %(message)s")
     for name in "casetag", "recipes":
         logging.getLogger(name).setLevel(logging.INFO)
@@ -62,9 +65,11 @@ def main(
         check_choice("model", name, MODELS)
         if name == CHARACTER_TRUECASER:
             model = _character_truecaser(work)
+        elif name == "pruned":
+            model = large.prune(load(weights / "en-large").model)
         else:
             model = calibrated(_with_spellings(english[name](), start.model), sources)
-        save_model(model, weights / ("en-large" if name == "draft" else name), dtype="float16")
+        save_model(model, weights / ("en-large" if name in ("draft", "pruned") else name), dtype="float16")
 
 
 if __name__ == "__main__":

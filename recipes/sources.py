@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from casetag import Tagger
 from casetag.corpora import speech
+from casetag.corpora.registry import load_corpus
 from casetag.files import write_text
 from casetag.text import spans
 from casetag.text.sentence import Sentence
@@ -69,8 +70,7 @@ class Sources:
             joined = [[token for one in speech.to_sentences(words) for token in one.tokens] for words in requests]
             return map(labels.request, self._guessed(joined), requests)
         if name in _SPEECH:
-            spoken = (one for words in speech.recordings(name, "train") for one in speech.to_sentences(words))
-            return self._guessed([one.tokens for one in _unseen(spoken, shortest=_COMMONPLACE_TOKENS)])
+            return self._guessed([one.tokens for one in unlabelled(name)])
         written = text.free_text()[name]
         names = teacher.model_labelled(name, written) if name == "wikipedia" else ()
         return self._guessed([sentence.tokens for sentence in written], [sentence.tags for sentence in names])
@@ -93,6 +93,14 @@ class Sources:
             command, input="\n".join(map(json.dumps, batch)), stdout=subprocess.PIPE, text=True, check=True
         )
         return list(map(json.loads, done.stdout.splitlines()))
+
+
+def unlabelled(name: str) -> list[Sentence]:
+    """The training text of a speech corpus or a written one, with no sentence of a dev or test set."""
+    if name not in _SPEECH:
+        return _unseen(Sentence(sentence.tokens) for sentence in load_corpus(name).train)
+    spoken = (one for words in speech.recordings(name, "train") for one in speech.to_sentences(words))
+    return _unseen(spoken, shortest=_COMMONPLACE_TOKENS)
 
 
 def _unseen(sentences: Iterable[Sentence], *, shortest: int = 0) -> list[Sentence]:
