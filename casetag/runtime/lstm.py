@@ -11,6 +11,7 @@ import numpy as np
 
 from casetag.runtime.onnx_writer import Array, Graph
 
+GATES = 4
 #: Seven bits, because processors without VNNI overflow on the full range, and tags would then differ by machine.
 _INT8_LIMIT = 63
 _PINS = np.array([1, -1], np.float32)
@@ -24,7 +25,7 @@ _Inputs = Sequence[str | Array]
 def _by_gate(weights: Sequence[Array]) -> list[Array]:
     """Kernels, recurrent kernels and biases as (directions, ..., gates, units), with Keras's gates in ONNX's order."""
     stacked = (np.stack(weights[part::3]) for part in range(3))
-    return [array.reshape(*array.shape[:-1], 4, -1)[..., [0, 3, 1, 2], :] for array in stacked]
+    return [array.reshape(*array.shape[:-1], GATES, -1)[..., [0, 3, 1, 2], :] for array in stacked]
 
 
 def _merged(array: Array) -> Array:
@@ -75,7 +76,7 @@ def int8_bilstm(graph: Graph, steps: str, lengths: str, weights: Sequence[Array]
     kernel, *kernel_scale = _quantised(kernel if divisors is None else kernel * divisors[:, None, None])
     recurrent, *recurrent_scale = _quantised(recurrent)
     # With every gate open, a pinned unit's cell gains 1 or -1 at each step, which no other unit can outdo.
-    pinned_bias = np.full((2, 4, len(_PINS)), _SATURATED, np.float32)
+    pinned_bias = np.full((2, GATES, len(_PINS)), _SATURATED, np.float32)
     pinned_bias[:, -1] *= _PINS
     bias = np.concatenate([bias, pinned_bias], axis=-1)
     inputs: _Inputs = [steps, kernel, recurrent, _biases(bias), lengths, "", "", "", *kernel_scale, *recurrent_scale]

@@ -15,6 +15,7 @@ from casetag.features.bert import FineTunedBert
 from casetag.runtime.batching import Batch, groups, like_sized
 from casetag.runtime.decoding import Scores
 from casetag.runtime.graphs import LENGTHS, VECTORS, embed_words, score_batch
+from casetag.runtime.idle_units import without_idle_units
 from casetag.runtime.labels import Output
 from casetag.runtime.model import Model
 from casetag.runtime.onnx_writer import Graph
@@ -43,7 +44,8 @@ _PIECES = "pieces"
 Window = tuple[int, ...]
 
 
-def _session(graph: bytes) -> onnxruntime.InferenceSession:
+def open_session(graph: bytes) -> onnxruntime.InferenceSession:
+    """What runs a graph, on one thread."""
     options = onnxruntime.SessionOptions()
     # One call is too little work to share out; callers' own threads run side by side.
     options.intra_op_num_threads = 1
@@ -71,7 +73,7 @@ class _WordVectors:
 
     def __init__(self, model: Model) -> None:
         graph = Graph()
-        self._session = _session(graph.finish({VECTORS: embed_words(graph, model)}))
+        self._session = open_session(graph.finish({VECTORS: embed_words(graph, model)}))
         self._featurizer = model.featurizer
         self.width = self._compute([""]).shape[1]
         self._lock = threading.Lock()
@@ -110,7 +112,7 @@ class _BertVectors:
     def __init__(self, model: Model, bert: FineTunedBert, *, int8: bool) -> None:
         (self._pieces, *weights), graph = model.weights["bert_encoder"], Graph()
         pieces = graph.input(_PIECES, ["pieces", "windows", bert.width], "float32")
-        self._session = _session(graph.finish({VECTORS: encode(graph, pieces, bert.family, weights, int8=int8)}))
+        self._session = open_session(graph.finish({VECTORS: encode(graph, pieces, bert.family, weights, int8=int8)}))
         self._bert, self._words = bert, _WordVectors(model) if model.featurizer.word_shapes() else None
         self.width = bert.width + (self._words.width if self._words else 0)
         # Text with capitals is read again in lowercase, which to an uncased BERT is the same text.
@@ -163,6 +165,7 @@ class OnnxScorer:
             first, width = model.weights.get("bilstm_1"), self._vectors.width
             if first and self._model.precision != "int8" and len(first[0]) != width:
                 raise ValueError(f"the BiLSTM reads {len(first[0])} columns, and is given {width}")
+            self._model = without_idle_units(self._model)
         self._sessions: dict[tuple[str, ...], onnxruntime.InferenceSession] = {}
 
     @staticmethod
@@ -179,7 +182,7 @@ class OnnxScorer:
             lengths = graph.input(LENGTHS, ["batch"], "int32")
             with _weights_must_fit():
                 scores = score_batch(graph, self._model, steps, lengths, outputs)
-                self._sessions[names] = _session(graph.finish(scores))
+                self._sessions[names] = open_session(graph.finish(scores))
         return self._sessions[names]
 
     def _group_scores(self, sentences: Batch, outputs: Sequence[Output]) -> list[Scores]:
