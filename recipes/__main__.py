@@ -21,8 +21,9 @@ from recipes import large, small
 from recipes.calibration import calibrated
 from recipes.sources import Sources
 
-#: The draft stands in the place of `en-large` until that is trained, and so does that until it is pruned.
-MODELS = (CHARACTER_TRUECASER, "draft", "en", "en-large", "pruned")
+MODELS = (CHARACTER_TRUECASER, "draft", "en", "en-large", "narrowed", "pruned")
+#: Each stage of a model is saved in the place of the one before, where it teaches the next.
+_SAVED_AS = {"draft": "en-large", "narrowed": "en", "pruned": "en-large"}
 
 
 def _character_truecaser(work: Path) -> Model:
@@ -46,7 +47,7 @@ def main(
 ) -> None:
     """Train `en-truecase-char`; a draft of `en-large`; `en`, which it teaches; and `en-large`, which both teach.
 
-    The last step prunes `en-large`.
+    Then narrow `en` and prune `en-large`, so that they are faster.
     """
     logging.basicConfig(format="%(asctime)s %(message)s")
     for name in "casetag", "recipes":
@@ -60,16 +61,16 @@ def main(
         "draft": partial(large.draft, work, sources),
         "en": partial(small.train, work, sources, start, teachers[0]),
         "en-large": partial(large.train, work, sources, teachers),
+        "narrowed": partial(small.narrow, work, sources, start, teachers[0]),
+        "pruned": partial(large.prune, work, sources, teachers),
     }
     for name in only or MODELS:
         check_choice("model", name, MODELS)
         if name == CHARACTER_TRUECASER:
             model = _character_truecaser(work)
-        elif name == "pruned":
-            model = large.prune(load(weights / "en-large").model)
         else:
             model = calibrated(_with_spellings(english[name](), start.model), sources)
-        save_model(model, weights / ("en-large" if name in ("draft", "pruned") else name), dtype="float16")
+        save_model(model, weights / _SAVED_AS.get(name, name), dtype="float16")
 
 
 if __name__ == "__main__":

@@ -1,20 +1,19 @@
 """`en-large`: MiniLM, fine-tuned under all six heads."""
 
-import random
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from casetag import Tagger, load
+from casetag import load
 from casetag.files import read_json, write_json
 from casetag.runtime.model import Model
-from casetag.text import casing, marks
 from casetag.zoo.presets import preset_settings
 from casetag.zoo.settings import Head
 from recipes.mixture import MORE_RUN_ON
 from recipes.rounds import Course, Round, halfway
-from recipes.sources import Sources, unlabelled
+from recipes.sample import sample
+from recipes.sources import Sources
 
 BERT = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -93,11 +92,14 @@ TAUGHT_ROUNDS = (
 
 #: On dev, losing this share of the products changes about as many answers as rounding to int8 does.
 _PRUNED_SHARE = 0.2
-#: The text that shows what can go: so many thousand tokens of each corpus, and the share of it that runs on.
-_PRUNING_TEXT = {"earnings22": (90, 0.9), "rev16": (50, 0.9), "ud-en-ewt": (60, 0.35), "wiki": (50, 0.35)}
-_PASSAGE_SENTENCES = 12
 #: Marks are the hardest head, so they are spared most.
 _IMPORTANCE = {head.column or "": head.weight for head in SETTINGS.heads} | {"marks": 8.0}
+PRUNED_ROUNDS = (
+    TAUGHT_ROUNDS[-1]._replace(
+        thousands={source: int(1.1 * count) for source, count in TAUGHT_ROUNDS[-1].thousands.items()},
+        settings={"learning_rate": 0.0015},
+    ),
+)
 
 
 def _without_dropout(folder: Path) -> Path:
@@ -120,24 +122,12 @@ def draft(work: Path, sources: Sources) -> Model:
 
 def train(work: Path, sources: Sources, teachers: Sequence[Path]) -> Model:
     """The draft, taught by itself and `en`. Their mistakes differ, so on dev their mean is better than either."""
-    start = Tagger.from_model(replace(draft(work, sources), precision="float32"))
-    return Course(work / "en-large-taught", sources, teachers).run(TAUGHT_ROUNDS, start.settings, start)
+    return Course(work / "en-large-taught", sources, teachers).further(TAUGHT_ROUNDS, draft(work, sources))
 
 
-def _pruning_text() -> Iterator[list[str]]:
-    draw = random.Random(0)
-    for name, (thousands, run_on) in _PRUNING_TEXT.items():
-        text, wanted = unlabelled(name), 1000 * thousands
-        while wanted > 0:
-            start = draw.randrange(len(text) - _PASSAGE_SENTENCES)
-            passage = text[start : start + _PASSAGE_SENTENCES]
-            for example in marks.run_on(passage, seed=start) if draw.random() < run_on else passage:
-                wanted -= len(example)
-                yield casing.fold_each(example.tokens)
-
-
-def prune(model: Model) -> Model:
-    """The trained model, with less to compute."""
+def prune(work: Path, sources: Sources, teachers: Sequence[Path]) -> Model:
+    """The trained model with less to compute, taught again to win back what that cost."""
     from recipes.pruning import pruned
 
-    return pruned(model, _PRUNED_SHARE, list(_pruning_text()), _IMPORTANCE)
+    smaller = pruned(train(work, sources, teachers), _PRUNED_SHARE, sample(), _IMPORTANCE)
+    return Course(work / "en-large-pruned", sources, teachers).further(PRUNED_ROUNDS, smaller)

@@ -81,6 +81,10 @@ class Course:
         assert start is not None
         return replace(start.model, precision="int8")
 
+    def further(self, rounds: Sequence[Round], model: Model) -> Model:
+        """As `run`, from a trained model and its settings."""
+        return self.run(rounds, model.settings, Tagger.from_model(replace(model, precision="float32")))
+
     def train(self, plan: Round, settings: Settings, start: Tagger | None) -> Tagger:
         """One round, unless an earlier run has saved it. Its text is dealt either way, so the next gets the same."""
         seed, self._finished = self._finished, self._finished + 1

@@ -7,7 +7,9 @@ from casetag import Tagger
 from casetag.runtime.model import Model
 from casetag.zoo.settings import Head
 from recipes.mixture import MORE_RUN_ON
+from recipes.narrowing import narrowed
 from recipes.rounds import Course, Round
+from recipes.sample import sample
 from recipes.sources import Sources
 
 # The POS heads read the first layer, so that tagging tokens with `en-pos` runs only that one.
@@ -88,7 +90,17 @@ ROUNDS = (
     _long(_LAST | {"wikipedia": 700, "state-union": 200}, {}, taught={"marks": 0.4, "ner": 0.6}, reworded=0.5),
 )
 
+#: Of 128. With the runtime's two pins they make 112, a multiple of the 16 that vector instructions take at once.
+_NARROWED_UNITS = 110
+NARROWED_ROUNDS = 4 * [ROUNDS[-1]._replace(taught={"marks": 0.4, "ner": 0.4})]
+
 
 def train(work: Path, sources: Sources, first: Tagger, teacher: Path) -> Model:
     """The trained model. It starts from `first`, whose word vectors and vocabularies it keeps."""
     return Course(work / "en", sources, [teacher]).run(ROUNDS, first.settings, first)
+
+
+def narrow(work: Path, sources: Sources, first: Tagger, teacher: Path) -> Model:
+    """The trained model with fewer units, taught again to win back what that cost."""
+    smaller = narrowed(train(work, sources, first, teacher), _NARROWED_UNITS, sample())
+    return Course(work / "en-narrowed", sources, [teacher]).further(NARROWED_ROUNDS, smaller)
