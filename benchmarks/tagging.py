@@ -131,7 +131,10 @@ def main(
         "casetag": System(sys.executable, "casetag_text", model),
         "spacy": System(peer_python, "spacy_text", SPACY),
     }
-    others = {"large": System(sys.executable, "casetag_text", large_model)}
+    others = {
+        "large": System(sys.executable, "casetag_text", large_model),
+        "spacy_numpy": System(peer_python, "spacy_numpy_text", SPACY),
+    }
     others |= {"release": System(sys.executable, "casetag_text", "en", release)} if release else {}
     punctuators = pipelines | {"casetag": System(sys.executable, "casetag_marks", model)}
     unmarked = [re.sub(r"[,.?!;:]+(?!\S)", "", line.lower()) for line in text]

@@ -55,6 +55,14 @@ def spacy_text(model: str) -> Run:
     return lambda texts: (([token.tag_ for token in doc], doc.ents) for doc in nlp.pipe(texts))
 
 
+def spacy_numpy_text(model: str) -> Run:
+    """With NumPy's matrix products. spaCy's own, from BLIS, are slow on a processor that BLIS does not know."""
+    from thinc.api import NumpyOps, set_current_ops
+
+    set_current_ops(NumpyOps(use_blis=False))
+    return spacy_text(model)
+
+
 def nltk_tokens(model: str) -> Run:
     import pickle
 
@@ -68,7 +76,7 @@ def nltk_tokens(model: str) -> Run:
     return lambda batch: map(tagger.tag, batch)
 
 
-LOADERS = casetag_tokens, casetag_text, casetag_marks, spacy_tokens, spacy_text, nltk_tokens
+LOADERS = casetag_tokens, casetag_text, casetag_marks, spacy_tokens, spacy_text, spacy_numpy_text, nltk_tokens
 SYSTEMS = {load.__name__: load for load in LOADERS}
 
 
