@@ -130,4 +130,5 @@ def prune(work: Path, sources: Sources, teachers: Sequence[Path]) -> Model:
     from recipes.pruning import pruned
 
     smaller = pruned(train(work, sources, teachers), _PRUNED_SHARE, sample(), _IMPORTANCE)
-    return Course(work / "en-large-pruned", sources, teachers).further(PRUNED_ROUNDS, smaller)
+    # On dev, halfway is better than either end.
+    return halfway(Course(work / "en-large-pruned", sources, teachers).further(PRUNED_ROUNDS, smaller), smaller)

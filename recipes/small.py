@@ -1,5 +1,6 @@
 """`en`: two BiLSTM layers under all six heads. It learns from labels first, and then from `en-large`."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -92,7 +93,18 @@ ROUNDS = (
 
 #: Of 128. With the runtime's two pins they make 112, a multiple of the 16 that vector instructions take at once.
 _NARROWED_UNITS = 110
-NARROWED_ROUNDS = 4 * [ROUNDS[-1]._replace(taught={"marks": 0.4, "ner": 0.4})]
+_AGAIN = ROUNDS[-1]._replace(taught={"marks": 0.4, "ner": 0.4})
+_MORE_NAMES = tuple(replace(head, weight=2.0) if head.column == "ner" else head for head in HEADS)
+NARROWED_ROUNDS = (
+    _AGAIN,
+    _AGAIN,
+    _AGAIN._replace(
+        thousands=_LAST | {"earnings22": 1350, "masc": 600, "ewt": 900, "wikipedia": 650},
+        settings={"heads": _MORE_NAMES, "learning_rate": 0.002},
+        run_on=_RUN_ON | {"ewt": 0.7, "wikipedia": 0.65},
+        taught={"marks": 0.4, "ner": 0.7},
+    ),
+)
 
 
 def train(work: Path, sources: Sources, first: Tagger, teacher: Path) -> Model:

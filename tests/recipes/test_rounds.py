@@ -71,7 +71,7 @@ def test_rewording_swaps_words_of_one_tag_and_leaves_the_labels_to_the_teacher()
 
 
 @pytest.mark.parametrize(
-    "plan", [*small.ROUNDS, small.NARROWED_ROUNDS[0], *large.ROUNDS, *large.TAUGHT_ROUNDS, *large.PRUNED_ROUNDS]
+    "plan", [*small.ROUNDS, *small.NARROWED_ROUNDS, *large.ROUNDS, *large.TAUGHT_ROUNDS, *large.PRUNED_ROUNDS]
 )
 def test_the_shipped_rounds_name_real_sources_and_settings(plan):
     assert {*plan.thousands, *plan.run_on} <= set(STYLES)
