@@ -3,7 +3,7 @@
 The file is CoNLL-2000's training text, lowercased, a sentence a line, repeated. Each time is the wall-clock time of the
 whole command, start-up included. A run at full size writes results/jobs.json.
 
-Usage: python benchmarks/jobs.py [--words 1000000] [--repeats 2]
+Usage: python benchmarks/jobs.py [--words 1000000] [--repeats 7]
 """
 
 import argparse
@@ -54,7 +54,7 @@ def main() -> None:
     """Print the figures, and record those of a full run."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--words", type=int, default=WORDS)
-    parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=7)
     arguments = parser.parse_args()
     figures = {}
     with tempfile.TemporaryDirectory() as folder:
