@@ -17,7 +17,7 @@ from casetag.corpora.registry import load_corpus
 from casetag.errors import MissingDataError
 from casetag.text import casing
 from casetag.text.sentence import Sentence
-from casetag.text.tokenizer import EnglishTokenizer
+from casetag.text.tokenizer import Tokenizer
 
 #: Corpora whose dev and test sentences must stay unseen. All of WikiGold is test.
 HELD_OUT = ("ud-en-ewt", "uner-en-ewt", "wiki", "wikineural-en", "btc", "wnut17", "wikigold")
@@ -127,7 +127,7 @@ def _masc() -> Iterator[Sentence]:
 
 
 def _sentences(texts: Iterable[str]) -> Iterator[Sentence]:
-    tokenizer = EnglishTokenizer()
+    tokenizer = Tokenizer()
     for text in texts:
         for offsets in tokenizer.sentences(text):
             yield Sentence(tokenizer.forms(text, offsets))

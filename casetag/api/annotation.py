@@ -63,7 +63,7 @@ def _groups(tagger: "Tagger", texts: Sequence[str], request: Request) -> Iterato
         inputs.check_text(text)
         prose = markup.prose(text, tagger.recaser.language)
         is_mixed = MixedCase(prose)
-        pieces = tagger.tokenizer.iter_sentences(prose, wrapped=request.paragraphs)
+        pieces = tagger.tokenizer.iter_sentences(prose, is_passage=True)
         for piece, following in pairwise(chain(pieces, [[]])):
             offsets, carried = carried + piece, []
             keeps = request.keep_capitals and is_mixed(offsets[0][0])

@@ -27,7 +27,7 @@ from casetag.runtime.labels import Output
 from casetag.runtime.model import Model
 from casetag.runtime.prediction import Prediction, Scorer
 from casetag.tasks import TASKS
-from casetag.text import line_ends
+from casetag.text import old_line_ends as line_ends
 from casetag.text.sentence import Sentence
 from casetag.text.tokenizer import Tokenizer
 from casetag.zoo.settings import Settings

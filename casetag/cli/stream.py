@@ -18,7 +18,7 @@ from casetag.corpora import reading as corpora
 from casetag.corpora.formats.detection import CHECKED_LINES, RAW_TEXT, is_row
 from casetag.corpora.lines import STANDARD_INPUT, Line, iter_lines, source_name
 from casetag.errors import InputError, LimitError, SettingsError, check_choice
-from casetag.text import line_ends
+from casetag.text import old_line_ends as line_ends
 from casetag.transcripts import reading as transcripts
 from casetag.transcripts.speech import Source
 

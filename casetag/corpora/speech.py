@@ -14,7 +14,7 @@ from typing import NamedTuple
 from casetag.corpora.download import Resource, locate
 from casetag.text.marks import MARKS, mark_label
 from casetag.text.sentence import Sentence
-from casetag.text.tokenizer import EnglishTokenizer, plain_form
+from casetag.text.tokenizer import Tokenizer, plain_form
 
 _GITHUB = "https://raw.githubusercontent.com"
 _REV = f"{_GITHUB}/revdotcom/speech-datasets/2f1a8f00bc2bd72e57a459c7ac8dae4041e3e078"
@@ -159,7 +159,7 @@ def recordings(corpus: str, split: str) -> Iterator[list[Word]]:
 @lru_cache(maxsize=100_000)
 def word_tokens(word: str) -> tuple[str, ...]:
     """The tokens of one written word: `it's` has two."""
-    return tuple(plain_form(word[start:end]) for part in EnglishTokenizer().sentences(word) for start, end in part)
+    return tuple(plain_form(word[start:end]) for part in Tokenizer().sentences(word) for start, end in part)
 
 
 def to_sentences(words: Iterable[Word]) -> Iterator[Sentence]:

@@ -16,7 +16,7 @@ from casetag.text import casing
 
 #: Stands for markup inside a word, as in `don&#39;t`. Being invisible, it stays in the token and out of its form.
 FILL = "\N{INVISIBLE PLUS}"
-#: Stands where the speaker changes or a block ends. It is white space, and two of them end a sentence.
+#: Stands where the speaker changes, a block ends or a song starts or stops. It is white space, and ends a sentence.
 BREAK = "\x1e"
 
 _CLOCK = r"\d{1,3}:[0-5]\d(?::[0-5]\d)?(?:[.,:]\d{1,3})?"
@@ -34,20 +34,29 @@ _STYLE = rf"""
 _MARKUP = rf"""(?=[<&\[({{*\\^\x1b♩-♬\d]|[alpsv][a-z]{{3,7}}:)(?:
     (?P<path>(?<=\b[a-z]:)\\\S*+|\\\\\S*+)
   | (?P<style>(?:{_STYLE})++)
+  | &lt;/?[a-z][\w:.-]*+(?:[ ][\w:.-]++=[^\s<>&]*+)*+[ ]?/?&gt;
   | &(?:amp;){{0,3}}(?P<reference>[a-z][a-z0-9]{{1,31}}|\#\d{{1,7}}|\#x[0-9a-f]{{1,6}});
-  | <(?P<code>script|style|code)\b[^<>]*+>[^<]*+</(?P=code)>
-  | (?P<block><v(?:\.[\w.-]++)?[ \t][^<>\n]*+(?<![ ])> | </?(?:p|div|li|t[dhr]|h[1-6]|title|blockquote){_ASSIGNED}>)
+  | <(?P<code>script|style|code)\b[^<>]*+>(?:[^<]++|<(?!/?(?:script|style|code)\b))*+</(?P=code)>
+  | (?P<block><v(?:\.[\w.-]++)?[ \t][^<>\n]*+(?<![ ])> | </?(?:p|div|li|t[dhr]|h[1-6]|title|blockquote){_ASSIGNED}>
+      | [♩-♬]++)
   | </?[a-z_][\w:.-]*+(?:{_ASSIGNED}/?|(?P<words>(?:[ ]{_ATTRIBUTE})++)(?:[ ]?/)?)>
-  | <!--(?:[^<-]++|-(?!->))*+--> | <[!?][a-z\[][^<>]*+> | <\|[^<>|]*+\|>
-  | \{{[\w-]++\}} | \{{[a-z]:[^{{}}\s]*+\}} | (?-i:\\N) | [♩-♬]++
+  | <!--(?:[^<-]++|<(?!!--)|-(?!->))*+--> | <[!?][a-z\[][^<>]*+> | <\|[^<>|]*+\|>
+  | \{{[\w-]++\}} | \{{[a-z]:[^{{}}\s]*+\}} | (?-i:\\N)
   | \[[ ]?{_TIMES}[ ]?\] | \((?=\d++:\d\d:|0){_TIMES}\)
   | (?:(?<![^\r\n\ufeff])\d++\r?\n)?\b{_CLOCK}[ ]-->[ ]{_CLOCK}
   | \b(?:align:(?:start|center|middle|end|left|right)|vertical:(?:rl|lr))\b
   | \b(?:position|size|line):-?[\d.]++%(?:,[a-z-]++)?
-  | (?<![\w\]])(?P<note>\[[^\[\]\n]{{1,80}}+\](?!\()|\([^()\n]{{1,40}}+\)|\*[a-z][a-z ]{{0,40}}+\*)
+  | (?<![\w\]])(?P<note>\[[^\[\]]{{1,80}}+\](?!\()|\([^()]{{1,80}}+\)|\*[a-z][a-z ]{{0,40}}+\*)
 )"""
 # Most text has none of these, and is spared the patterns and the time that they take to compile.
-_MAY_HAVE_MARKUP = re.compile(r"[<>&\[({*\\:\x1b♩-♬W](?:(?<!W)|EBVTT)")
+_MAY_HAVE_MARKUP = re.compile(r"[<>&\[({*\\:\x1b♩-♬W.](?:(?<![W.])|(?<=W)EBVTT|(?<=\b[qaQA]\.))")
+# Markup that a text opens and does not close, with a group for each kind.
+_UNCLOSED = r"""
+    <(?P<code>script|style)\b(?:[^<]++|<(?!/?(?:script|style)\b))*+\Z
+  | (?P<comment><!--)(?:[^<-]++|<(?!!--)|-(?!->))*+\Z
+  | (?P<tag><[a-z][\w:.-]*+)(?:\s*+\Z|\s++[\w:.-]++=[^<>]*+\Z)
+  | \A[ \t]*+\([^()\r\n]{1,60}+[\r\n]++\Z
+"""
 
 _WORD = r"[^\W\d_][\w.'’-]{0,29}+"
 _LABEL = rf"""
@@ -63,12 +72,24 @@ _LINE_START = rf"""
       | {_TIMES}[ \t]++
     )?(?P<turn>(?:>{FILL}*+){{2,}}+[ \t]*+)?(?P<dash>-[ \t]*+)?
 """
+# A deposition's `Q.` and `A.`, and the longer label of captions, which its capitals tell from the speech after it.
+_OTHER_LABEL = r"""
+    (?P<name>[qa](?=\.[ \t]++(?!\w\.)\S)
+      | (?-i:[A-Z][A-Z.'’-]++(?:[ ][A-Z\d][A-Z\d.'’-]*+){1,4}+(?=:\s++\S*?[ ]?\w*?[a-z])))
+    (?P<time>(?!))?[.:][ \t]*+
+"""
+_LINE_OPENING, _LINE_CLOSING = re.compile(r"(?<![^\r\n])[- ]*\Z"), re.compile(r"[ \t]*+(?![^\r\n])")
 _NOT_LINE_END = re.compile(r"[^\r\n]+")
 
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.VERBOSE | re.IGNORECASE)
+
+
+def may_have_markup(text: str) -> bool:
+    """A quick test, false of most text."""
+    return _MAY_HAVE_MARKUP.search(text) is not None
 
 
 def prose(text: str, language: Language = DEFAULT) -> str:
@@ -78,10 +99,24 @@ def prose(text: str, language: Language = DEFAULT) -> str:
         >>> prose("we met <b>tom</b> [laughter] then")
         'we met    tom                then'
     """
-    if not _MAY_HAVE_MARKUP.search(text):
+    if not may_have_markup(text):
         return text
     text = overwritten(text, _inline(text, language))
     return overwritten(text, _line_starts(text, language))
+
+
+def closer(text: str) -> str | None:
+    """What will close the markup that is still open at the end of a text, in small letters.
+
+    Example:
+        >>> closer("we met <!-- sarah\\n"), closer("we met <b>sarah\\n")
+        ('-->', None)
+    """
+    if not ("<" in text or "(" in text) or not (found := _compiled(_UNCLOSED).search(text)):
+        return None
+    if found["code"]:
+        return f"</{found['code'].lower()}"
+    return "-->" if found["comment"] else ">" if found["tag"] else ")"
 
 
 def restored(word: str, typed: str) -> str:
@@ -106,6 +141,10 @@ def speaker_label(line: str, at: int = 0, language: Language = DEFAULT) -> re.Ma
         >>> speaker_label("Speaker 1 (00:15): hello")["name"]
         'Speaker 1'
     """
+    return _named_label(line, at, language) or _compiled(_OTHER_LABEL).match(line, at)
+
+
+def _named_label(line: str, at: int, language: Language) -> re.Match[str] | None:
     if not (label := _compiled(_LABEL).match(line, at)):
         return None
     words = [word for word in label["name"].lower().split() if word[0].isalpha() and not _is_short(word, language)]
@@ -152,7 +191,7 @@ def _blank(markup: str) -> str:
 
 
 def _break(markup: str) -> str:
-    return 2 * BREAK + _blank(markup[2:])
+    return BREAK + _blank(markup[1:])
 
 
 def _inline(text: str, language: Language) -> Iterator[tuple[int, str]]:
@@ -190,12 +229,15 @@ def _is_note(text: str, start: int, end: int, language: Language) -> bool:
     inside = text[start + 1 : end - 1].lower()
     words = re.findall(r"[^\W\d_][\w-]*", inside)
     names_sound = bool(words) and not language.notes.isdisjoint((words[0], words[-1]))
+    is_whole_line = _LINE_OPENING.search(text, max(start - 4, 0), start) and _LINE_CLOSING.match(text, end)
     if text[start] != "[":
-        return names_sound and len(words) <= 3 and language.not_names.isdisjoint(words)
+        # On lines of its own, a few words with no pronoun or article describe a sound, whether it is listed or not.
+        is_terse = language.not_names and language.not_names.isdisjoint(words[:2]) and len(words) <= 8
+        is_sound = names_sound and len(words) <= 3 and language.not_names.isdisjoint(words)
+        return bool(is_sound or (is_whole_line and is_terse and words and text[start] == "("))
     if text.startswith(":", end) and speaker_label(text, start, language):
         return False
-    is_whole_line = text[start - 1 : start] in "\r\n" and text[end : end + 1] in "\r\n"
-    return "://" not in inside and (names_sound or is_whole_line or "_" in inside or not words)
+    return "://" not in inside and bool(names_sound or is_whole_line or "_" in inside or not words)
 
 
 def _openings(text: str, language: Language) -> Iterator[tuple[re.Match[str], re.Match[str] | None]]:

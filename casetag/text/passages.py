@@ -44,6 +44,7 @@ class Passage:
             stamp or a speaker's label is not. They differ in speaker only where a recogniser guessed who spoke,
             which is evidence of a sentence end and no certainty.
         line: The line of the file on which it starts, from 1.
+        column: How many characters of that line come before it, if a long line of plain text was cut.
 
     Example:
         >>> passage = Passage("we met", [Segment(0, 2, 1, "Ann", 0.0, 0.2), Segment(3, 6, 2, "Ann", 0.2, 0.5)])
@@ -54,6 +55,7 @@ class Passage:
     text: str
     segments: Sequence[Segment] = ()
     line: int = 1
+    column: int = 0
 
     def segment_at(self, offset: int) -> int:
         """The index of the last segment that starts at or before an offset, or 0 if none does."""

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from casetag.languages import Language
@@ -16,54 +15,14 @@ _STOPS = ".!?…。！？؟।"
 _STOP = re.compile(rf"[{_STOPS}](?P<plain>(?<=[.!?])(?= [a-wyzA-WYZ]{{2}}))?")
 _CLOSERS = "\"'”’»)]}"
 _CONTINUATIONS = ",;:)]}"
-# The line ends of `str.splitlines`, which cannot be used: it holds every line at once.
-_ENDS = r"\n-\r\x1c-\x1e\x85\u2028\u2029"
-_LINE = re.compile(rf"[^{_ENDS}]++")
-_PARAGRAPH = re.compile(rf"(?<![^{_ENDS}])(?:[^\S{_ENDS}]*+\S[^{_ENDS}]*+(?:\r\n|[{_ENDS}])?+)++")
-_NEW_ITEM = re.compile(r"\s*+(?:[-*•>#\[<|]|\d{1,3}[.)]\s|\d\d?:\d\d|[\w.-]{1,30}:\s)")
-_WRAP_WIDTHS = range(40, 133)
-# Proportional fonts and editing by hand leave wrapped lines a little short of the margin.
-_FULL_LINE = 0.85
 _LONGEST_SPEAKER = 3
 #: Whether a sentence ends at a token depends on fewer than this many of the tokens after it.
 LOOK_AHEAD = 16
 
 
-def passages(text: str, language: Language, *, wrapped: bool) -> Iterator[Offsets]:
-    """Where each line that is not blank starts and ends. Lines of hard-wrapped prose count as one.
-
-    Unless the text is known to be `wrapped`, each paragraph's margin and the last word of a line decide.
-    """
-    if (line := text.rstrip()).isprintable():
-        yield from [(0, len(line))] if line else []
-        return
-    for paragraph in _PARAGRAPH.finditer(text):
-        start, end = paragraph.span()
-        margin = 0 if wrapped else _margin(text, start, end)
-        for current, following in pairwise(_LINE.finditer(text, start, end)):
-            if _NEW_ITEM.match(text, following.start()) or not _runs_on(current[0], following[0], margin, language):
-                yield start, current.end()
-                start = following.start()
-        yield start, end
-
-
-def split_passage(text: str, tokens: list[Offsets], language: Language) -> Iterator[list[Offsets]]:
-    """The sentences of one passage. An abbreviation that only its context reveals is joined to its full stop."""
-    return _Passage(text, tokens, language).sentences()
-
-
-def _margin(text: str, start: int, end: int) -> int | None:
-    """The width of a paragraph, if its lines could be wrapped prose. Chat and lists seldom end in a stop."""
-    if text[start:end].rstrip().rstrip(_CLOSERS)[-1:] not in tuple(_STOPS + ":"):
-        return None
-    width = max(len(line[0].rstrip()) for line in _LINE.finditer(text, start, end))
-    return width if width in _WRAP_WIDTHS else None
-
-
-def _runs_on(line: str, following: str, margin: int | None, language: Language) -> bool:
-    if line.rsplit(maxsplit=1)[-1].lower() in language.dangling:
-        return True
-    return margin is not None and len(f"{line.rstrip()} {following.split(maxsplit=1)[0]}") > _FULL_LINE * margin
+def split_sentences(text: str, tokens: list[Offsets], language: Language) -> Iterator[list[Offsets]]:
+    """The sentences of a run of tokens. An abbreviation that only its context reveals is joined to its full stop."""
+    return _Run(text, tokens, language).sentences()
 
 
 def _is_capitalised(word: str) -> bool:
@@ -71,8 +30,8 @@ def _is_capitalised(word: str) -> bool:
     return has_capital(word[:1]) and upper(word) != word
 
 
-class _Passage(NamedTuple):
-    """Tokens that no line end divides."""
+class _Run(NamedTuple):
+    """Tokens that no break divides."""
 
     text: str
     tokens: list[Offsets]

@@ -9,15 +9,19 @@ from itertools import islice
 
 from casetag import limits
 from casetag.languages import DEFAULT, Language
+from casetag.text.line_ends import read_passages
+from casetag.text.passages import Passage
 from casetag.text.scanner import Offsets, Scanner, is_address, is_face
-from casetag.text.sentence_breaks import LOOK_AHEAD, passages, split_passage
+from casetag.text.sentence_breaks import LOOK_AHEAD, split_sentences
 
-__all__ = ["LONGEST_SENTENCE", "EnglishTokenizer", "Offsets", "Tokenizer", "is_verbatim", "plain_form"]
+__all__ = ["LONGEST_SENTENCE", "Offsets", "Tokenizer", "is_verbatim", "plain_form"]
 
 #: `Tokenizer.iter_sentences` cuts text with no sentence end in sight after this many tokens.
 LONGEST_SENTENCE = 4096
 _WINDOW = 4 * LONGEST_SENTENCE
 
+#: Up to `markup.BREAK`, or one of Unicode's separators of lines, paragraphs, pages and records.
+_UNBROKEN = re.compile("[^\v\f\x1c-\x1e\x85\u2028\u2029]++")
 _ASCII_QUOTES = str.maketrans("‘’ʼ´“”„‐‑", "''''\"\"\"--")
 # The joiners U+200C and U+200D are left out: they are part of the spelling of emoji and of Persian words.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
@@ -43,18 +47,23 @@ class Tokenizer:
 
     def sentences(self, text: str) -> list[list[Offsets]]:
         """The tokens of each sentence, in order. Every character that is not white space is in exactly one token."""
-        lines = passages(text, self.language, wrapped=False)
-        return [sentence for start, end in lines for sentence in self._split(text, start, end)]
+        return [sentence for start, end in self._passages(text) for sentence in self._split(text, start, end)]
 
-    def iter_sentences(self, text: str, *, wrapped: bool = False) -> Iterator[list[Offsets]]:
+    def iter_sentences(self, text: str, *, is_passage: bool = False) -> Iterator[list[Offsets]]:
         """As `sentences`, in bounded memory: one at a time, and cut after `LONGEST_SENTENCE` tokens.
 
         Args:
             text: Raw text. A token past the limit of its length raises a `LimitError`.
-            wrapped: Whether the text is known to be hard-wrapped, so that a single line end is read as a space.
+            is_passage: Whether the text is one passage already, so that each line end in it is read as a space.
         """
-        for start, end in passages(text, self.language, wrapped=wrapped):
+        for start, end in _unbroken(text, 0, len(text)) if is_passage else self._passages(text):
             yield from (self._split if end - start <= LONGEST_SENTENCE else self._split_in_windows)(text, start, end)
+
+    def _passages(self, text: str) -> Iterator[Offsets]:
+        start = 0
+        for passage in [Passage(text)] if text.isprintable() else read_passages([text], self.language):
+            yield from _unbroken(text, start, start + len(passage.text))
+            start += len(passage.text)
 
     def form(self, surface: str) -> str:
         """How a corpus spells the token whose text is `surface`. This is what a tagger should be given."""
@@ -71,7 +80,7 @@ class Tokenizer:
         return joined.isascii() and joined.isprintable()
 
     def _split(self, text: str, start: int, end: int) -> Iterator[list[Offsets]]:
-        return split_passage(text, self._joined(text, list(self._pieces(text, start, end))), self.language)
+        return split_sentences(text, self._joined(text, list(self._pieces(text, start, end))), self.language)
 
     def _split_in_windows(self, text: str, start: int, end: int) -> Iterator[list[Offsets]]:
         """As `_split`, for a passage of any length. An unfinished sentence is read again with the next window."""
@@ -83,7 +92,7 @@ class Tokenizer:
             if end - start > limits.TOKEN_CHARACTERS:
                 limits.check_token_lengths(right - left for left, right in tokens)
             settled = tokens[-LOOK_AHEAD][0] if has_more else end
-            for sentence in split_passage(text, tokens, self.language):
+            for sentence in split_sentences(text, tokens, self.language):
                 for at in range(0, len(sentence), LONGEST_SENTENCE):
                     if (part := sentence[at : at + LONGEST_SENTENCE])[-1][1] <= settled:
                         start = part[-1][1]
@@ -97,8 +106,11 @@ class Tokenizer:
         return pieces
 
 
-#: With no argument, a tokenizer follows UD English-EWT.
-EnglishTokenizer = Tokenizer
+def _unbroken(text: str, start: int, end: int) -> list[Offsets]:
+    """The spans of `text[start:end]` between the characters that always end a sentence, without the blank ones."""
+    if (line := text[start:end].rstrip()).isprintable():
+        return [(start, start + len(line))] if line else []
+    return [run.span() for run in _UNBROKEN.finditer(text, start, end) if not run[0].isspace()]
 
 
 def plain_form(surface: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from casetag.text import line_ends
+from casetag.text import old_line_ends as line_ends
 from casetag.text.markup import speaker_label
 from casetag.transcripts.speech import BREAK, LINE_END, Part, Place, Source, Stretch, joined, trimmed
 from casetag.transcripts.times import CLOCK, seconds

@@ -5,13 +5,13 @@ import pytest
 from casetag.api.recasing import MixedCase, Recaser
 from casetag.text import casing, markup
 from casetag.text.learned_tokenizer import LearnedTokenizer
-from casetag.text.tokenizer import EnglishTokenizer
+from casetag.text.tokenizer import Tokenizer
 
 VERBATIM = "http://Example.org/aB Bob@Example.org @someOne #thisTag 👩‍💻 :-D"
 
 
 def recased(text, guess, *, keep_capitals=False, words=(), tokenizer=None):
-    tokenizer, prose = tokenizer or EnglishTokenizer(), markup.prose(text)
+    tokenizer, prose = tokenizer or Tokenizer(), markup.prose(text)
     recaser, is_mixed = Recaser(words, tokenizer), MixedCase(prose)
     result = list(recaser.speakers(text))
     for offsets in tokenizer.sentences(prose):

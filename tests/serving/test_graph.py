@@ -17,7 +17,7 @@ from casetag.serving.graph.strings import every_character
 from casetag.serving.graph.verbatim import is_verbatim as graph_is_verbatim
 from casetag.tasks.truecase import CASE_LABELS
 from casetag.text import casing
-from casetag.text.tokenizer import EnglishTokenizer, is_verbatim
+from casetag.text.tokenizer import Tokenizer, is_verbatim
 from tests.runtime.support import VECTOR_WORDS, tiny_model
 from tests.serving.support import PIECES, SPELLINGS, VERBATIM, sentences, tokens
 
@@ -105,7 +105,7 @@ def test_each_unit_is_read_in_the_same_window(lengths):
 
 
 def test_the_recasing_rules_agree():
-    recaser = Recaser(SPELLINGS, EnglishTokenizer())
+    recaser = Recaser(SPELLINGS, Tokenizer())
     in_graph = GraphRecaser(recaser)
     recase = traced(in_graph.__call__, tf.RaggedTensorSpec([None, None], tf.string), STRINGS)
 

@@ -23,7 +23,7 @@ def read(text, **options):
         *["<!DOCTYPE html>", '<?xml version="1.0"?>', "<code>print(x)</code>", "<style>p { color: red }</style>"],
         *[r"{\an8}", r"{\i1\c&H00FF00&}", r"\N", "{y:i}", "{vocalsound}", "<unk>", "<|endoftext|>", "<foreign word>"],
         *["[laughter]", "[Music]", "[ APPLAUSE ]", "[door slams]", "[speaking spanish]", "[inaudible 00:12:01]"],
-        *["[BLANK_AUDIO]", "[ __ ]", "[12]", "(applause)", "(LAUGHS)", "(upbeat music)", "*sighs*", "♪", "♪♫"],
+        *["[BLANK_AUDIO]", "[ __ ]", "[12]", "(applause)", "(LAUGHS)", "(upbeat music)", "*sighs*"],
         *["\x1b[m", "\x1b[1;31m", "\x1b[2K", "\x1b(B", "\x1b]8;;http://a.org\x1b\\", r"\033[0m"],
         *["[00:01:02]", "[1:02]", "(00:15)", "[00:01.000 --> 00:04.000]", "00:00:01,000 --> 00:00:02,000"],
         *["align:start", "position:10%,line-left", "&amp;", "&nbsp;", "&#8212;", "&NBSP;"],
@@ -60,7 +60,7 @@ def test_prose_stays(text):
     ],
 )
 def test_a_label_is_in_no_token_and_ends_the_sentence_before_it(opening):
-    assert read(f"we saw the\n{opening}we left", wrapped=True) == "we saw the | we left"
+    assert read(f"we saw the\n{opening}we left", is_passage=True) == "we saw the | we left"
 
 
 @pytest.mark.parametrize("stamp", ["00:01:02 ", "0:15 ", "1:02:03.5 - ", "[00:15] ", "(10:30) ", "10:30 - "])

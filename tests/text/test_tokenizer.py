@@ -14,9 +14,9 @@ from casetag.languages.indonesian import INDONESIAN
 from casetag.text import scanner
 from casetag.text.casing import lower, title, upper
 from casetag.text.learned_tokenizer import LearnedTokenizer
-from casetag.text.tokenizer import LONGEST_SENTENCE, EnglishTokenizer, is_verbatim
+from casetag.text.tokenizer import LONGEST_SENTENCE, Tokenizer, is_verbatim
 
-ENGLISH = EnglishTokenizer()
+ENGLISH = Tokenizer()
 LEARNED = LearnedTokenizer(INDONESIAN, units=["rumah sakit", "a a", "ke-2"], clitics={"nya": None, "ku": ["buku"]})
 both_tokenizers = pytest.mark.parametrize("tokenizer", [ENGLISH, LEARNED], ids=["english", "learned"])
 
@@ -194,12 +194,6 @@ def test_a_token_past_the_limit_is_refused_in_little_memory(unit):
     assert peak < 20_000_000
 
 
-def test_text_that_is_known_to_be_wrapped_runs_on_but_for_a_list():
-    text = "in new\nyork\n- tea\n\nend"
-    found = [text[one[0][0] : one[-1][1]] for one in ENGLISH.iter_sentences(text, wrapped=True)]
-    assert found == ["in new\nyork", "- tea", "end"]
-
-
 def test_a_letter_with_many_accents_is_normalised_in_short_parts(monkeypatch):
     lengths, normalize = [], unicodedata.normalize
     monkeypatch.setattr(unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text))
@@ -235,7 +229,7 @@ def test_form(surface, form):
 
 
 def test_ascii_text_does_not_import_regex():
-    program = "import sys, casetag.text.tokenizer as t; t.EnglishTokenizer().sentences('a, b'); print(*sys.modules)"
+    program = "import sys, casetag.text.tokenizer as t; t.Tokenizer().sentences('a, b'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert "regex" not in modules.split()
 
