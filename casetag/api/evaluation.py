@@ -5,23 +5,33 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from casetag.api import inputs, labelling
+from casetag.api import inputs
 from casetag.api.mistakes import Mistake, find_mistakes
 from casetag.errors import InputError, SettingsError
 from casetag.metrics.scores import Labels, token_counts, total
+from casetag.runtime.batching import Batch
 from casetag.runtime.labels import Output
+from casetag.runtime.model import Model
 from casetag.runtime.prediction import Prediction
 from casetag.text import casing, spans
 from casetag.text.sentence import Sentence
 
-if TYPE_CHECKING:
-    from casetag.api.tagger import Tagger
-
 logger = logging.getLogger(__name__)
 
 Report = dict[str, dict[str, Any]]
+
+
+class Scored(Protocol):
+    """What scoring asks of a `Tagger`."""
+
+    @property
+    def model(self) -> Model: ...
+
+    def predict(self, sentences: Batch, *, column: str, keep_capitals: bool) -> list[list[str]]: ...
+
+    def predictions(self, batch: Batch, outputs: Sequence[Output], *, confidence: bool) -> list[list[Prediction]]: ...
 
 
 def without_labels(tags: Labels, ignored: Collection[str]) -> list[list[str]]:
@@ -73,7 +83,7 @@ class Evaluation:
 
     def __init__(
         self,
-        tagger: "Tagger",
+        tagger: Scored,
         test: Iterable[Sentence],
         outputs: Sequence[Output],
         *,
@@ -112,16 +122,13 @@ class Evaluation:
             names = " ".join(sorted(unseen)[:12])
             logger.warning("%d test labels were never seen in training, and count as wrong: %s", unseen.total(), names)
 
-    def _predict(self, batch: Sequence[Sequence[str]], *, confidence: bool = False) -> list[Prediction]:
-        (found,) = labelling.label(self.tagger, batch, [self.output], keep_capitals=False, confidence=confidence)
-        if not self.task.has_spans:
-            return found
-        kept = without_labels([one.labels for one in found], self.ignore)
-        return [one._replace(labels=spans.convert(tags)) for one, tags in zip(found, kept, strict=True)]
+    def _predict(self, batch: Batch) -> list[list[str]]:
+        found = self.tagger.predict(batch, column=self.output.column, keep_capitals=False)
+        return list(map(spans.convert, without_labels(found, self.ignore))) if self.task.has_spans else found
 
     @cached_property
-    def _as_written(self) -> list[Prediction]:
-        return self._predict(self.tokens, confidence=True)
+    def _as_written(self) -> list[list[str]]:
+        return self._predict(self.tokens)
 
     def report(self) -> Report:
         """For each casing its figures in percent, with the task's main one as `score` too."""
@@ -129,7 +136,7 @@ class Evaluation:
         is_new = [casing.fold(word) not in known for tokens in self.tokens for word in tokens]
         report: Report = {}
         for name, change in casing.TEST_CASINGS.items():
-            found = [one.labels for one in self._predict([list(map(change, tokens)) for tokens in self.tokens])]
+            found = self._predict([list(map(change, tokens)) for tokens in self.tokens])
             pairs = (pair for sides in zip(self.gold, found, strict=True) for pair in zip(*sides, strict=True))
             new = [wanted == given for wanted, given in compress(pairs, is_new)]
             figures = self.task.figures(self.gold, found) | {
@@ -143,10 +150,12 @@ class Evaluation:
 
     def classes(self) -> tuple[Labels, Labels]:
         """Each token's gold and predicted row of a confusion matrix, on the text as written."""
-        sides = self.gold, [one.labels for one in self._as_written]
+        sides = self.gold, self._as_written
         gold, found = ([list(map(self.task.class_of, labels)) for labels in side] for side in sides)
         return gold, found
 
     def mistakes(self) -> Iterator[Mistake]:
         """Each wrong tag or span in the text as written."""
-        return find_mistakes(zip(self.tokens, self.gold, self._as_written, strict=True), has_spans=self.task.has_spans)
+        (guesses,) = self.tagger.predictions(self.tokens, [self.output], confidence=True)
+        found = (guess._replace(labels=labels) for guess, labels in zip(guesses, self._as_written, strict=True))
+        return find_mistakes(zip(self.tokens, self.gold, found, strict=True), has_spans=self.task.has_spans)
