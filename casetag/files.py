@@ -1,12 +1,14 @@
-"""Where casetag keeps files, and writes that either finish or change nothing."""
+"""Where casetag keeps files, and writes that either finish or change nothing, and never replace an input."""
 
 import errno
 import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -34,19 +36,80 @@ def is_offline() -> bool:
     return is_switched_on("CASETAG_OFFLINE")
 
 
-def check_not_input(output: PathLike | None, *inputs: PathLike | None) -> None:
-    """Raise an `InputError` if `output` is one of the input files or folders, by any name or link.
+def _contents(path: PathLike | None) -> Iterator[tuple[Path, os.stat_result]]:
+    """A file, or a folder and every file under it. A name that is no path has none, and nor has a device or a pipe."""
+    if not path:
+        return
+    inside = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
+    for file in (Path(path), *inside):
+        with suppress(OSError, ValueError):
+            status = file.stat()
+            if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
+                yield file, status
 
-    `None` and names that are no path, such as a zoo model's or a named corpus's, are passed over.
+
+class _Guard:
+    """What some work reads and what it means to write. Files are known by inode, so no other name or link hides one."""
+
+    def __init__(self, outputs: Iterable[PathLike | None], source: PathLike | None, *others: PathLike | None) -> None:
+        self._sources = [status for _, status in _contents(source)]
+        inputs = (*self._sources, *(status for other in others for _, status in _contents(other)))
+        self._inputs = {(status.st_dev, status.st_ino) for status in inputs}
+        self.outputs: set[Path] = set()
+        for output in filter(None, outputs):
+            self.check(output)
+            if (target := Path(os.path.realpath(output))) in self.outputs and not target.is_char_device():
+                raise InputError("two results would be written to this one file; nothing was written", output)
+            self.outputs.add(target)
+
+    def check(self, output: PathLike) -> None:
+        with suppress(OSError):
+            status = Path(output).stat()
+            if (status.st_dev, status.st_ino) in self._inputs:
+                raise InputError("it is both the output and an input; choose another output", output)
+
+    def keep_private(self, draft: Path) -> None:
+        """Close a file to those who may not read its source."""
+        status = draft.stat()
+        mode = stat.S_IMODE(status.st_mode)
+        for source in self._sources:
+            if not source.st_mode & stat.S_IROTH:
+                is_shared = source.st_mode & stat.S_IRGRP and source.st_gid == status.st_gid
+                mode &= stat.S_IRWXU | (stat.S_IRWXG if is_shared else 0)
+        draft.chmod(mode)
+
+
+_guards: ContextVar[tuple[_Guard, ...]] = ContextVar("guards", default=())
+
+
+@contextmanager
+def guarded(outputs: Iterable[PathLike | None], source: PathLike | None, *others: PathLike | None) -> Iterator[None]:
+    """Let nothing replace the inputs: `outputs` are checked now, and every atomic write in the block as it comes.
+
+    Args:
+        outputs: The files and folders that will be written. The files end up no more readable than `source`.
+        source: The file or folder whose text they will hold.
+        others: All else that is read, such as a word list or a model's folder.
+
+    `None` and names that are no path are passed over. A folder stands for all the files under it too.
+
+    Raises:
+        InputError: If an output is an input, by any name or link, or is named twice.
 
     Example:
-        >>> check_not_input(out, train, dev)  # talk.vtt: it is both the output and an input; ...
+        >>> with guarded(["readable.vtt"], "talk.vtt", "words.txt"):
+        ...     write_text("readable.vtt", restored)
     """
-    for given in inputs:
-        with suppress(OSError):
-            # A terminal or /dev/null may well be both.
-            if output and given and Path(output).samefile(given) and not Path(output).is_char_device():
-                raise InputError("it is both the output and an input; choose another output", output)
+    token = _guards.set((*_guards.get(), _Guard(outputs, source, *others)))
+    try:
+        yield
+    finally:
+        _guards.reset(token)
+
+
+def check_not_input(output: PathLike | None, *inputs: PathLike | None) -> None:
+    """Make the first check of `guarded` alone."""
+    _Guard([output], None, *inputs)
 
 
 def _hides_a_full_disk(error: Exception, folder: str) -> bool:
@@ -61,6 +124,9 @@ def _draft_of(target: Path) -> Iterator[Path]:
     """A place beside the target, because a rename is atomic only within one file system."""
     from filelock import FileLock  # Slow to import, and tagging writes nothing.
 
+    for guard in _guards.get():
+        for replaced, _ in _contents(target):
+            guard.check(replaced)
     target.parent.mkdir(parents=True, exist_ok=True)
     for other in target.parent.glob(f".*.part/{_DRAFT}"):
         # A lock ends with its process, so a draft that can be locked was left by one that was killed.
@@ -106,6 +172,10 @@ def atomic_file(path: PathLike) -> Iterator[Path]:
         _sync(draft)
         with suppress(OSError):
             shutil.copymode(target, draft)
+        # Of nested guards the innermost knows best which source this file has.
+        for guard in [guard for guard in _guards.get() if target in guard.outputs][-1:]:
+            with suppress(OSError):  # Some file systems have no permissions.
+                guard.keep_private(draft)
         draft.replace(target)
 
 

@@ -15,6 +15,7 @@ from casetag.files import (
     atomic_folder,
     cache_folder,
     check_not_input,
+    guarded,
     read_json,
     recover_folder,
     write_json,
@@ -186,3 +187,14 @@ def test_the_cache_is_where_users_have_it(tmp_path, monkeypatch, variables, fold
         monkeypatch.setenv(name, value.format(tmp_path))
     assert cache_folder("data") == tmp_path / folder / "data"
     assert names_in(tmp_path) == []
+
+
+def test_a_guard_stops_writes_that_were_not_announced(tmp_path):
+    write_folder(tmp_path / "model", "old")
+    with guarded([], None, tmp_path / "model" / "a"):
+        for write, target in ((write_text, "model/a"), (write_folder, "model")):
+            with pytest.raises(InputError, match="both the output and an input"):
+                write(tmp_path / target, "new")
+        write_text(tmp_path / "model" / "b", "new")
+    assert (tmp_path / "model" / "a").read_text() == "old"
+    write_text(tmp_path / "model" / "a", "new")

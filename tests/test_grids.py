@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from casetag.grids import to_csv, to_markdown
+from casetag.grids import escape_controls, to_csv, to_markdown
 
 
 def cells(row):
@@ -32,3 +32,11 @@ def test_markdown_lines_up_and_keeps_a_bar_inside_its_cell():
         r"| ------- | ---: |",
         r"| a\|b\|c | 1000 |",
     ]
+
+
+def test_a_control_character_neither_starts_a_row_nor_reaches_a_terminal():
+    assert (
+        to_csv([["Ann\r=2+2", "a\x1b[2J\x9b\u202e", "two\r\nlines"]])
+        == 'Ann\\r=2+2,a\\x1b[2J\\x9b\\u202e,"two\r\nlines"\n'
+    )
+    assert escape_controls("a\tb\n\xa0👩\u200d🔬") == "a\\tb\\n\xa0👩\u200d🔬"

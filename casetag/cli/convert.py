@@ -1,13 +1,13 @@
 """`casetag convert`: rewrite a corpus in another format."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from casetag.cli import options
 from casetag.cli.corpus import read_corpus
+from casetag.cli.guard import STANDARD_OUTPUT, guard, output_file
 from casetag.text.sentence import DEFAULT_COLUMN, Sentence
 
 
@@ -23,15 +23,13 @@ def convert(
     column: options.Column = None,
     input_format: options.CorpusFormat = None,
     encoding: options.Encoding = None,
-    out: Annotated[Path | None, typer.Option(help="Write this file instead of standard output.")] = None,
+    out: Annotated[str | None, typer.Option(metavar="FILE", help="Write this file instead of standard output.")] = None,
     language: Annotated[
         str | None, typer.Option(metavar="NAME", help="Whose rules tokenise raw text: english, indonesian or plain.")
     ] = None,
 ) -> None:
     """Rewrite a corpus in another format."""
-    from casetag.corpora.reading import data_files
     from casetag.corpora.writing import write
-    from casetag.files import check_not_input
     from casetag.tasks import get_task
 
     def converted(sentence: Sentence) -> Sentence:
@@ -43,8 +41,9 @@ def convert(
         is_named = task is not None and get_task(task).has_spans and sentence.column == DEFAULT_COLUMN
         return Sentence(sentence.tokens, sentence.tags, column="ner") if is_named else sentence
 
-    check_not_input(out, *data_files(file))
+    target = output_file(out, file, f".{to}") if out else None
+    guard([target or STANDARD_OUTPUT], file)
     sentences = read_corpus(
         file, "train", format=input_format, column=column, task=task, encoding=encoding, language=language
     )
-    write(map(converted, sentences), out or sys.stdout, to)
+    write(map(converted, sentences), target or sys.stdout, to)

@@ -10,7 +10,7 @@ app = typer.Typer(help="List and download the named corpora.", no_args_is_help=T
 @app.command("list")
 def list_corpora() -> None:
     """Show each corpus, its licence, and whether it is on this machine."""
-    from casetag.cli.tables import print_table
+    from casetag.cli.reports import print_table
     from casetag.corpora.registry import CORPORA, is_available
 
     rows = [("name", "task", "status", "licence", "free commercial use", "description")]

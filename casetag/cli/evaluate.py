@@ -9,8 +9,8 @@ import typer
 
 from casetag.cli import options
 from casetag.cli.corpus import read_corpus
+from casetag.cli.guard import guard
 from casetag.errors import ModelError, SettingsError
-from casetag.files import check_not_input
 from casetag.tasks import TASKS, get_task
 from casetag.text.sentence import Sentence
 
@@ -48,9 +48,9 @@ def evaluate(
     from casetag.api.tagger import load
     from casetag.cli.reports import print_report
 
+    guard([errors, confusion], test, model)
     for path, check in ((errors, check_table), (confusion, check_picture)):
         if path:
-            check_not_input(path, test, model)
             check(path)
     rename, ignored = _read_map(pairs or ()), [label for labels in ignore or () for label in labels.split(",")]
     tagger = load(model)
@@ -90,7 +90,9 @@ def _read_test(
     if in_text := next((one for one in TASKS.values() if one.learns_from_text and one.column == column), None):
         task, column = in_text.name, None
     if task is not None:
-        outputs = [output for output in outputs if output.task is get_task(task)]
+        # The head for marks is not among those that answer unasked.
+        fitting = [output for output in tagger.model.outputs if output.task is get_task(task)]
+        outputs = [output for output in fitting if output in outputs] or fitting
         if not outputs:
             raise ModelError(f"this model gives {', '.join(tagger.columns)}, and cannot do the task {task}")
     outputs = [output for output in outputs if output.column == column] or outputs

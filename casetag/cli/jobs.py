@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
@@ -13,6 +13,7 @@ from casetag.errors import CasetagError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
+    from multiprocessing.connection import Connection
 
 T = TypeVar("T")
 #: Gives some output, when it is called with the command's work. It must pickle.
@@ -21,14 +22,25 @@ Task = Callable[[Any], Iterable[str]]
 #: How many tasks may wait for each worker, which bounds the memory.
 _QUEUED = 4
 _work: Any = None
+_busy, _stopped = threading.Event(), threading.Event()
 
 
-def _start_worker(work: object) -> None:
-    from multiprocessing import parent_process
+def _start_worker(work: object, stop: "Connection") -> None:
+    from _thread import interrupt_main
+    from multiprocessing import connection, parent_process
 
     from casetag.cli.main import prepare_streams
 
-    def end_with_parent() -> None:
+    def drop_task(*_: object) -> None:
+        # An exception lets a task remove its half-written file. At any other time it would break the pool.
+        if _busy.is_set():
+            _busy.clear()
+            raise KeyboardInterrupt
+
+    def watch_parent() -> None:
+        connection.wait([stop])
+        _stopped.set()
+        interrupt_main(signal.SIGINT)
         # A pool's workers would wait for ever for a parent that was killed.
         parent_process().join()  # type: ignore[union-attr]
         os._exit(1)
@@ -36,12 +48,18 @@ def _start_worker(work: object) -> None:
     global _work
     _work = work
     prepare_streams()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, drop_task)
+    threading.Thread(target=watch_parent, daemon=True).start()
 
 
 def _in_worker(task: Callable[[Any], T]) -> T:
-    return task(_work)
+    _busy.set()
+    try:
+        if _stopped.is_set():
+            raise KeyboardInterrupt
+        return task(_work)
+    finally:
+        _busy.clear()
 
 
 def _joined(task: Task, work: object) -> tuple[str, CasetagError | None]:
@@ -55,21 +73,39 @@ def _joined(task: Task, work: object) -> tuple[str, CasetagError | None]:
 
 
 @contextmanager
-def _pool(work: object, jobs: int) -> Iterator["Executor"]:
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    # Spawned, since Windows cannot fork, and ONNX Runtime is not safe to.
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (work,))
+def _ignoring_ctrl_c() -> Iterator[None]:
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+@contextmanager
+def _pool(work: object, jobs: int) -> Iterator["Executor"]:
+    """Worker processes. However the block ends, they drop what they are doing and end with it."""
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import Pipe, get_context
+
+    stop, keep_going = Pipe(duplex=False)
+    # Spawned, since Windows cannot fork, and ONNX Runtime is not safe to.
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (work, stop))
+    try:
+        # A worker inherits this, so that Ctrl-C gets no traceback from one that is still starting.
+        with _ignoring_ctrl_c():
+            for _ in range(jobs):
+                pool.submit(int)
         yield pool
     except BrokenExecutor:
         raise CasetagError("a worker process died, perhaps for lack of memory; try fewer --jobs") from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        # A shutdown that is interrupted leaves the pool's threads waiting for one another.
+        with _ignoring_ctrl_c(), stop:
+            keep_going.close()
+            pool.shutdown(cancel_futures=True)
 
 
-def each(work: object, jobs: int, tasks: Iterable[Callable[[Any], T]]) -> Iterator[T]:
+def each(work: object, jobs: int, tasks: Iterable[Callable[[Any], T]]) -> Generator[T, None, None]:
     """The result of each task, in order."""
     if jobs == 1:
         yield from (task(work) for task in tasks)

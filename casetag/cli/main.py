@@ -10,7 +10,9 @@ from typing import Annotated, NoReturn
 import typer
 
 from casetag import __version__
+from casetag.cli.guard import until_exit
 from casetag.errors import CasetagError, MissingPackageError
+from casetag.grids import escape_controls
 
 COMMANDS = (
     *("tag", "truecase", "punctuate"),
@@ -57,11 +59,15 @@ class _Messages(logging.Handler):
     """Writes to whatever `sys.stderr` is at the time, so that messages appear above a progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage(), file=sys.stderr)
+        message = ("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+        print(escape_controls(message, keep_lines=True), file=sys.stderr)
 
 
 def prepare_streams() -> None:
     """Write UTF-8 with line ends as they are, and send the library's log to standard error."""
+    if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
+        # Under PYTHONUNBUFFERED, a write that a full disk cuts short passes for a whole one. With a buffer it fails.
+        sys.stdout = os.fdopen(sys.stdout.fileno(), "w", buffering=1, closefd=False)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -78,14 +84,15 @@ def _exit(status: int | str) -> NoReturn:
     except OSError:
         # Python would try again on its way out, and print a second complaint.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    sys.exit(status)
+    sys.exit(escape_controls(status, keep_lines=True) if isinstance(status, str) else status)
 
 
 def _run(arguments: list[str]) -> None:
     # Only the command that runs is imported.
     names = () if arguments == ["--version"] else tuple(name for name in arguments[:1] if name in COMMANDS) or COMMANDS
     try:
-        build_app(names)(arguments, prog_name="casetag")
+        with until_exit:
+            build_app(names)(arguments, prog_name="casetag")
     except SystemExit as ending:
         # typer makes a closed pipe a failure, though `casetag tag | head` has done what was asked.
         if isinstance(ending.__context__, BrokenPipeError):

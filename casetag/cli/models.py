@@ -9,7 +9,7 @@ def models(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Print this model's card.")] = None,
 ) -> None:
     """List the shipped models, or print one's card."""
-    from casetag.cli.tables import print_table
+    from casetag.cli.reports import print_table
     from casetag.errors import check_choice
     from casetag.zoo.shipped import SHIPPED
 

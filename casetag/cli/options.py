@@ -34,7 +34,7 @@ Words = Annotated[
     typer.Option(metavar="FILE", help="Words and phrases to spell as given, one a line; after a tab, an entity type."),
 ]
 Out = Annotated[
-    Path | None, typer.Option(metavar="PATH", help="A file to write, whole or not at all; for a folder, a folder.")
+    str | None, typer.Option(metavar="PATH", help="A file to write, whole or not at all; for a folder, a folder.")
 ]
 Jobs = Annotated[
     int, typer.Option("--jobs", "-j", metavar="N", min=1, max=61, help="How many processes share the work.")

@@ -44,4 +44,4 @@ def punctuate(
     tagger.punctuate("")  # A model that cannot is refused before any input is awaited.
     reading = {"input_format": input_format, "field": field, "encoding": encoding}
     work = Punctuating(tagger=tagger, readable=readable, keep_capitals=keep_capitals, paragraphs=paragraphs, **reading)
-    run(work, file, out, jobs, words)
+    run(work, file, out, jobs, model, words)

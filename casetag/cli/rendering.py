@@ -7,11 +7,11 @@ from typing import Any
 import typer
 
 from casetag.api.document import Document, Entity, TaggedSentence
-from casetag.cli.tables import table_lines
 from casetag.corpora.formats.conllu import EMPTY
 from casetag.corpora.formats.conllu_writing import find_places, word_lines
 from casetag.corpora.lines import BYTE_ORDER_MARK
 from casetag.corpora.writing import json_line, json_record, render
+from casetag.grids import to_text
 from casetag.text.sentence import Sentence
 from casetag.text.spans import OUTSIDE
 
@@ -24,7 +24,7 @@ _WIDEST_TOKEN = 30
 
 def _table(sentence: Sentence, colour: bool) -> str:
     rows = [("token", *sentence.columns), *zip(sentence.tokens, *sentence.columns.values(), strict=True)]
-    header, *lines = table_lines(rows, widest=_WIDEST_TOKEN)
+    header, *lines = to_text(rows, widest=_WIDEST_TOKEN)
     if colour:
         header, entities = typer.style(header, bold=True), sentence.columns.get("ner", [OUTSIDE] * len(lines))
         lines = [

@@ -1,5 +1,6 @@
-"""Scores as tables for people to read."""
+"""Scores and lists as tables for people to read."""
 
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from casetag.grids import to_text
@@ -11,8 +12,13 @@ if TYPE_CHECKING:
     from casetag.api.validation import CrossValidation
 
 
+def print_table(rows: Sequence[Sequence[str]], *, right: Collection[int] = ()) -> None:
+    """Print rows in aligned columns. The columns in `right` hold numbers."""
+    print(*to_text(rows, right=right), sep="\n")
+
+
 def _print_table(header: list[str], rows: list[list[str]], *, labels: int = 1) -> None:
-    print(*to_text([header, *rows], right=range(labels, len(header))), sep="\n")
+    print_table([header, *rows], right=range(labels, len(header)))
 
 
 def _percent(value: float | None) -> str:

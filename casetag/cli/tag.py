@@ -38,12 +38,14 @@ def tag(
     """Tag text, a transcript or a corpus, and find its entities."""
     from casetag.cli.output import run
     from casetag.cli.tagging import FORMATS, Tagging
-    from casetag.cli.work import load_tagger
+    from casetag.cli.work import check_finds_entities, load_tagger
     from casetag.errors import check_choice
 
     if format is not None:
         check_choice("output format", format, FORMATS)
     tagger = load_tagger(model, words, encoding, entities)
+    if format in ("csv", "text"):
+        check_finds_entities(tagger, column or ())
     is_terminal = out is None and sys.stdout.isatty()
     work = Tagging(
         tagger=tagger,
@@ -57,4 +59,4 @@ def tag(
         field=field,
         encoding=encoding,
     )
-    run(work, file, out, jobs, words)
+    run(work, file, out, jobs, model, words)

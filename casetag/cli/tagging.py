@@ -8,12 +8,11 @@ from typing import Any
 from casetag.api.document import Document, TaggedSentence
 from casetag.api.turns import Reading, Turn, restore_parts, restored_turn
 from casetag.cli import rendering
-from casetag.cli.tables import table_lines
 from casetag.cli.work import Work
 from casetag.corpora.lines import BYTE_ORDER_MARK, Line
 from casetag.corpora.writing import json_line
 from casetag.errors import SettingsError
-from casetag.grids import to_csv
+from casetag.grids import to_csv, to_text
 from casetag.text.sentence import Sentence
 from casetag.transcripts.speech import Part, Passage, Place
 from casetag.transcripts.times import clock
@@ -33,8 +32,8 @@ def _with_entities(turn: Turn) -> str:
         ["-".join(clock(time) for time in (one.start_time, one.end_time) if time is not None), one.label, one.text]
         for one in turn.mentions
     ]
-    paragraph = table_lines([[" ".join(str(turn).split())]])
-    return "\n".join([*paragraph, *(f"    {line.lstrip()}" for line in table_lines(rows)), "", ""])
+    paragraph = to_text([[" ".join(str(turn).split())]])
+    return "\n".join([*paragraph, *(f"    {line.lstrip()}" for line in to_text(rows)), "", ""])
 
 
 def _csv_rows(turn: Turn) -> str:

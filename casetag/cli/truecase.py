@@ -24,4 +24,4 @@ def truecase(
     tagger.truecasing_output()
     reading = {"input_format": input_format, "field": field, "encoding": encoding}
     work = Restoring(tagger=tagger, readable=readable, keep_capitals=keep_capitals, paragraphs=paragraphs, **reading)
-    run(work, file, out, jobs, words)
+    run(work, file, out, jobs, model, words)

@@ -1,10 +1,13 @@
 """What `tag`, `truecase` and `punctuate` have in common: a model, and an answer for each kind of input."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
+
+from casetag.errors import ModelError, SettingsError
+from casetag.grids import escape_controls
 
 if TYPE_CHECKING:
     from casetag.api.tagger import Tagger
@@ -20,6 +23,14 @@ def load_tagger(model: str, words: Path | None, encoding: str | None, entities: 
 
     tagger = load(model, entities=entities)
     return tagger.with_words(read_words(words, encoding=encoding)) if words else tagger
+
+
+def check_finds_entities(tagger: "Tagger", columns: Collection[str] = ()) -> None:
+    """Refuse to list entities that were never looked for: an empty list would pass for a result."""
+    if not any(output.task.has_spans for output in tagger.outputs()):
+        raise ModelError(f"this model gives {', '.join(tagger.columns)} and finds no entities; try --model en")
+    if not any(output.task.has_spans for output in tagger.outputs(columns)):
+        raise SettingsError("this format lists entities, and --column leaves them out; add --column ner")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +96,11 @@ class Restoring(Work):
         columns = [output.column for output in self.tagger.outputs() if output.task.recases]
         options = {"punctuate": self.punctuates, "keep_capitals": self.keep_capitals}
         for reading in restore_parts(self.tagger, batch, columns=columns, **options):
-            yield from (f"{turn}\n\n" for turn in reading.turns()) if self.readable else [reading.content()]
+            yield from (
+                (escape_controls(f"{turn}\n\n", keep_lines=True) for turn in reading.turns())
+                if self.readable
+                else [reading.content()]
+            )
 
     def suffix(self) -> str:
         return ".txt" if self.readable else ""

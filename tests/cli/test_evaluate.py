@@ -39,3 +39,9 @@ def test_a_mistake_gets_one_line_and_harms_nothing(run, flags, message):
     status, out, err, _ = run(f"evaluate model test.conll {flags}")
     assert (status, out, err.count("\n"), Path("test.conll").read_text()) == (1, "", 1, TEST)
     assert message in err
+
+
+def test_the_marks_of_a_model_with_several_heads_can_be_scored(casetag_command):
+    Path("text").write_text("So I met Sarah in Austin. Did you see her?\n")
+    result = casetag_command("evaluate en text --task punctuate --input text --json")
+    assert json.loads(result.out)["lowercased"]["score"] == 100

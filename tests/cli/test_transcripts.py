@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 from pathlib import Path
 
 import pytest
@@ -144,7 +143,7 @@ def test_a_folder_is_answered_file_by_file_and_a_bad_one_stops_no_other(run):
     assert sorted(file.name for file in Path("in/out").rglob("*.*")) == ["a.srt", "b.txt"]
     assert Path("in/out/deep/b.txt").read_text() == "Met Sarah\n"
     Path("in/bad.srt").unlink()
-    assert run("tag in --format csv --out in/out")[::2] == (0, "Wrote 2 files to in/out.\n".replace("/", os.sep))
+    assert run("tag in --format csv --out in/out").err.endswith("(the output folder).\nWrote 2 files to in/out.\n")
     assert "Sarah,PER,1,,1.0,2.5" in Path("in/out/a.srt.csv").read_text()
 
 
