@@ -109,7 +109,7 @@ def test_a_spreadsheet_reads_the_mistakes_as_text(tmp_path, name, delimiter):
     assert (tmp_path / name).read_bytes().startswith(b"\xef\xbb\xbfsentence")
     with (tmp_path / name).open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file, delimiter=delimiter))
-    assert [row["text"] for row in rows] == ["'=cmd()", *tokens[1:]]
+    assert [row["text"] for row in rows] == ["'=cmd()", tokens[1], "x\\ry\tz"]
     assert (rows[1]["gold"], rows[1]["predicted"], rows[1]["context"][:9]) == ("'@", "'-LRB-", "'=cmd() [")
 
 
