@@ -1,6 +1,8 @@
 """A linear-chain CRF over the word and affix features of Kurniawan and Aji."""
 
+import errno
 import math
+import os
 import tempfile
 import threading
 from collections.abc import Iterable, Sequence
@@ -17,6 +19,7 @@ from casetag.text.sentence import Sentence
 
 _SETTINGS_FILE, _MODEL_FILE = "crfsuite.json", "crfsuite.model"
 _MAX_WINDOW = 50
+_PROBE_BYTES = 1 << 16
 
 
 def _word_features(token: str) -> list[str]:
@@ -34,6 +37,25 @@ def window_features(tokens: Sequence[str], window: int) -> list[list[str]]:
         [f"{shift - window}:{feature}" for shift in shifts for feature in padded[index + shift]]
         for index in range(len(tokens))
     ]
+
+
+def _read_whole(file: Path) -> bytes:
+    """The model that CRFsuite has just written.
+
+    It ignores a write that fails, and then crashes on the part that it wrote. Whatever stopped it also stops a little
+    more from being added, and so gives the system's own error.
+    """
+    try:
+        with file.open("ab") as handle:
+            size = handle.tell()
+            handle.write(bytes(_PROBE_BYTES))
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(file)) from None
+    model = file.read_bytes()[:size]
+    # Room may have come free in the meantime. After its four-letter name, the header gives the size of the file.
+    if not model or int.from_bytes(model[4:8], "little") != size:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(file))
+    return model
 
 
 class Crfsuite(Baseline):
@@ -65,7 +87,7 @@ class Crfsuite(Baseline):
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder) / _MODEL_FILE
             trainer.train(str(file))
-            return cls(file.read_bytes(), list(labels), window)
+            return cls(_read_whole(file), list(labels), window)
 
     def predict(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """One tag for each token of each sentence."""

@@ -1,3 +1,4 @@
+import errno
 import json
 import statistics
 from functools import partial
@@ -122,3 +123,18 @@ def test_five_fold_scores_are_exact(folds, fit, expected):
 @pytest.mark.real_data
 def test_indonesian_rules_on_dev(folds):
     assert weighted_f1(IndonesianRules(), folds[0].dev) >= 93
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.99])
+def test_a_crfsuite_model_that_could_not_be_written_whole_is_the_systems_error(share, tmp_path):
+    resource = pytest.importorskip("resource")
+    fit_crfsuite(TRAIN).save(tmp_path)
+    room, usual = int(share * (tmp_path / "crfsuite.model").stat().st_size), resource.getrlimit(resource.RLIMIT_FSIZE)
+    # Past this limit a write fails, as on a full disk.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
+    try:
+        with pytest.raises(OSError, match=r"crfsuite\.model") as caught:
+            fit_crfsuite(TRAIN)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert caught.value.errno == errno.EFBIG
