@@ -70,6 +70,13 @@ lint: install ## ruff, strict mypy for this system and for Windows, and import-l
 test: install ## the tests; they need no corpus and no network
 	$(BIN)/pytest -q $(PARALLEL)
 
+test-fast: install ## those of the tests that train no network and take under two seconds
+	$(BIN)/pytest -q $(PARALLEL) -m 'not slow and not real_data'
+
+test-data: install ## the tests that read public corpora, from the folder CASETAG_DATA
+	$(if $(CASETAG_DATA),,$(error set CASETAG_DATA to a folder of corpora))
+	$(BIN)/pytest -q $(PARALLEL) -m real_data
+
 # Old releases have warnings of their own, so here they are not errors.
 test-lowest: install ## the tests, or only TESTS=, at the lowest versions that setup.cfg declares
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)

@@ -2,29 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from casetag import Sentence, Tagger
-from casetag.corpora.registry import Splits
+from casetag import Tagger
 from casetag.experiments import lab
-from casetag.experiments.kuster import ner, pos, truecasing
-
-# `Bill` and `bill` differ only in case, so a model without capitals gets one of them wrong.
-LINES = ["We/PRP met/VBD Bill/NNP", "They/PRP paid/VBD the/DT bill/NN", "We/PRP paid/VBD Ann/NNP"]
-
-
-def small_corpus(name, task=None, column=None):
-    sentences = [Sentence(*zip(*(pair.split("/") for pair in line.split()), strict=True)) for line in LINES]
-    if task == "ner":
-        sentences = [one.with_tags("B-PER" if tag == "NNP" else "O" for tag in one.tags) for one in sentences]
-    return Splits(name, sentences * 8, sentences * 2, sentences * 10)
+from tests.experiments.support import use_small_corpora
 
 
 @pytest.fixture
 def small_corpora(monkeypatch):
-    """Every named corpus is three sentences, and no licensed one is here."""
-    for module in (lab, truecasing):
-        monkeypatch.setattr(module, "load_corpus", small_corpus)
-    for module in (pos, ner, truecasing):
-        monkeypatch.setattr(module, "is_available", lambda name: False)
+    use_small_corpora(monkeypatch)
 
 
 @pytest.fixture
