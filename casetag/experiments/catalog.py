@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from casetag.errors import SettingsError, check_choice
-from casetag.experiments.charts import chart
+from casetag.experiments.charts import save_chart
 from casetag.experiments.kurniawan import tables as indonesian
 from casetag.experiments.kuster import ner, pos, truecasing
 from casetag.experiments.lab import Lab
@@ -57,7 +57,7 @@ def reproduce(
         settings: Values by name for every model, such as a search's best.
         truecaser: A zoo name or folder for the TT and TA rows; by default the paper's character model.
         only: The rows to run; by default all.
-        jobs: How many models to train side by side, each in a process with one thread.
+        jobs: How many models to train side by side, in processes that divide the cores and GPUs.
 
     Example:
         >>> reproduce("table4", profile="quick", only=["cased", "both"])["average"]["both"]
@@ -72,7 +72,7 @@ def reproduce(
     record = environment() | {"runs": lab.records}
     table = replace(table, setup={"profile": profile, **table.setup, **changed}, record=record)
     with atomic_file(lab.out / f"{name}.png") as draft:
-        chart(table).savefig(draft, dpi=100)
+        save_chart(table, draft)
         table.save(lab.out / name)
     logger.info("wrote %s.csv, .md, .png and .json", lab.out / name)
     return table

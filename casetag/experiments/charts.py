@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from pathlib import Path
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -57,3 +58,8 @@ def chart(table: Table) -> Figure:
     figure.suptitle(f"{table.title}\n{textwrap.fill(about, int(12 * width))}", fontsize=10)
     figure.legend(list(marks.values()), list(marks), loc="outside lower center", ncols=len(marks), frameon=False)
     return figure
+
+
+def save_chart(table: Table, file: Path) -> None:
+    """Write the table's chart as a picture."""
+    chart(table).savefig(file, dpi=100)

@@ -6,19 +6,19 @@ joblib's `Memory` would keep a pickle, where a model is never one, and could not
 import hashlib
 import json
 import logging
-import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from joblib import Parallel, delayed
 
 from casetag.api.tagger import Tagger, load
 from casetag.corpora.registry import Splits
 from casetag.corpora.spool import fingerprint
 from casetag.features.digests import file_digests
 from casetag.runtime.folder import is_model
+from casetag.training.workers import side_by_side
 from casetag.zoo.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -55,7 +55,6 @@ def _train(label: str, model: Path, settings: Settings, corpus: Splits) -> None:
 
 
 def _train_in_worker(log_level: int, label: str, *training: Any) -> None:
-    os.environ |= {"TF_NUM_INTRAOP_THREADS": "1", "TF_NUM_INTEROP_THREADS": "1"}
     logging.basicConfig(format=f"[{label.replace('%', '%%')}] %(message)s", force=True)
     logging.getLogger("casetag").setLevel(log_level)
     _train(label, *training)
@@ -72,7 +71,8 @@ def trained(trainings: Mapping[str, Training], folder: Path, jobs: int) -> dict[
     if len(missing) < len(models):
         logger.info("%d of %d models are kept from an earlier run", len(models) - len(missing), len(models))
     if min(jobs, len(missing)) > 1:
-        Parallel(jobs, batch_size=1)(delayed(_train_in_worker)(logger.getEffectiveLevel(), *job) for job in missing)
+        train = partial(_train_in_worker, logger.getEffectiveLevel())
+        list(side_by_side([(f"the training of {job[0]}", partial(train, *job)) for job in missing], jobs))
     else:
         for job in missing:
             _train(*job)

@@ -5,6 +5,7 @@ import logging
 import os
 import subprocess
 from collections.abc import Iterable
+from functools import cache
 from typing import TypeAlias
 
 import tensorflow as tf
@@ -30,17 +31,25 @@ def _local_devices() -> list[tf.config.LogicalDevice]:
     return list(tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU"))
 
 
+@cache
+def _shared_strategy(name: str) -> tf.distribute.Strategy:
+    """One for the whole process.
+
+    Each new strategy numbers its collective operations from the start, while TensorFlow remembers the shape that each
+    number had. A second strategy would therefore fail on any network whose shapes differ from the first's.
+    """
+    if name == "multi-worker":
+        _check_cluster()
+        return tf.distribute.MultiWorkerMirroredStrategy()
+    return tf.distribute.MirroredStrategy(_local_devices())
+
+
 def get_strategy(strategy: Strategy = "mirrored") -> tf.distribute.Strategy:
     """`mirrored` spans all visible GPUs, or else the CPU. `multi-worker` must come before any other TensorFlow work."""
     if not isinstance(strategy, str):
         return strategy
     check_choice("strategy", strategy, STRATEGIES)
-    if strategy == "single":
-        return tf.distribute.get_strategy()
-    if strategy == "multi-worker":
-        _check_cluster()
-        return tf.distribute.MultiWorkerMirroredStrategy()
-    return tf.distribute.MirroredStrategy(_local_devices())
+    return tf.distribute.get_strategy() if strategy == "single" else _shared_strategy(strategy)
 
 
 def _has_nvidia_gpu() -> bool:

@@ -3,6 +3,7 @@ import errno
 from pathlib import Path
 
 import pytest
+from joblib.externals.loky import ProcessPoolExecutor
 
 from casetag import Sentence, Tagger, load_corpus
 from casetag.corpora.flavors import FLAVORS, PAPER_FLAVORS
@@ -12,6 +13,7 @@ from casetag.experiments import TABLES, Table, reproduce
 from casetag.experiments.kurniawan.tables import BLIND_TO_FLAVOR
 from casetag.experiments.kuster import ner, pos
 from casetag.experiments.lab import sample
+from casetag.training import workers
 
 RESULTS = Path(__file__).parents[2] / "results"
 TINY = {"hidden_units": 4, "epochs": 1, "embeddings": ("words",), "decoder": "softmax"}
@@ -138,8 +140,18 @@ def test_a_table_that_was_cut_short_trains_only_what_is_missing(small_corpora, t
     assert saves[3:] == saves[2:3]
 
 
-def test_models_trained_side_by_side_are_the_same(small_corpora, tmp_path):
+@pytest.mark.slow
+def test_jobs_divide_the_gpus_and_train_the_same_models(small_corpora, tmp_path, monkeypatch):
+    shares = []
+
+    def pool(*arguments, env, **options):
+        shares.append(env["CUDA_VISIBLE_DEVICES"])
+        return ProcessPoolExecutor(*arguments, env=env, **options)
+
+    monkeypatch.setattr(workers, "visible_gpus", lambda: ["4", "5", "6", "7"])
+    monkeypatch.setattr(workers, "ProcessPoolExecutor", pool)
     one, two = (reproduce("idn-table2", out=tmp_path / str(jobs), only=["crfsuite"], jobs=jobs) for jobs in (1, 2))
+    assert shares == ["4,6", "5,7"]
     assert one == two
     assert one["f1"]["crfsuite"] == 100
 

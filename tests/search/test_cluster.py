@@ -12,11 +12,12 @@ from keras_tuner.engine.trial import TrialStatus
 
 from casetag.errors import CasetagError, MissingDataError, SettingsError
 from casetag.search import oracle as oracles
-from casetag.search import tuner, workers
+from casetag.search import tuner
 from casetag.search.folder import open_folder
 from casetag.search.oracle import serving
 from casetag.search.running import chief_address, run_job
-from casetag.search.workers import share_of_machine
+from casetag.training import workers
+from casetag.training.workers import share_of_machine
 from tests.search import support
 from tests.search.fakes import BROKEN_RATE, PATIENCE, SENTENCES, wait_for
 from tests.search.support import GRID, assert_complete, free_port, make_job, role, run_in_role

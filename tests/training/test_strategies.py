@@ -1,6 +1,8 @@
+import json
 import logging
 import os
 import subprocess
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,19 +13,27 @@ from casetag.errors import SettingsError
 from casetag.process import prepare_for_tensorflow
 from casetag.training.pipeline import Pipeline
 from casetag.training.strategies import get_strategy, report_devices
-from tests.training import programs
+from tests.training import devices, programs
 from tests.training.support import corpus, prepared
 
 
 @pytest.fixture(scope="module")
 def on_two_replicas(tmp_path_factory):
-    # Logical devices can be made only before TensorFlow starts.
-    file = tmp_path_factory.mktemp("replicas") / "updates.npz"
-    result = programs.run("two_replicas", file)
+    folder = tmp_path_factory.mktemp("replicas")
+    command = [sys.executable, "-m", "tests.training.devices", folder]
+    result = subprocess.run(command, cwd=programs.ROOT, capture_output=True, text=True, timeout=1800)
     assert result.returncode == 0, result.stderr
-    return dict(np.load(file))
+    return dict(np.load(folder / "updates.npz")) | {"scores": json.loads((folder / "scores.json").read_text())}
 
 
+@pytest.mark.slow
+def test_commands_that_train_many_times_score_on_two_devices_as_on_one(on_two_replicas, tmp_path):
+    on_one = devices.scores(tmp_path)
+    assert all(len(figures) > 1 for figures in on_one.values())
+    assert on_two_replicas["scores"] == {name: pytest.approx(figures, rel=1e-4) for name, figures in on_one.items()}
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", programs.REPLICA_CASES)
 def test_two_replicas_give_the_update_of_one(on_two_replicas, name):
     # Keras's own loop would weigh uneven and empty parts wrongly, and clip each replica apart.

@@ -14,9 +14,17 @@ IN_NAMESPACE = ["unshare", "--map-root-user", "--net", sys.executable, Path(__fi
 # Batches of three split unevenly, and the one sentence left over leaves a worker nothing.
 SETTINGS = {"embeddings": "words", "word_size": 4, "hidden_units": 4, "batch_size": 3, "epochs": 2, "clip_norm": 0.1}
 SETTINGS |= {"dropout": 0, "unknown_rate": 0, "learning_rate": 0.05, "monitor": "loss"}
+#: A fit of another size comes first, and then the command, each under the strategy that it asks for by name.
+PROGRAM = """
+import casetag, casetag.cli.main
+first = casetag.Tagger("pos", embeddings="words", encoder="window", decoder="softmax", word_size=3, epochs=1)
+first.fit(casetag.read("train.conll"), casetag.read("dev.conll"), strategy="multi-worker")
+casetag.cli.main.main()
+"""
 
 
-def test_two_processes_end_with_the_weights_of_one_and_only_the_chief_writes(tmp_path):
+@pytest.mark.slow
+def test_two_processes_end_a_second_fit_with_the_weights_of_one_and_only_the_chief_writes(tmp_path):
     if not shutil.which("unshare"):
         pytest.skip("there is no `unshare` to make a network namespace with")
     if (probe := subprocess.run(IN_NAMESPACE, capture_output=True, text=True)).returncode:
@@ -24,7 +32,7 @@ def test_two_processes_end_with_the_weights_of_one_and_only_the_chief_writes(tmp
     train, dev = ([casetag.Sentence(one.tokens, one.tags) for one in corpus(count)] for count in (10, 4))
     casetag.write(train, tmp_path / "train.conll", "conll")
     casetag.write(dev, tmp_path / "dev.conll", "conll")
-    command = [sys.executable, "-m", "casetag", "train", "train.conll", "--dev", "dev.conll", "--task", "pos"]
+    command = [sys.executable, "-c", PROGRAM, "train", "train.conll", "--dev", "dev.conll", "--task", "pos"]
     command += ["--out", "worker-{index}", "--strategy", "multi-worker"]
     command += [f"--set={name}={value}" for name, value in SETTINGS.items()]
     result = subprocess.run([*IN_NAMESPACE, *command], cwd=tmp_path, capture_output=True, text=True)
