@@ -1,6 +1,8 @@
 """`casetag tune`: search for the best settings."""
 
 import os
+import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +11,7 @@ import typer
 from casetag.cli import options
 from casetag.cli.assignments import given_settings
 from casetag.cli.corpus import read_splits, task_of_corpus
-from casetag.files import check_not_input
+from casetag.cli.guard import guard
 from casetag.tasks import TASKS
 
 
@@ -23,7 +25,7 @@ def tune(
         typer.Option(metavar="FILE", help="TOML, or default, quick, fine-tune, paper-pos, paper-ner or indonesian."),
     ] = None,
     random: Annotated[int | None, typer.Option(metavar="N", help="Draw N trials instead of the whole grid.")] = None,
-    profile: Annotated[str, typer.Option(help="quick, cpu or paper: the model, the space and the epochs.")] = "cpu",
+    profile: Annotated[str, typer.Option(help="quick, cpu or paper: the model's size, and the space.")] = "cpu",
     preset: Annotated[str | None, typer.Option(help="The model whose settings are searched.")] = None,
     init: Annotated[str | None, typer.Option(metavar="MODEL", help="Train this model further in each trial.")] = None,
     embedding: options.Embeddings = None,
@@ -42,12 +44,11 @@ def tune(
     """Search for the best settings, scoring on dev, and print the trials best first."""
     # gRPC would print its own account of an error that casetag reports.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    from casetag.api.tagger import Tagger, load
+    from casetag.api.tagger import Tagger
     from casetag.search import reports, tuning
 
-    check_not_input(out, train, dev, init)
-    start = load(init) if init else None
-    plain = Tagger(task or (None if init else task_of_corpus(train)), init=start)
+    guard([out], train, dev, init, space, *(embedding or ()))
+    plain = Tagger(task or (None if init else task_of_corpus(train)), init=init)
     reading = {"task": plain.task, "column": column, "format": input_format, "encoding": encoding}
     search = tuning.tune(
         *read_splits(train, dev, reading, plain.start_columns if column is None else ()),
@@ -58,12 +59,13 @@ def tune(
         profile=profile,
         settings=given_settings(assignments, casing=casing, epochs=epochs, seed=seed),
         embeddings=embedding or (),
-        init=start,
+        init=init,
         random=random,
         sample=(train_sentences, dev_sentences),
         workers=workers,
         strategy=strategy,
         corpus=Path(train).name,
+        command=shlex.join(["casetag", *sys.argv[1:]]),
     )
     if search.trials:
         print(reports.ranking(search), end="")

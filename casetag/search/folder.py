@@ -29,6 +29,8 @@ def _differences(earlier: Search, search: Search) -> list[str]:
         changed.append("the training or dev sentences differ")
     if earlier.data.get("init") != search.data.get("init"):
         changed.append("the starting model differs")
+    if earlier.data.get("dev_casings") != search.data.get("dev_casings"):
+        changed.append("a search over casings scores its trials on other dev text than one that has a single casing")
     files = search.embedding_files.items()
     return changed + [f"{file} has changed" for file, new in files if earlier.embedding_files.get(file, new) != new]
 
@@ -42,7 +44,7 @@ def _continued(path: Path, search: Search) -> Search:
     earlier = load_search(path)
     if differences := _differences(earlier, search):
         raise InputError(f"holds another search: {'; '.join(differences)}. Choose another folder, or delete it", path)
-    return replace(earlier, space=search.space, random=search.random)
+    return replace(earlier, space=search.space, random=search.random, origin=search.origin)
 
 
 class SearchFolder:
@@ -71,7 +73,7 @@ class SearchFolder:
         write_text(self.path / _TRIALS, reports.trials_csv(self.search))
         write_text(self.path / _RANKING, reports.ranking(self.search))
         if self.search.best:
-            write_text(self.path / _BEST, reports.best_settings(self.search.best))
+            write_text(self.path / _BEST, reports.best_settings(self.search.best, self.search.origin))
         else:
             (self.path / _BEST).unlink(missing_ok=True)
         for trial in self.search.trials:

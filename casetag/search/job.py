@@ -5,11 +5,12 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 from casetag.api.tagger import Tagger
 from casetag.errors import DivergedError
-from casetag.search.record import CHECKPOINTS, Search, digest_of
+from casetag.search.record import CHECKPOINTS, COMMON_SCORE, Search, digest_of
 from casetag.search.space import Values
 from casetag.text.sentence import Sentence
 from casetag.training.schedule import Epoch
@@ -19,14 +20,24 @@ logger = logging.getLogger(__name__)
 
 
 def train_trial(
-    settings: Settings, train: Sequence[Sentence], dev: Sequence[Sentence], *, init: Tagger | None, **options: Any
+    settings: Settings,
+    train: Sequence[Sentence],
+    dev: Sequence[Sentence],
+    *,
+    init: Tagger | None,
+    dev_casings: Sequence[str] = (),
+    **options: Any,
 ) -> list[Epoch]:
-    """Train a tagger, and return only its history."""
+    """Train a tagger, and return only its history. With `dev_casings`, the last epoch gets its mean score in those."""
     import keras
 
     try:
         tagger = Tagger(preset=settings, init=init, values=settings.flat()).fit(train, dev, **options)
-        return list(map(dict, tagger.history))
+        history = list(map(dict, tagger.history))
+        if dev_casings:
+            report = tagger.evaluate(dev)
+            history[-1][COMMON_SCORE] = mean(report[casing]["score"] for casing in dev_casings if casing in report)
+        return history
     finally:
         keras.backend.clear_session()
 
@@ -51,9 +62,10 @@ class Job:
     def run(self, values: Values) -> list[Epoch]:
         """The trial's history, or nothing if it diverged. Any other error, such as a full disk, is no result."""
         settings, checkpoint = self.search.settings.change(**values), self.checkpoint(values)
+        options = {"init": self.init, "strategy": self.strategy, "checkpoint": checkpoint}
         try:
             history = self.fit(
-                settings, self.train, self.dev, init=self.init, strategy=self.strategy, checkpoint=checkpoint
+                settings, self.train, self.dev, dev_casings=self.search.data.get("dev_casings", ()), **options
             )
         except DivergedError as error:
             logger.info("%s", error)

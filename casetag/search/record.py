@@ -16,6 +16,8 @@ from casetag.zoo.settings import Settings
 RECORD_FILE = "search.json"
 #: The folder in which running trials keep their last epoch.
 CHECKPOINTS = ".unfinished"
+#: In a search over casings, the one figure in a trial's history that is of the same dev text for every trial.
+COMMON_SCORE = "common_score"
 _FORMAT = 1
 
 
@@ -37,7 +39,12 @@ class Trial:
 
     @property
     def score(self) -> float | None:
-        """The kept epoch's main score on dev, such as accuracy, in percent; `None` if the trial diverged."""
+        """The kept epoch's main score on dev, such as accuracy, in percent; `None` if the trial diverged.
+
+        In a search over casings it is the mean of the scores on dev as written and lowercased.
+        """
+        if COMMON_SCORE in self.history:
+            return self.history[COMMON_SCORE][0]
         return self.history["val_score"][self.best_epoch - 1] if self.best_epoch else None
 
 
@@ -49,15 +56,18 @@ class Search:
     settings: Settings
     space: Space
     #: The corpus's name, size and `fingerprint`; and under `init`, a digest of the model that trials start from.
+    #: Under `dev_casings`, those in which every trial is scored, where the trials do not share one of their own.
     data: dict[str, Any]
     #: A digest of each embedding that is read from a path.
     embedding_files: dict[str, str] = field(default_factory=dict)
     #: How many trials a random search draws; `None` for the whole grid.
     random: int | None = None
-    #: The date, versions and machine of the last run that finished a trial.
+    #: The command, date, commit, versions and machine of the last run that finished a trial.
     environment: dict[str, Any] = field(default_factory=dict)
     #: Every trial that ended in the folder, also under an earlier space.
     finished: tuple[Trial, ...] = ()
+    #: What `settings` were made from: the `task`, `preset`, `profile` and `init`, and the values `shared` over them.
+    origin: dict[str, Any] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -122,6 +132,7 @@ def load_search(folder: PathLike) -> Search:
             checked_space(saved["space"]),
             **{name: saved[name] for name in ("data", "embedding_files", "random", "environment")},
             finished=tuple(Trial(**trial | {"values": checked_values(trial["values"])}) for trial in saved["finished"]),
+            origin=dict(saved.get("origin", {})),
         )
         # Using the parts now finds a damaged one now.
         _ = search.key, search.ranked, search.to_json()

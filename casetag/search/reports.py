@@ -1,7 +1,9 @@
 """A search as tables, as a settings file and as TensorBoard logs."""
 
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 
@@ -33,9 +35,13 @@ def ranking(search: Search) -> str:
     return "\n".join(grids.to_markdown(rows)) + "\n"
 
 
-def best_settings(best: Trial) -> str:
-    """The searched settings alone, so that the file suits any number of epochs and any casing flavor."""
-    return f"# Trial {best.number}, which scored {best.score:.2f} on dev.\n{tomli_w.dumps({'settings': best.values})}"
+def best_settings(best: Trial, origin: Mapping[str, Any]) -> str:
+    """All that `casetag train` needs to build this trial's model, as `read_choices` reads it.
+
+    The searched values have a table of their own, which is all that the papers' tables take from the file.
+    """
+    tables = {name: value for name, value in origin.items() if value} | {"settings": best.values}
+    return f"# Trial {best.number}, which scored {best.score:.2f} on dev.\n{tomli_w.dumps(tables)}"
 
 
 def write_events(trial: Trial, folder: Path) -> None:

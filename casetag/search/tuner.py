@@ -13,7 +13,7 @@ from keras_tuner.engine.trial import Trial, TrialStatus
 from casetag.errors import SettingsError
 from casetag.search.job import Job
 from casetag.search.oracle import KEY, LEASE_SECONDS, OBJECTIVE, values_of
-from casetag.search.record import CHECKPOINTS
+from casetag.search.record import CHECKPOINTS, COMMON_SCORE
 from casetag.training.schedule import Epoch, schedule_after
 
 _HEARTBEAT_SECONDS = LEASE_SECONDS / 12
@@ -73,11 +73,11 @@ class Tuner(keras_tuner.Tuner):
         values = values_of(trial, self.job.search)
         trial.status = TrialStatus.COMPLETED if history else TrialStatus.FAILED
         if history:
-            for name in history[0].keys() - {"tokens"}:
-                trial.metrics.register(name, "max" if name == OBJECTIVE.name else "min")
-                for step, epoch in enumerate(history):
-                    trial.metrics.update(name, epoch[name], step)
+            for name in history[-1].keys() - {"tokens"}:
+                trial.metrics.register(name, "max" if name in (OBJECTIVE.name, COMMON_SCORE) else "min")
+                for step, figure in enumerate(epoch[name] for epoch in history if name in epoch):
+                    trial.metrics.update(name, figure, step)
             trial.best_step = schedule_after(history, self.job.search.settings.change(**values).training).best_epoch
-            trial.score = history[trial.best_step][OBJECTIVE.name]
+            trial.score = history[-1].get(COMMON_SCORE, history[trial.best_step][OBJECTIVE.name])
         ask(self.oracle.end_trial, trial)
         self.job.checkpoint(values).unlink(missing_ok=True)

@@ -26,18 +26,20 @@ from casetag.zoo.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-_CPU_EPOCHS = 3
 _QUICK_SAMPLE = (500, 200)
 #: `multi-worker` trains one model on several machines; a search gives each machine trials of its own.
 _STRATEGIES = ("mirrored", "single")
 
 
-def _profile_settings(profile: str, of_paper: str | None) -> Values:
-    if of_paper:
-        theirs = PRESETS[of_paper].values
-        stopping = {name: theirs[name] for name in ("epochs", "patience", "min_gain") if name in theirs}
-        return stopping | {"casing": "cased"}
-    return {"epochs": _CPU_EPOCHS} if profile == "cpu" else {}
+def _papers_rules(preset: str) -> Values:
+    """A paper's search trains on text as written, and stops as the paper's model does."""
+    theirs = PRESETS[preset].values
+    return {name: theirs[name] for name in ("epochs", "patience", "min_gain") if name in theirs} | {"casing": "cased"}
+
+
+def _paper_preset(task: str | None, profile: str, init: Tagger | None) -> str | None:
+    """Each search in Kuster et al. has a preset, and a space of the same name."""
+    return get_task(task or DEFAULT_TASK).paper_preset if profile == "paper" and not init else None
 
 
 def plan_search(
@@ -51,10 +53,9 @@ def plan_search(
 ) -> tuple[Settings, Space]:
     """The settings that all trials share, and the space, with what is not given filled in from the profile."""
     check_choice("profile", profile, PROFILES)
-    # Each search in Kuster et al. has a preset, and a space of the same name.
-    of_paper = get_task(task or DEFAULT_TASK).paper_preset if profile == "paper" and not init else None
+    of_paper = _paper_preset(task, profile, init)
     is_own_search = isinstance(preset, Settings) or (preset is not None and space is not None)
-    limits = {} if is_own_search else _profile_settings(profile, of_paper)
+    limits = _papers_rules(of_paper) if of_paper and not is_own_search else {}
     fixed = {**limits, **settings}
     shared = Tagger(task, preset or of_paper, embeddings=embeddings, profile=profile, init=init, values=fixed).settings
     if shared.method != "neural":
@@ -67,9 +68,18 @@ def plan_search(
             Tagger(preset=shared, init=init, values=shared.flat() | {name: value})  # It refuses what it cannot train.
         if name in settings and values != [shared.flat()[name]]:
             logger.warning("%s is searched, so the space's values replace %s", name, settings[name])
-    if len(space.get("casing", ())) > 1 or len(space.get("casing_shares", ())) > 1:
-        logger.warning("each trial is scored on dev text in its own casing, which favours those that keep capitals")
     return shared, space
+
+
+def describe_origin(shared: Settings, preset: str | Settings | None, profile: str, init: Tagger | None) -> Values:
+    """The task, preset and profile that give the settings which all trials share, and the values that they do not."""
+    task = shared.heads[0].task
+    name = preset if isinstance(preset, str) else _paper_preset(task, profile, init) or get_task(task).preset
+    usual, wanted = Tagger(task, name, profile=profile, init=init).settings, shared.flat()
+    values = {setting: wanted[setting] for setting, value in usual.flat().items() if value != wanted[setting]}
+    if usual.heads != shared.heads:
+        values["heads"] = shared.to_json()["heads"]
+    return {"task": task, "preset": name, "profile": profile, "shared": values}
 
 
 def _sample(sentences: Sequence[Sentence], count: int | None, seed: int) -> Sequence[Sentence]:
@@ -107,6 +117,7 @@ def tune(
     workers: int = 1,
     strategy: str = "mirrored",
     corpus: str = "the given sentences",
+    command: str | None = None,
 ) -> Search:
     """Train a model for each combination of a space, and rank them on dev. A search that was cut short goes on.
 
@@ -117,7 +128,7 @@ def tune(
         task: As for `Tagger`.
         preset: As for `Tagger`.
         space: The values to try by setting, a TOML file with a `[space]` table, or the name of one that ships.
-        profile: "quick", "cpu" or "paper". It sets the size of the model, the default space and the epochs.
+        profile: "quick", "cpu" or "paper". It sets the model's size and stopping rule, and the default space.
         settings: What all trials share, by name: `{"epochs": 5}`.
         embeddings: As for `Tagger`.
         init: A tagger, zoo name or folder that every trial trains further. Its features and sizes cannot be searched.
@@ -126,6 +137,7 @@ def tune(
         workers: How many trials to run side by side, each in a process of its own.
         strategy: "mirrored" or "single".
         corpus: The corpus's name, for the record.
+        command: What was typed to start the search, for the record.
 
     Example:
         >>> search = tune(train, dev, out="out/tune", space={"hidden_units": [64, 128]})
@@ -150,6 +162,13 @@ def tune(
     from casetag.search.running import run_job
 
     data = describe_data(corpus, train, dev) | ({"init": start.model.digest} if start else {})
+    if any(len(space.get(name, ())) > 1 for name in ("casing", "casing_shares")):
+        # Dev text in a trial's own casing would favour the flavors that keep capitals.
+        data["dev_casings"] = ["as_written", "lowercased"]
+    origin = describe_origin(shared, preset, profile, start)
+    if init and not isinstance(init, Tagger):
+        origin["init"] = str(init)
     machine = {"gpus": len(tf.config.list_physical_devices("GPU")), "strategy": strategy, "workers": workers}
-    search = Search(shared, space, data, embedding_digests(shared, space), random, environment() | machine)
+    run = {"command": command, **environment(), **machine}
+    search = Search(shared, space, data, embedding_digests(shared, space), random, run, origin=origin)
     return run_job(Job(search, train, dev, Path(out), strategy, init=start), workers=workers)

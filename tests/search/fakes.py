@@ -51,7 +51,7 @@ class FakeFit:
     def started(self):
         return [tuple(call["trial"]) for call in self.calls()]
 
-    def __call__(self, settings, train, dev, *, init, strategy, checkpoint):
+    def __call__(self, settings, train, dev, *, init, strategy, checkpoint, dev_casings):
         assert list(train) and list(dev) == SENTENCES
         trial = settings.network.hidden_units, settings.training.learning_rate
         with self.log.open("a") as log:

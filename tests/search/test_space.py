@@ -1,6 +1,5 @@
 import logging
 import math
-from pathlib import Path
 
 import pytest
 
@@ -8,18 +7,23 @@ from casetag.errors import InputError, SettingsError
 from casetag.search.space import SPACES, read_space
 from casetag.search.tuning import plan_search
 from casetag.tasks import TASKS
-
-TUNING = Path(__file__).parents[2] / "tuning"
+from casetag.zoo.presets import preset_settings
 
 
 def plan(task="pos", preset=None, space=None, profile="cpu", embeddings=(), **settings):
     return plan_search(task, preset, space, profile, settings, embeddings)
 
 
-def test_the_tuning_folder_shows_the_spaces_that_ship():
-    copies = {file.stem: file.read_text() for file in TUNING.glob("*.toml") if not file.is_symlink()}
-    assert copies == {name: file.read_text() for name, file in SPACES.items()}
+def test_the_spaces_that_ship_are_sound():
     assert set(SPACES) == {"default", "quick", "fine-tune", "paper-pos", "paper-ner", "indonesian"}
+    assert all(map(read_space, SPACES))
+
+
+def test_the_default_search_lets_trials_stop_by_themselves_and_tries_the_default_dropout():
+    settings, space = plan()
+    assert settings.training.epochs > 10 * settings.training.patience > 0
+    assert {settings.network.dropout, preset_settings(None, "pos").network.dropout} <= set(space["dropout"])
+    assert len(plan(profile="quick")[1]["dropout"]) > 1
 
 
 def test_the_paper_profile_is_table_3():
@@ -105,16 +109,9 @@ def test_a_search_that_could_not_finish_does_not_start(arguments, cause):
         plan(**arguments)
 
 
-@pytest.mark.parametrize(
-    ("arguments", "warning"),
-    [
-        ({"space": {"epochs": [1, 2]}, "epochs": 3}, "replace 3"),
-        ({"space": {"casing": ["cased", "both"]}}, "own casing"),
-    ],
-)
-def test_a_search_that_may_mislead_warns(monkeypatch, arguments, warning):
+def test_a_searched_setting_that_was_also_given_gets_a_warning(monkeypatch):
     messages = []
     monkeypatch.setattr(logging.getLogger("casetag.search.tuning"), "warning", lambda *parts: messages.append(parts))
-    plan(**arguments)
+    plan(space={"epochs": [1, 2]}, epochs=3)
     ((text, *values),) = messages
-    assert warning in text % tuple(values)
+    assert "replace 3" in text % tuple(values)

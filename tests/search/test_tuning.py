@@ -10,8 +10,11 @@ import tensorflow as tf
 import casetag
 from casetag.errors import InputError, SettingsError
 from casetag.search import running
+from casetag.search.record import Trial
+from casetag.search.reports import best_settings
 from casetag.training import loop
-from casetag.zoo.settings import read_settings
+from casetag.zoo.choices import read_choices
+from casetag.zoo.settings import Settings, read_settings
 from tests.search import support
 from tests.search.fakes import SENTENCES
 from tests.search.support import rows_of
@@ -49,6 +52,7 @@ def test_a_faulty_option_is_named(planned, option):
         planned(SENTENCES, **option)
 
 
+@pytest.mark.slow
 def test_a_trial_trains_under_the_strategy_and_leaves_nothing_in_memory(tmp_path, monkeypatch, no_chart):
     strategies, leftovers = [], []
     train = loop.Trainer.train
@@ -72,6 +76,56 @@ def test_a_trial_trains_under_the_strategy_and_leaves_nothing_in_memory(tmp_path
     assert graphs() <= before
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"task": "ner", "preset": "bilstm", "profile": "quick", "settings": {"casing": "half", "seed": 3}},
+        {"task": "pos", "profile": "paper", "embeddings": ["word2vec:train"]},
+        {"preset": Settings().change(heads=["pos", "truecase"], highway=True)},
+        {"task": "punctuate"},
+        {"init": "en-pos"},
+    ],
+)
+def test_the_best_file_alone_gives_the_winners_settings(planned, tmp_path, options):
+    search = planned(SENTENCES, SENTENCES, **options).search
+    winner = Trial(1, {name: values[-1] for name, values in search.space.items()}, 1, {"val_score": [90.0]})
+    (tmp_path / "best.toml").write_text(best_settings(winner, search.origin))
+    assert read_settings(tmp_path / "best.toml") == winner.values
+    rebuilt = casetag.Tagger(**vars(read_choices(tmp_path / "best.toml")))
+    assert rebuilt.settings == search.settings.change(**winner.values)
+    assert (rebuilt.start is not None) == ("init" in options)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('preset = "bilstm"', r"no \[settings\] table"),
+        ('preset = "big"\n[settings]', "unknown preset 'big'"),
+        ("profile = 2\n[settings]", "each a string"),
+        ("[shared]\nunits = 2\n[settings]", "unknown setting 'units'"),
+    ],
+)
+def test_a_faulty_best_file_is_named(tmp_path, text, cause):
+    (tmp_path / "best.toml").write_text(text)
+    with pytest.raises(InputError, match=f"best.toml.*{cause}"):
+        read_choices(tmp_path / "best.toml")
+
+
+@pytest.mark.slow
+def test_a_search_over_casings_scores_every_trial_on_the_same_text(tmp_path, no_chart):
+    # On dev in its own casing, `cased` would be always right, and win.
+    text = [casetag.Sentence(["Ann", "met", "Bob"], ["NNP", "VBD", "NNP"])] * 8 + SENTENCES * 2
+    values = SMALL | {"encoder": "window", "window": 0, "decoder": "softmax", "fold_words": False, "dropout": 0}
+    values |= {"unknown_rate": 0, "learning_rate": 0.1, "epochs": 3}
+    options = {"out": tmp_path, "settings": values, "strategy": "single"}
+    search = casetag.tune(text, text, space={"casing": ["cased", "both"]}, **options)
+    cased, both = search.trials
+    assert max(cased.history["val_score"]) == both.score == 100 > cased.score
+    assert casetag.load_search(tmp_path).best == both
+    with pytest.raises(InputError, match="other dev text"):
+        casetag.tune(text, text, space={"casing": ["cased"]}, **options)
+
+
 def test_every_trial_starts_from_the_model_given(planned):
     job = planned(SENTENCES, init="en-pos")
     start = casetag.load("en-pos")
@@ -82,6 +136,7 @@ def test_every_trial_starts_from_the_model_given(planned):
         planned(SENTENCES, init="en-pos", space="default")
 
 
+@pytest.mark.slow
 def test_a_search_from_a_model_keeps_what_it_knew_and_refuses_another(tmp_path, no_chart):
     # At this rate nothing is learned, so a right tag comes from the model.
     options = {"out": tmp_path, "space": {"learning_rate": [1e-9]}, "settings": {"epochs": 1}, "strategy": "single"}
@@ -91,12 +146,15 @@ def test_a_search_from_a_model_keeps_what_it_knew_and_refuses_another(tmp_path, 
         casetag.tune(SENTENCES, SENTENCES, preset=search.settings, **options)
 
 
+@pytest.mark.slow
 def test_the_command_is_killed_and_then_finished_by_workers(tmp_path, start):
     corpus, space, out = tmp_path / "train.conll", tmp_path / "space.toml", tmp_path / "out"
     casetag.write(SENTENCES * 2, corpus, "conll")
     space.write_text("[space]\nlearning_rate = [0.001, 0.2, 1e38]\nhidden_units = [4]\n")
     arguments = ["tune", corpus, "--task", "pos", "--out", out, "--space", space, "--dev", corpus, "--epochs", "2"]
     arguments += ["--strategy", "single", "--preset", "bilstm", "--set", "embeddings=words", "--set", "batch_size=2"]
+    # With no loop in its graph, a network is traced several times as quickly.
+    arguments += ["--set", "encoder=window"]
     arguments = list(map(str, arguments))
 
     killed = start(support.run_command_killed, arguments, out)
