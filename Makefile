@@ -30,7 +30,7 @@ help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z].*## / { printf "make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 	@echo
 	@echo 'Tables and tune take PROFILE=quick|cpu|paper, CORPUS=, EMBEDDING= and OUT=.'
-	@echo 'Tables also take SETTINGS=, TRUECASER=, ONLY= and JOBS=; tune takes SPACE= and WORKERS=.'
+	@echo 'Tables also take SEEDS=, SETTINGS=, TRUECASER=, ONLY= and JOBS=; tune takes SPACE=, SENTENCES= and WORKERS=.'
 
 install: $(INSTALLED) ## build .venv, with the pinned versions
 
@@ -120,12 +120,19 @@ table1: NEEDS = conll2000 treebank-sample
 $(TABLES): install
 	@$(if $(NEEDS),$(DATA) $(NEEDS))
 	$(BIN)/casetag reproduce $@ --profile $(PROFILE) --out '$(OUT)' $(strip $(call option,--corpus,$(CORPUS)) \
-		$(call option,--embedding,$(EMBEDDING)) $(call option,--settings,$(SETTINGS)) \
+		$(call option,--seeds,$(SEEDS)) $(call option,--embedding,$(EMBEDDING)) $(call option,--settings,$(SETTINGS)) \
 		$(call option,--truecaser,$(TRUECASER)) $(call option,--only,$(ONLY)) $(call option,--jobs,$(JOBS)))
+
+# Each trial trains until it stops improving, so on a CPU it gets less text.
+ifeq ($(PROFILE),cpu)
+SENTENCES ?= 2000
+DEV_SENTENCES ?= 500
+endif
 
 tune: install ## grid-search a POS tagger
 	@$(DATA) '$(or $(CORPUS),conll2000)'
 	$(BIN)/casetag tune '$(or $(CORPUS),conll2000)' --task pos --profile $(PROFILE) --out '$(OUT)/tune-$(PROFILE)' $(strip \
+		$(call option,--train-sentences,$(SENTENCES)) $(call option,--dev-sentences,$(DEV_SENTENCES)) \
 		$(call option,--space,$(SPACE)) $(call option,--embedding,$(EMBEDDING)) $(call option,--workers,$(WORKERS)))
 
 # Benchmarks, which rewrite their files in results/. Run them on an idle machine.

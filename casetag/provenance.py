@@ -2,20 +2,38 @@
 
 import os
 import platform
+import subprocess
 from datetime import date
 from importlib.metadata import version
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 _PACKAGES = ("tensorflow", "keras", "keras-tuner", "numpy", "onnxruntime")
 
 
+def commit() -> str | None:
+    """The commit that casetag runs from, with `-dirty` if its code has been edited; `None` if it is no checkout."""
+    package = Path(__file__).parent
+    if not (package.parent / ".git").exists():
+        return None
+    try:
+        head, edits = (
+            subprocess.check_output(["git", *arguments], cwd=package, text=True, stderr=subprocess.DEVNULL).strip()
+            for arguments in (["rev-parse", "--short", "HEAD"], ["status", "--porcelain", "--untracked-files=no", "."])
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return f"{head}-dirty" if edits else head
+
+
 def environment() -> dict[str, Any]:
-    """The day, the machine and the versions."""
+    """The day, the commit, the machine and the versions."""
     from casetag import __version__
 
     return {
         "date": date.today().isoformat(),
+        "commit": commit(),
         "machine": f"{platform.system()} {platform.machine()}",
         "cores": os.cpu_count(),
         "versions": {"casetag": __version__, "python": platform.python_version()}

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from casetag.cli import options
+from casetag.cli.assignments import given_settings
+from casetag.cli.guard import guard
 
 
 def reproduce(
@@ -17,6 +19,8 @@ def reproduce(
     corpus: Annotated[str | None, typer.Option(help="A name from `casetag data list`.")] = None,
     embedding: options.Embeddings = None,
     settings: options.SettingsFile = None,
+    assignments: options.Assignments = None,
+    seeds: Annotated[int, typer.Option(metavar="N", min=1, help="Train each network N times, and give means.")] = 1,
     truecaser: Annotated[str | None, typer.Option(metavar="MODEL", help="The truecaser of the TT and TA rows.")] = None,
     only: Annotated[str, typer.Option(metavar="ROW,...", help="Run just these rows.")] = "",
     out: Annotated[Path, typer.Option(help="For the table, and the models that a rerun keeps.")] = Path("out"),
@@ -28,13 +32,16 @@ def reproduce(
     from casetag import experiments
     from casetag.zoo.settings import read_settings
 
+    written = [out / f"{table}.{ending}" for ending in ("json", "md", "csv", "png")]
+    guard(written, settings, truecaser, *(embedding or ()))
     result = experiments.reproduce(
         table,
         out=out,
         profile=profile,
         corpus=corpus,
         embeddings=embedding or (),
-        settings=read_settings(settings) if settings else None,
+        settings=(read_settings(settings) if settings else {}) | given_settings(assignments),
+        seeds=seeds,
         truecaser=truecaser,
         only=[row.strip() for row in only.split(",") if row.strip()],
         jobs=jobs or (2 if profile == "cpu" else 1),

@@ -1,4 +1,4 @@
-"""The two papers' tables, and the recipe of the shipped models."""
+"""The two papers' tables."""
 
 from casetag.experiments.catalog import TABLES, reproduce
 from casetag.experiments.charts import chart

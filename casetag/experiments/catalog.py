@@ -8,6 +8,7 @@ from typing import Any
 
 from casetag.errors import SettingsError, check_choice
 from casetag.experiments.charts import save_chart
+from casetag.experiments.evidence import qualified
 from casetag.experiments.kurniawan import tables as indonesian
 from casetag.experiments.kuster import ner, pos, truecasing
 from casetag.experiments.lab import Lab
@@ -47,6 +48,7 @@ def reproduce(
     truecaser: str | None = None,
     only: Sequence[str] = (),
     jobs: int = 1,
+    seeds: int = 1,
 ) -> Table:
     """Make one of `TABLES`, and write it into `out`. Its models are kept there too, so a second run goes on.
 
@@ -58,19 +60,29 @@ def reproduce(
         truecaser: A zoo name or folder for the TT and TA rows; by default the paper's character model.
         only: The rows to run; by default all.
         jobs: How many models to train side by side, in processes that divide the cores and GPUs.
+        seeds: How many times to train each network. A cell is then the mean, with the standard deviation.
 
     Example:
         >>> reproduce("table4", profile="quick", only=["cased", "both"])["average"]["both"]
     """
     check_choice("table", name, TABLES)
-    lab = Lab(Path(out), profile, corpus, tuple(embeddings), settings or {}, truecaser, tuple(only), jobs)
+    lab = Lab(Path(out), profile, corpus, tuple(embeddings), settings or {}, truecaser, tuple(only), jobs, seeds)
     chosen = [option for option in ("corpus", "embeddings", "truecaser") if getattr(lab, option)]
     if chosen and name not in _OF_CASING:
         raise SettingsError(f"{name} has no choice of {chosen[0]}")
-    table = TABLES[name](lab)
-    changed = {"settings": ", ".join(f"{key}={value}" for key, value in lab.settings.items())} if settings else {}
-    record = environment() | {"runs": lab.records}
-    table = replace(table, setup={"profile": profile, **table.setup, **changed}, record=record)
+    # Taken first, since the code that runs is the code that was here at the start.
+    record = environment()
+    table = qualified(TABLES[name](lab), lab.records, seeds)
+    record |= {"command": lab.command(name), "runs": lab.records}
+    setup = {
+        "command": f"`{record['command']}`",
+        "commit": record["commit"],
+        "profile": profile,
+        "seeds": f"{seeds}; a cell is their mean ± standard deviation" if seeds > 1 else "1",
+        **table.setup,
+        "settings": ", ".join(lab.assignments),
+    }
+    table = replace(table, setup={key: value for key, value in setup.items() if value}, record=record)
     with atomic_file(lab.out / f"{name}.png") as draft:
         save_chart(table, draft)
         table.save(lab.out / name)

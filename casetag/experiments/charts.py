@@ -1,4 +1,7 @@
-"""A table as a chart: a panel for each measure, our figures as dots and published ones as open marks."""
+"""A table as a chart: a panel for each measure, our figures as dots and published ones as open marks.
+
+A bar through a dot is one standard deviation between seeds, each way.
+"""
 
 import math
 import textwrap
@@ -11,7 +14,8 @@ from matplotlib.figure import Figure
 from casetag.experiments.table import NOT_RUN, OURS, Column, Table
 
 _PANELS_ACROSS = 3
-_OUR_STYLE = {"marker": "o", "color": "#1f5fa8", "zorder": 3}
+_BLUE = "#1f5fa8"
+_OUR_STYLE = {"marker": "o", "color": _BLUE, "zorder": 3}
 _PUBLISHED_STYLES = (
     {"marker": "D", "edgecolors": "#c8571b", "facecolors": "none"},
     {"marker": "s", "edgecolors": "#5b5b5b", "facecolors": "none"},
@@ -28,6 +32,9 @@ def _draw_panel(axes: Axes, rows: list[str], columns: list[Column], papers: list
             axes.scatter(*zip(*points, strict=True), label=label, **style)
         elif is_ours:
             axes.set_title(f"{axes.get_title()}: {NOT_RUN}", fontsize=10)
+        for at, row in enumerate(rows):
+            if row in column.deviations:
+                axes.errorbar(column.values[row] or 0, at, xerr=column.deviations[row], color=_BLUE, capsize=3)
         for point in points if is_ours else ():
             axes.annotate(f"{point[0]:.2f}", point, (0, 6), textcoords="offset points", ha="center", fontsize=8)
     axes.set_yticks(range(len(rows)), rows)
@@ -53,7 +60,7 @@ def chart(table: Table) -> Figure:
         axes.tick_params(labelleft=at % across == 0)
         marks |= {label: mark for mark, label in zip(*axes.get_legend_handles_labels(), strict=True)}
     about = "; ".join(
-        f"{name}: {table.setup[name]}" for name in ("profile", "corpus", "comparable") if name in table.setup
+        f"{name}: {table.setup[name]}" for name in ("profile", "seeds", "corpus", "comparable") if name in table.setup
     )
     figure.suptitle(f"{table.title}\n{textwrap.fill(about, int(12 * width))}", fontsize=10)
     figure.legend(list(marks.values()), list(marks), loc="outside lower center", ncols=len(marks), frameon=False)

@@ -1,5 +1,6 @@
 """What every table is made with: the user's choices, corpora cut to the profile's size, and the kept trainings."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,7 +20,11 @@ from casetag.zoo.settings import Settings
 from casetag.zoo.shipped import CHARACTER_TRUECASER
 
 #: The most tokens of train, dev and test. Only `quick` cuts a test set.
-_CAPS = {"quick": (12_000, 2_000, 4_000), "cpu": (250_000, 32_000, None), "paper": (None, None, None)}
+_CAPS: dict[str, tuple[int | None, ...]] = {
+    "quick": (12_000, 2_000, 4_000),
+    "cpu": (250_000, 32_000, None),
+    "paper": (None, None, None),
+}
 
 
 def sample(sentences: list[Sentence], tokens: int | None) -> list[Sentence]:
@@ -44,7 +49,10 @@ def describe(corpus: Splits) -> str:
 
 @dataclass
 class Lab:
-    """The fields are `reproduce`'s arguments."""
+    """The fields are `reproduce`'s arguments.
+
+    A table that picks its corpus or embeddings by what this machine has sets them here, so that its record names them.
+    """
 
     out: Path
     profile: str = "cpu"
@@ -54,6 +62,7 @@ class Lab:
     truecaser: str | None = None
     only: Sequence[str] = ()
     jobs: int = 1
+    seeds: int = 1
     #: What is known of each model that `train_all` has handed out.
     records: dict[str, dict[str, Any]] = field(default_factory=dict, init=False, repr=False)
     _truecased: dict[tuple[str, ...], list[str]] = field(default_factory=dict, init=False, repr=False)
@@ -61,6 +70,8 @@ class Lab:
     def __post_init__(self) -> None:
         check_choice("profile", self.profile, PROFILES)
         Settings().change(**self.settings)
+        if self.seeds < 1:
+            raise SettingsError(f"seeds must be at least 1, not {self.seeds}")
 
     def rows(self, names: Sequence[str]) -> list[str]:
         """Those of a table's rows that were asked for."""
@@ -68,25 +79,59 @@ class Lab:
             check_choice("row", name, names)
         return [name for name in names if name in self.only or not self.only]
 
-    def load(self, name: str, task: str, column: str | None = None) -> Splits:
-        """A corpus at the profile's size."""
-        corpus = load_corpus(name, task=task, column=column)
+    def load(self, name: str, task: str, *, cpu_tokens: int | None = None) -> Splits:
+        """A corpus at the profile's size. With `cpu_tokens`, the `cpu` profile trains on no more than that."""
+        corpus, caps = load_corpus(name, task=task), _CAPS[self.profile]
+        if cpu_tokens and self.profile == "cpu":
+            caps = (cpu_tokens, cpu_tokens // 8, None)
         parts = corpus.train, corpus.dev, corpus.test
-        return Splits(name, *(sample(part, cap) for part, cap in zip(parts, _CAPS[self.profile], strict=True)))
+        return Splits(name, *(sample(part, cap) for part, cap in zip(parts, caps, strict=True)))
 
     def preset(self, name: str, task: str, **values: Any) -> Settings:
         """A preset at the profile's size, with these values, and then the user's."""
         return preset_settings(name, task, self.profile).change(**{**values, **self.settings})
 
-    def train_all(self, trainings: Mapping[str, Training]) -> dict[str, Tagger]:
-        """By label, the model for some settings and a corpus. One is trained only if no earlier run did."""
-        taggers = trained(trainings, self.out / "runs", self.jobs)
-        self.records |= {label: record_of(tagger, *trainings[label]) for label, tagger in taggers.items()}
-        return taggers
+    def train_all(self, trainings: Mapping[str, Training]) -> dict[str, list[Tagger]]:
+        """By label, each seed's model for some settings and a corpus. One is trained only if no earlier run did."""
+        seeded, names = {}, {label: list[str]() for label in trainings}
+        for step in range(self.seeds):
+            for label, (settings, corpus) in trainings.items():
+                # A baseline draws nothing at random.
+                if step == 0 or settings.method == "neural":
+                    seed = settings.training.seed + step
+                    names[label].append(f"{label}, seed {seed}" if self.seeds > 1 else label)
+                    seeded[names[label][-1]] = settings.change(seed=seed), corpus
+        taggers = trained(seeded, self.out / "runs", self.jobs)
+        self.records |= {name: record_of(tagger, *seeded[name]) for name, tagger in taggers.items()}
+        return {label: [taggers[name] for name in names[label]] for label in trainings}
 
-    def train(self, label: str, settings: Settings, corpus: Splits) -> Tagger:
-        """`train_all` for one model."""
+    def train(self, label: str, settings: Settings, corpus: Splits) -> list[Tagger]:
+        """`train_all` for one label."""
         return self.train_all({label: (settings, corpus)})[label]
+
+    def command(self, table: str) -> str:
+        """What to type for this table again: `make`, unless it lacks a way to say it."""
+        options = {
+            "profile": "" if self.profile == "cpu" else self.profile,
+            "seeds": str(self.seeds) if self.seeds > 1 else "",
+            "corpus": self.corpus,
+            "truecaser": self.truecaser,
+            "only": ",".join(self.only),
+        }
+        given = [(name, value) for name, value in options.items() if value]
+        given += [("embedding", embedding) for embedding in self.embeddings]
+        if not self.settings and len(self.embeddings) < 2:
+            return shlex.join(["make", table, *(f"{name.upper()}={value}" for name, value in given)])
+        given += [("set", assignment) for assignment in self.assignments]
+        return shlex.join(["casetag", "reproduce", table, *(f"--{name}={value}" for name, value in given)])
+
+    @property
+    def assignments(self) -> list[str]:
+        """The user's settings, as `--set` takes them."""
+        return [
+            f"{name}={','.join(map(str, value)) if isinstance(value, list | tuple) else value}"
+            for name, value in self.settings.items()
+        ]
 
     @property
     def truecaser_name(self) -> str:

@@ -18,6 +18,7 @@ from casetag.corpora.registry import Splits
 from casetag.corpora.spool import fingerprint
 from casetag.features.digests import file_digests
 from casetag.runtime.folder import is_model
+from casetag.training.schedule import schedule_after
 from casetag.training.workers import side_by_side
 from casetag.zoo.settings import Settings
 
@@ -41,6 +42,7 @@ def record_of(tagger: Tagger, settings: Settings, corpus: Splits) -> dict[str, A
         "data": fingerprint(corpus.train, corpus.dev),
         "train_tokens": sum(map(len, corpus.train)),
         "dev_scores": [round(epoch["val_score"], 2) for epoch in tagger.history],
+        "cut_short": schedule_after(tagger.history, settings.training).is_cut_short,
         **(times if tagger.history else {}),
     }
 

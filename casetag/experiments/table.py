@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
+from statistics import mean, stdev
 from typing import Any, Self
 
 from casetag import grids
@@ -11,7 +12,7 @@ from casetag.errors import InputError
 from casetag.files import PathLike, atomic_file, read_json
 from casetag.metrics.bootstrap import Difference
 
-FORMAT = 1
+FORMAT = 2
 OURS = "casetag"
 NOT_RUN = "not run"
 
@@ -22,6 +23,7 @@ class Column:
 
     Columns of one `panel` are charted together, and one with no panel is not charted.
     `source` is who measured it. Only a column with a `key` goes into the CSV file.
+    With several seeds a figure is their mean, and `deviations` has their sample standard deviation.
     """
 
     title: str
@@ -29,11 +31,24 @@ class Column:
     key: str = ""
     panel: str = ""
     source: str = OURS
+    deviations: Mapping[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of_seeds(cls, title: str, figures: Mapping[str, Sequence[float]], key: str = "", panel: str = "") -> Self:
+        """From each row's figure under each seed. A row that has none was not run."""
+        values = {row: mean(by_seed) if by_seed else None for row, by_seed in figures.items()}
+        deviations = {row: stdev(by_seed) for row, by_seed in figures.items() if len(by_seed) > 1}
+        return cls(title, values, key, panel, deviations=deviations)
 
     def cell(self, row: str) -> str:
-        if row not in self.values:
-            return ""
-        return NOT_RUN if self.values[row] is None else f"{self.values[row]:.2f}"
+        """A row's figure as a reader sees it."""
+        if row in self.values and self.values[row] is None:
+            return NOT_RUN
+        return " ± ".join(filter(None, (_figure(self.values.get(row)), _figure(self.deviations.get(row)))))
+
+
+def _figure(value: float | None) -> str:
+    return "" if value is None else f"{value:.2f}"
 
 
 def published(source: str, title: str, values: Mapping[str, float], panel: str = "") -> Column:
@@ -43,11 +58,20 @@ def published(source: str, title: str, values: Mapping[str, float], panel: str =
 
 @dataclass(frozen=True)
 class Verdict:
-    """What the differences in `evidence`, each in points with its 95% interval, say of a claim."""
+    """What the differences in `evidence`, each in points with its 95% interval, say of a claim.
+
+    `basis` says what the outcome rests on, such as "of one seed".
+    """
 
     claim: str
     outcome: str
     evidence: list[str]
+    basis: str = ""
+
+    def lines(self) -> list[str]:
+        """In Markdown."""
+        basis = f" ({self.basis})" if self.basis else ""
+        return [f"**{self.outcome.capitalize()}{basis}:** {self.claim}", "", *(f"- {line}" for line in self.evidence)]
 
     @classmethod
     def judge(cls, claim: str, differences: Mapping[str, Difference]) -> Self:
@@ -80,10 +104,12 @@ class Table:
         return {column.key: column.values for column in self.columns if column.key}[key]
 
     def to_csv(self) -> str:
-        """Our main figures. One that was not run is an empty cell."""
-        columns = [column for column in self.columns if column.key]
-        body = ([row, *(column.cell(row).replace(NOT_RUN, "") for column in columns)] for row in self.rows)
-        return grids.to_csv([[self.index, *(column.key for column in columns)], *body])
+        """Our main figures, and then any deviations between seeds. One that was not run is an empty cell."""
+        keyed = [column for column in self.columns if column.key]
+        columns = {column.key: column.values for column in keyed}
+        columns |= {f"{column.key}_deviation": column.deviations for column in keyed if column.deviations}
+        body = ([row, *(_figure(values.get(row)) for values in columns.values())] for row in self.rows)
+        return grids.to_csv([[self.index, *columns], *body])
 
     def _grid_of(self, columns: Sequence[Column]) -> list[str]:
         body = ([row, *(column.cell(row) for column in columns)] for row in self.rows)
@@ -103,14 +129,7 @@ class Table:
             [f"## {self.title}"],
             [f"- **{name}:** {value}" for name, value in self.setup.items()],
             *tables,
-            *(
-                [
-                    f"**{verdict.outcome.capitalize()}:** {verdict.claim}",
-                    "",
-                    *(f"- {line}" for line in verdict.evidence),
-                ]
-                for verdict in self.verdicts
-            ),
+            *(verdict.lines() for verdict in self.verdicts),
             *([note] for note in self.notes),
         ]
         return "\n\n".join("\n".join(block) for block in blocks) + "\n"

@@ -28,7 +28,18 @@ _QUICK: Values = {"epochs": 3, "hidden_units": 32, "batch_size": 16, "crfsuite_i
 #: The papers use none of the defaults' extras.
 _PLAIN: Values = {"optimizer": "adam", "average_weights": False, "unknown_rate": 0.0, "clip_norm": 0.0}
 _FAST: Values = {"optimizer": "lazy-adam", "average_weights": True, "learning_rate": 0.008, "rate_decay": 0.2}
-_DEFAULT_CPU: Values = {**_FAST, "batch_size": 48, "rate_decay": 0.3, "epochs": 7}
+#: The rate is halved when two epochs have added under 0.1 points on dev, and training ends when three have. A rate that
+#: fell with every epoch would end it early, and would favour a flavor that has more steps in an epoch.
+_UNTIL_DEV_STOPS: Values = {
+    **_FAST,
+    "rate_decay": 0.0,
+    "monitor": "score",
+    "halve_after": 2,
+    "patience": 3,
+    "min_gain": 0.1,
+    "epochs": 80,
+}
+_DEFAULT_CPU: Values = {**_UNTIL_DEV_STOPS, "batch_size": 48}
 #: Chosen on the dev sets of Hungarian, Indonesian and English together, by benchmarks/defaults.py.
 _ANY_LANGUAGE: Values = {
     "prefix_lengths": (1, 2, 3, 4),
@@ -117,7 +128,14 @@ PRESETS = {
             "min_gain": 0.1,
         },
         # At this rate a ReLU before the CRF would die for most tags.
-        {**_FAST, "hidden_units": 48, "score_activation": "linear", "batch_size": 64, "epochs": 4, "bert_layers": 4},
+        {
+            **_UNTIL_DEV_STOPS,
+            "hidden_units": 64,
+            "score_activation": "linear",
+            "learning_rate": 0.02,
+            "clip_norm": 5.0,
+            "bert_layers": 4,
+        },
     ),
     "paper-ner": Preset(
         "Kuster et al.'s NER tagger: GloVe and a character BiLSTM (25); BiLSTM (200); highway; CRF",
@@ -138,7 +156,7 @@ PRESETS = {
             "epochs": 100,
             "patience": 10,
         },
-        {**_FAST, "hidden_units": 48, "max_characters": 10, "dropout": 0.3, "batch_size": 48, "epochs": 5},
+        {**_UNTIL_DEV_STOPS, "hidden_units": 48, "max_characters": 10, "dropout": 0.3, "batch_size": 48},
     ),
     "paper-truecase": Preset(
         "Kuster et al.'s truecaser: characters; two BiLSTM layers (300); a binary softmax",
@@ -160,7 +178,7 @@ PRESETS = {
             "patience": 0,
             "monitor": "loss",
         },
-        {**_FAST, "word_size": 48, "hidden_units": 64, "batch_size": 64, "clip_norm": 5.0, "epochs": 3},
+        {**_UNTIL_DEV_STOPS, "word_size": 48, "hidden_units": 64, "batch_size": 64, "clip_norm": 5.0},
     ),
     "idn-ff": Preset(
         "Kurniawan and Aji's feedforward window with a softmax",
@@ -173,8 +191,11 @@ PRESETS = {
     "idn-best": Preset(
         "our best tagger for their corpus: their features with longer affixes, averaged weights, no tanh layer",
         {
-            **_DEFAULT_CPU,
+            **_FAST,
             **_AS_WRITTEN,
+            "batch_size": 48,
+            "rate_decay": 0.3,
+            "epochs": 7,
             "embeddings": _KURNIAWAN["embeddings"],
             "prefix_lengths": (2, 3, 4),
             "monitor": "weighted_f1",

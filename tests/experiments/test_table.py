@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from casetag.errors import InputError
@@ -31,6 +33,12 @@ def test_markdown_labels_what_is_published_and_what_was_not_run():
     assert "**Supported:** It helps." in TABLE.to_text()
 
 
+def test_a_cell_of_several_seeds_is_their_mean_and_deviation():
+    column = Column.of_seeds("ours", {"cased": [90.0, 91.0, 95.0], "both": []}, "ours")
+    assert [column.cell(row) for row in ("cased", "both", "half")] == ["92.00 ± 2.65", "not run", ""]
+    assert replace(TABLE, columns=[column]).to_csv() == "flavor,ours,ours_deviation\ncased,92.00,2.65\nboth,,\n"
+
+
 def test_the_chart_has_a_panel_for_each_measure():
     assert [axes.get_title() for axes in chart(TABLE).axes] == ["mean", "ELMo: not run"]
 
@@ -40,7 +48,7 @@ def test_a_saved_table_opens_again(tmp_path):
     assert Table.load(tmp_path / "scores.json") == TABLE
 
 
-@pytest.mark.parametrize(("text", "cause"), [("[]", "not a table"), ('{"format": 2}', "newer format")])
+@pytest.mark.parametrize(("text", "cause"), [("[]", "not a table"), ('{"format": 3}', "newer format")])
 def test_another_file_is_refused(tmp_path, text, cause):
     (tmp_path / "other.json").write_text(text)
     with pytest.raises(InputError, match=f"other.json: .*{cause}"):

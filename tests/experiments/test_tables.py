@@ -1,33 +1,74 @@
 import csv
 import errno
+import shlex
 from pathlib import Path
 
 import pytest
 from joblib.externals.loky import ProcessPoolExecutor
 
 from casetag import Sentence, Tagger, load_corpus
+from casetag.cli.main import build_app
 from casetag.corpora.flavors import FLAVORS, PAPER_FLAVORS
 from casetag.corpora.registry import Splits
 from casetag.errors import SettingsError
-from casetag.experiments import TABLES, Table, reproduce
+from casetag.experiments import TABLES, Table, chart, reproduce
 from casetag.experiments.kurniawan.tables import BLIND_TO_FLAVOR
 from casetag.experiments.kuster import ner, pos
 from casetag.experiments.lab import sample
 from casetag.training import workers
 
 RESULTS = Path(__file__).parents[2] / "results"
-TINY = {"hidden_units": 4, "epochs": 1, "embeddings": ("words",), "decoder": "softmax"}
+TINY = {"hidden_units": 4, "epochs": 1, "embeddings": ("words",), "encoder": "window", "decoder": "softmax"}
 
 
 @pytest.mark.parametrize("name", TABLES)
 def test_every_table_is_written_whole(name, trainings, tmp_path):
-    table = reproduce(name, out=tmp_path)
+    table = reproduce(name, out=tmp_path, seeds=2)
+    assert any(column.deviations for column in table.columns)
     _, *rows = csv.reader((tmp_path / f"{name}.csv").read_text().splitlines())
     # A spreadsheet would take a name such as "+ characters" for a formula.
     assert [row[0] for row in rows] == [f"'{row}" if row.startswith("+") else row for row in table.rows]
-    assert {"profile", "corpus", "embedding", "comparable"} <= set(table.setup)
+    assert {"command", "seeds", "epochs", "profile", "corpus", "embedding", "comparable"} <= set(table.setup)
     assert Table.load(tmp_path / f"{name}.json").to_markdown() == (tmp_path / f"{name}.md").read_text()
-    assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+    assert {axes.get_title().partition(":")[0] for axes in chart(table).axes} == {
+        one.panel for one in table.columns
+    } - {""}
+
+
+def test_each_seed_trains_each_network_again(trainings, tmp_path, charts):
+    reproduce("table4", out=tmp_path, only=["cased", "truecase-test"], seeds=3, settings={"seed": 5})
+    seeds = {label: settings.training.seed for label, (settings, _) in trainings.items()}
+    assert seeds == {f"conll2000, cased, seed {seed}": seed for seed in (5, 6, 7)}
+    assert (tmp_path / "table4.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("name", [name for name in TABLES if name.startswith("table")])
+def test_on_a_cpu_networks_train_until_dev_stops_rising(name, trainings, tmp_path):
+    reproduce(name, out=tmp_path, only=["wiki:test" if name == "table1" else "cased"])
+    assert all(one.training.epochs > 10 * one.training.patience > 0 for one, _ in trainings.values())
+
+
+def test_a_record_names_the_command_with_what_this_machine_chose(trainings, tmp_path):
+    table = reproduce("table6", out=tmp_path, seeds=2, only=["cased"])
+    command = "make table6 SEEDS=2 CORPUS=wikineural-en ONLY=cased EMBEDDING=word2vec:word2vec-sample"
+    assert table.record["command"] == command
+    assert f"`{command}`" in table.to_markdown()
+
+
+def test_a_records_command_trains_the_same_models(trainings, tmp_path):
+    options = {"only": ["both"], "embeddings": ["glove:my vectors.txt"], "settings": {"prefix_lengths": [1, 2]}}
+    program, *arguments = shlex.split(reproduce("table9", out=tmp_path, **options).record["command"])
+    first = dict(trainings)
+    trainings.clear()
+    build_app(("reproduce",))([*arguments, "--out", str(tmp_path)], standalone_mode=False)
+    assert (program, trainings) == ("casetag", first)
+
+
+def test_table4_with_bert_is_the_papers_model_and_says_what_it_stands_for(trainings, tmp_path):
+    table = reproduce("table4", out=tmp_path, only=["cased"], embeddings=["bert"])
+    features = trainings["conll2000, cased"][0].features
+    assert (features.embeddings, features.fine_tune) == (("bert",), False)
+    assert "frozen BERT as a stand-in for ELMo" in table.title
 
 
 def test_table4_trains_each_flavor_on_its_own_text(trainings, tmp_path):
@@ -97,6 +138,7 @@ def test_a_wrong_choice_is_refused_before_any_training(name, options, message, t
     assert not trainings
 
 
+@pytest.mark.slow
 def test_a_second_run_keeps_its_rows_and_other_settings_do_not(small_corpora, tmp_path, monkeypatch):
     first = reproduce("table4", out=tmp_path, settings=TINY, only=["cased", "truecase-test"])
     monkeypatch.setattr(Tagger, "fit", lambda *args, **options: pytest.fail("trained again"))
@@ -152,7 +194,7 @@ def test_jobs_divide_the_gpus_and_train_the_same_models(small_corpora, tmp_path,
     monkeypatch.setattr(workers, "ProcessPoolExecutor", pool)
     one, two = (reproduce("idn-table2", out=tmp_path / str(jobs), only=["crfsuite"], jobs=jobs) for jobs in (1, 2))
     assert shares == ["4,6", "5,7"]
-    assert one == two
+    assert one.columns == two.columns
     assert one["f1"]["crfsuite"] == 100
 
 

@@ -16,6 +16,9 @@ from casetag.text.casing import TEST_CASINGS
 from casetag.text.sentence import Sentence
 from casetag.zoo.settings import Settings
 
+#: For each fold, a score under each seed.
+FoldScores = list[list[float]]
+
 
 def f1(tagger: Tagger, sentences: Sequence[Sentence], casing: str = "as_written") -> float:
     """The paper's score: each tag's F1, weighted by its frequency."""
@@ -23,11 +26,17 @@ def f1(tagger: Tagger, sentences: Sequence[Sentence], casing: str = "as_written"
     return weighted_f1([sentence.tags for sentence in sentences], tagger.predict(inputs))
 
 
-def summary(scores: dict[str, list[float]], panel: str) -> list[Column]:
-    """Each row's mean over the folds, and its sample standard deviation."""
+def over_folds(scores: FoldScores) -> list[float]:
+    """Each seed's mean over the folds."""
+    return [mean(by_fold) for by_fold in zip(*scores, strict=True)]
+
+
+def summary(scores: dict[str, FoldScores], panel: str) -> list[Column]:
+    """Each row's mean over the folds, and the sample standard deviation between folds."""
+    spread = {row: stdev(map(mean, by_fold)) for row, by_fold in scores.items() if len(by_fold) > 1}
     return [
-        Column("weighted F1", {row: mean(values) for row, values in scores.items()}, "f1", panel),
-        Column("standard deviation", {row: stdev(values) for row, values in scores.items() if len(values) > 1}, "std"),
+        Column.of_seeds("weighted F1", {row: over_folds(by_fold) for row, by_fold in scores.items()}, "f1", panel),
+        Column("standard deviation", spread, "std"),
     ]
 
 
@@ -47,18 +56,19 @@ class Folds:
         tuned = paper.TUNED_CRFSUITE if preset == "crfsuite" else paper.TUNED_NEURAL if is_their_network else {}
         return self.lab.preset(preset, "pos", **{name: by_fold[fold] for name, by_fold in tuned.items()} | values)
 
-    def taggers(self, label: str, preset: str, **values: Any) -> list[Tagger]:
-        """A model for each fold."""
+    def taggers(self, label: str, preset: str, **values: Any) -> list[list[Tagger]]:
+        """For each fold, a model under each seed."""
         models = {
             f"{label}, fold {fold + 1}": (self.settings(preset, fold, **values), corpus)
             for fold, corpus in enumerate(self.corpora)
         }
         return list(self.lab.train_all(models).values())
 
-    def scores(self, taggers: Sequence[Tagger], split: str, casing: str = "as_written") -> list[float]:
+    def scores(self, taggers: Sequence[Sequence[Tagger]], split: str, casing: str = "as_written") -> FoldScores:
         """Each model's score on a split of its own fold."""
         return [
-            f1(tagger, getattr(corpus, split), casing) for tagger, corpus in zip(taggers, self.corpora, strict=True)
+            [f1(tagger, getattr(corpus, split), casing) for tagger in by_seed]
+            for by_seed, corpus in zip(taggers, self.corpora, strict=True)
         ]
 
     def setup(self, split: str) -> dict[str, str]:

@@ -1,15 +1,16 @@
 """The paper's three tables and its confusion matrix, and two tables that it did not have."""
 
 from collections import Counter
-from statistics import mean
+from collections.abc import Sequence
 from typing import Any
 
 from casetag.api.tagger import Tagger
 from casetag.experiments.kurniawan import published as paper
-from casetag.experiments.kurniawan.folds import Folds, f1, summary
+from casetag.experiments.kurniawan.folds import Folds, f1, over_folds, summary
 from casetag.experiments.lab import Lab, describe
 from casetag.experiments.table import Column, Table, published
 from casetag.metrics.scores import weighted_f1
+from casetag.text.sentence import Sentence
 
 _THEIRS, _OURS, _RULES = "idn-bilstm-crf", "idn-best", "id-rules"
 _METHODS = ("majority", "memo", "memo-frequent", _RULES, "crfsuite", _THEIRS, _OURS)
@@ -57,7 +58,7 @@ def methods(lab: Lab) -> Table:
         if row == "crfsuite":
             notes.append("CRFsuite takes the L2 and window that the authors tuned on each fold's dev set.")
         if row == _THEIRS:
-            notes.append(_confusion_matrix(lab, taggers[0], folds))
+            notes.append(_confusion_matrix(lab, taggers[0][0], folds))
     setup = folds.setup("test")
     if _OURS in scores:
         setup["embedding"] += f"; {_OURS}: {', '.join(folds.settings(_OURS, 0).features.embeddings)}"
@@ -95,19 +96,19 @@ def features(lab: Lab) -> Table:
 def casings(lab: Lab) -> Table:
     """What each method makes of lowercased text, with and without the `random` flavor."""
     folds, rows = Folds(lab), lab.rows(_METHODS)
-    values: dict[tuple[str, str], dict[str, float]] = {}
+    values: dict[tuple[str, str], dict[str, list[float]]] = {}
     for row in rows:
         cased = folds.taggers(row, row)
         drawn = cased if row in BLIND_TO_FLAVOR else folds.taggers(f"{row}, random", row, casing="random")
         for flavor, taggers in (("cased", cased), ("random", drawn)):
             for casing in ("as_written", "lowercased"):
-                values.setdefault((flavor, casing), {})[row] = mean(folds.scores(taggers, "test", casing))
+                values.setdefault((flavor, casing), {})[row] = over_folds(folds.scores(taggers, "test", casing))
     titles = {(flavor, casing): f"{flavor} flavor, {casing.replace('_', ' ')}" for flavor, casing in values}
     return Table(
         "Indonesian without capitals: each method's weighted F1 on test",
         "method",
         rows,
-        [Column(title, values[key], "_".join(key), panel=title) for key, title in titles.items()],
+        [Column.of_seeds(title, values[key], "_".join(key), panel=title) for key, title in titles.items()],
         folds.setup("test") | {"comparable": "the paper has no such table"},
         notes=[
             f"{', '.join(BLIND_TO_FLAVOR)} lowercase every word or learn nothing, so one model serves both flavors.",
@@ -126,28 +127,34 @@ _TRIES: dict[str, dict[str, Any]] = {
 _ENSEMBLE = "+ case shape, a vote of three seeds"
 
 
+def _f1_of_vote(taggers: Sequence[Tagger], sentences: Sequence[Sentence]) -> float:
+    ballots = [tagger.predict(sentences) for tagger in taggers]
+    voted = [
+        [Counter(tags).most_common(1)[0][0] for tags in zip(*sentence, strict=True)]
+        for sentence in zip(*ballots, strict=True)
+    ]
+    return weighted_f1([sentence.tags for sentence in sentences], voted)
+
+
 def tries(lab: Lab) -> Table:
     """What `idn-best` was chosen from, on fold 1's dev set."""
     corpus, scores = lab.load("idn-1", "pos"), {}
 
-    def train(row: str, seed: int = 0) -> Tagger:
-        label = f"{row}, seed {seed}" if seed else row
-        return lab.train(label, lab.preset(_OURS, "pos", **_TRIES[row], seed=seed), corpus)
+    def train(row: str, voter: int = 0) -> list[Tagger]:
+        settings = lab.preset(_OURS, "pos", **_TRIES[row])
+        settings = settings.change(seed=settings.training.seed + voter * lab.seeds)
+        return lab.train(f"{row}, voter {voter + 1}" if voter else row, settings, corpus)
 
     for row in lab.rows([*_TRIES, _ENSEMBLE]):
         if row == _ENSEMBLE:
-            ballots = [train("+ case shape", seed=seed).predict(corpus.dev) for seed in range(3)]
-            voted = [
-                [Counter(tags).most_common(1)[0][0] for tags in zip(*sentence, strict=True)]
-                for sentence in zip(*ballots, strict=True)
-            ]
-            scores[row] = weighted_f1([sentence.tags for sentence in corpus.dev], voted)
+            juries = zip(*(train("+ case shape", voter) for voter in range(3)), strict=True)
+            scores[row] = [_f1_of_vote(jury, corpus.dev) for jury in juries]
         else:
-            scores[row] = f1(train(row), corpus.dev)
+            scores[row] = [f1(tagger, corpus.dev) for tagger in train(row)]
     return Table(
         "Ways to pass the paper's best tagger: weighted F1 on fold 1's dev set",
         "try",
         list(scores),
-        [Column("weighted F1", scores, "f1", "dev")],
+        [Column.of_seeds("weighted F1", scores, "f1", "dev")],
         {"corpus": describe(corpus), "embedding": "by row", "comparable": "the paper has no such table"},
     )

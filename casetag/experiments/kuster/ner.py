@@ -17,18 +17,21 @@ from casetag.experiments.kuster.sweep import (
     train_flavors,
 )
 from casetag.experiments.lab import Lab, describe
-from casetag.experiments.table import Column, Table, published
+from casetag.experiments.table import Table, published
 from casetag.features.vectors import DEFAULT_SOURCES, SAMPLE, vectors_available
 from casetag.metrics.scores import Labels
 from casetag.text import casing, spans
 from casetag.text.sentence import Sentence
 
+_CPU_TOKENS = 100_000
+
 
 def _models(lab: Lab) -> tuple[Splits, dict[str, Flavored], dict[str, str]]:
-    corpus = lab.load(lab.corpus or ("conll2003" if is_available("conll2003") else "wikineural-en"), "ner")
     has_glove = lab.profile == "paper" or vectors_available("glove", None)
-    embeddings = lab.embeddings or ["glove" if has_glove else f"word2vec:{SAMPLE}"]
-    settings = lab.preset("paper-ner", "ner").with_embeddings(*embeddings)
+    lab.corpus = lab.corpus or ("conll2003" if is_available("conll2003") else "wikineural-en")
+    lab.embeddings = lab.embeddings or ["glove" if has_glove else f"word2vec:{SAMPLE}"]
+    corpus = lab.load(lab.corpus, "ner", cpu_tokens=_CPU_TOKENS)
+    settings = lab.preset("paper-ner", "ner").with_embeddings(*lab.embeddings)
     is_papers = not {"glove", f"glove:{DEFAULT_SOURCES['glove']}"}.isdisjoint(settings.features.embeddings)
     same = comparable(lab, {"corpus": corpus.name == "conll2003", "embedding": is_papers})
     setup = {"corpus": describe(corpus), **model_setup(lab, settings), "comparable": same}
@@ -78,7 +81,7 @@ def table8(lab: Lab) -> Table:
         key: {flavor: model.score(tweets, relabel=relabel) for flavor, model in models.items()}
         for key, (_, relabel) in label_maps.items()
     }
-    first, second, third = (mean(averages(by_flavor).values()) for by_flavor in scores.values())
+    first, second, third = (mean(mean(one.averages) for one in by_flavor.values()) for by_flavor in scores.values())
     gold = [sentence.tags for sentence in tweets]
     spans_before, spans_after = (
         sum(len(spans.to_spans(tags)) for tags in side) for side in (gold, without_mentions(tweets, gold))
@@ -96,7 +99,7 @@ def table8(lab: Lab) -> Table:
         "flavor",
         list(models),
         [
-            *(Column(title, averages(scores[key]), key, panel=title) for key, (title, _) in label_maps.items()),
+            *(averages(title, scores[key], key, panel=title) for key, (title, _) in label_maps.items()),
             *(published(source, source, values, label_maps["as_is"][0]) for source, values in paper.TABLE8.items()),
         ],
         setup | {"corpus": f"trained on {setup['corpus']}, tested on section F of btc ({len(tweets):,} tweets)"},

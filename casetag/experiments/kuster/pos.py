@@ -1,7 +1,7 @@
 """The POS tables: flavors (4), embeddings (9), corpora (10) and the CRF (11)."""
 
 from importlib.util import find_spec
-from statistics import mean
+from statistics import mean, median
 
 from casetag.corpora.flavors import FLAVORS, PAPER_FLAVORS
 from casetag.corpora.registry import Splits, is_available
@@ -29,8 +29,9 @@ from casetag.metrics.bootstrap import Difference
 from casetag.text import casing
 from casetag.zoo.settings import Settings
 
-#: Tables 10 and 11 train some thirty models, so on a CPU theirs is smaller than Table 4's.
-_SMALLER = {"hidden_units": 48, "batch_size": 64, "learning_rate": 0.01, "unknown_rate": 0.05, "epochs": 4}
+#: Tables 4, 10 and 11 train some eighty networks until they stop improving, so on a CPU each is small, as is its text.
+_CPU_VALUES = {"hidden_units": 48, "learning_rate": 0.01, "unknown_rate": 0.05}
+_CPU_TOKENS = 100_000
 _AVERAGE = "accuracy, the mean of as written and lowercased"
 #: Table 9's embeddings. The paper has the first three.
 _SOURCES = {
@@ -40,22 +41,31 @@ _SOURCES = {
     "bert": "bert-base-cased",
 }
 _NOTES = {
-    "glove": "GloVe has only lowercase words, so its models see almost no capitals. What `both` gains there comes from "
-    "reading each sentence twice in an epoch.",
+    "glove": "GloVe has only lowercase words, so its models see almost no capitals, and the flavors differ little.",
     SAMPLE: "`word2vec-sample` is NLTK's 43,981 of the three million Google News vectors that the paper used.",
 }
 
 
-def _corpus(lab: Lab, name: str | None = None) -> Splits:
-    name = name or lab.corpus or ("ptb" if is_available("ptb") else "conll2000")
-    return lab.load(name, "pos")
+def _corpus(lab: Lab) -> Splits:
+    lab.corpus = lab.corpus or ("ptb" if is_available("ptb") else "conll2000")
+    return lab.load(lab.corpus, "pos", cpu_tokens=_CPU_TOKENS)
 
 
-def _settings(lab: Lab, *, smaller: bool = False) -> Settings:
-    """The paper's model in its own profile; otherwise ours, which needs no pretrained embedding."""
-    name = "paper-pos" if lab.profile == "paper" else "bilstm-crf"
-    settings = lab.preset(name, "pos", **(_SMALLER if smaller and lab.profile == "cpu" else {}))
+def _settings(lab: Lab) -> Settings:
+    """The paper's model, which reads only a frozen embedding, in its own profile or with ELMo or BERT.
+
+    Otherwise ours, which needs no pretrained embedding.
+    """
+    if lab.profile == "paper" or any(split_embedding(one)[0] in CONTEXTUAL for one in lab.embeddings):
+        settings = lab.preset("paper-pos", "pos")
+    else:
+        settings = lab.preset("bilstm-crf", "pos", **(_CPU_VALUES if lab.profile == "cpu" else {}))
     return settings.with_embeddings(*lab.embeddings) if lab.embeddings else settings
+
+
+def _bert_note(settings: Settings) -> str:
+    layers = settings.features.bert_layers
+    return f"BERT is a stand-in for ELMo. It is frozen{f', and cut to its first {layers} layers' if layers else ''}."
 
 
 def _setup(lab: Lab, settings: Settings, corpus: Splits, same: dict[str, bool] | None = None) -> dict[str, str]:
@@ -72,14 +82,18 @@ def table4(lab: Lab) -> Table:
     corpus, settings, rows = _corpus(lab), _settings(lab), lab.rows(list(FLAVORS))
     models = train_flavors(lab, corpus.name, settings, corpus, rows)
     scores = {flavor: model.score(corpus.test, list(casing.TEST_CASINGS)) for flavor, model in models.items()}
+    notes = ["The published figures are on the Penn Treebank, with ELMo. Mayhew's are the originals of Table 5."]
+    title = "Table 4: POS accuracy under each casing flavor"
+    if "bert" in settings.features.sources and not settings.features.fine_tune:
+        title, notes = f"{title}, with frozen BERT as a stand-in for ELMo", [*notes, _bert_note(settings)]
     return Table(
-        "Table 4: POS accuracy under each casing flavor",
+        title,
         "flavor",
         rows,
         casing_columns(scores, paper.TABLE4, paper.TABLE5),
         _setup(lab, settings, corpus),
         mixing_verdicts(scores),
-        ["The published figures are on the Penn Treebank, with ELMo. Mayhew's are the originals of Table 5."],
+        notes,
     )
 
 
@@ -120,7 +134,7 @@ def table9(lab: Lab) -> Table:
         if is_run:
             embedding = f"{kind}:{source}" if source else kind
             scores = sweep(lab, key, settings.change(embeddings=(embedding,), **values), corpus)
-            columns.append(Column(with_width(title, source), averages(scores), key, panel=title))
+            columns.append(averages(with_width(title, source), scores, key, panel=title))
             leads |= lead_of_mixing(scores, label=title)
         else:
             columns.append(Column(title, dict.fromkeys(rows), key, panel=title))
@@ -130,12 +144,13 @@ def table9(lab: Lab) -> Table:
     titles = {key: title for key, (title, _, _) in variants.items()}
     columns += [published(paper.KUSTER, titles[key], values, titles[key]) for key, values in paper.TABLE9.items()]
     used = {kind: source for kind, (source, is_run) in sources.items() if is_run}
-    if "bert" in used and settings.features.bert_layers:
-        notes.append(f"BERT is frozen, and cut to its first {settings.features.bert_layers} layers.")
+    lab.embeddings = [f"{kind}:{source}" for kind, source in used.items()]
+    if "bert" in used:
+        notes.append(_bert_note(settings))
     notes += [note for start, note in _NOTES.items() if any(source.startswith(start) for source in used.values())]
     names = {"word2vec": "word2vec vectors", "glove": "GloVe vectors", "elmo": "ELMo model"}
     same = {"corpus": corpus.name == "ptb"} | {names[one]: used[one] == _SOURCES[one] for one in names if one in used}
-    embeddings = ", ".join(with_width(f"{kind}:{source}") for kind, source in used.items())
+    embeddings = ", ".join(map(with_width, lab.embeddings))
     return Table(
         f"Table 9: each embedding's POS {_AVERAGE}",
         "flavor",
@@ -159,32 +174,29 @@ def _leak(lab: Lab, settings: Settings, corpus: Splits) -> tuple[Scores, str]:
     leaky = leaky_splits(corpus)
     seen = {tuple(sentence.tokens) for sentence in leaky.train}
     share = mean(tuple(map(casing.fold, sentence.tokens)) in seen for sentence in leaky.test)
-    tagger = lab.train(f"{corpus.name}, leaked", settings.change(casing="cased"), leaky)
+    taggers = lab.train(f"{corpus.name}, leaked", settings.change(casing="cased"), leaky)
     note = (
         f"The leak is an experiment and no score. The paper doubled {corpus.name} before it split it. Doing the same "
         f"puts a lowercased copy of {share:.0%} of the test sentences in the training set. The published `both` "
         "figures for Brown and CoNLL-2000 come from that cut."
     )
-    return Flavored(tagger, "cased", lab).score(leaky.test), note
+    return Flavored(taggers, "cased", lab).score(leaky.test), note
 
 
 def table10(lab: Lab) -> Table:
     """One model on other corpora, and the paper's leak."""
     treebank = "ptb-reduced" if is_available("ptb-reduced") else "treebank-sample"
     names = [lab.corpus] if lab.corpus else ["brown", "conll2000", treebank, "ud-en-ewt"]
-    corpora, settings, rows = (
-        [_corpus(lab, name) for name in names],
-        _settings(lab, smaller=True),
-        lab.rows(PAPER_FLAVORS),
-    )
+    corpora = [lab.load(name, "pos", cpu_tokens=_CPU_TOKENS) for name in names]
+    settings, rows = _settings(lab), lab.rows(PAPER_FLAVORS)
     columns, leads, notes = [], dict[str, Difference](), []
     for corpus in corpora:
         scores = sweep(lab, corpus.name, settings, corpus)
-        columns.append(Column(corpus.name, averages(scores), corpus.name, panel=corpus.name))
+        columns.append(averages(corpus.name, scores, corpus.name, panel=corpus.name))
         leads |= lead_of_mixing(scores, label=corpus.name)
         if corpus.name == "conll2000" and "both" in rows:
             leaked, note = _leak(lab, settings, corpus)
-            columns.append(Column("conll2000 with the leak", {"both": leaked.average}))
+            columns.append(averages("conll2000 with the leak", {"both": leaked}))
             notes.append(note)
     for name, values in paper.TABLE10.items():
         columns.append(published(paper.KUSTER, name, values, name if name in names else ""))
@@ -204,15 +216,18 @@ def table10(lab: Lab) -> Table:
 
 def table11(lab: Lab) -> Table:
     """With and without the CRF, and the time that each takes."""
-    corpus, settings, rows = _corpus(lab), _settings(lab, smaller=True), lab.rows(PAPER_FLAVORS)
+    corpus, settings, rows = _corpus(lab), _settings(lab), lab.rows(PAPER_FLAVORS)
     titles = {"softmax": "no CRF", "crf": "CRF"}
     scores, columns, times = {}, [], []
     for decoder, title in titles.items():
         models = train_flavors(lab, title, settings.change(decoder=decoder), corpus, rows)
         scores[decoder] = {flavor: model.score(corpus.test) for flavor, model in models.items()}
-        seconds = {row: mean(epoch["cpu_seconds"] for epoch in model.tagger.history) for row, model in models.items()}
-        columns.append(Column(title, averages(scores[decoder]), decoder, panel=title))
-        times.append(Column(f"{title}, CPU seconds an epoch", seconds, f"{decoder}_seconds"))
+        seconds = {
+            row: [median(epoch["cpu_seconds"] for epoch in tagger.history) for tagger in model.taggers]
+            for row, model in models.items()
+        }
+        columns.append(averages(title, scores[decoder], decoder, panel=title))
+        times.append(Column.of_seeds(f"{title}, CPU seconds an epoch", seconds, f"{decoder}_seconds"))
     gains = {f"{row}, CRF minus no CRF": scores["crf"][row] - scores["softmax"][row] for row in rows}
     return Table(
         f"Table 11: with and without the CRF, POS {_AVERAGE}",

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from statistics import mean
 
 import numpy as np
-from numpy.typing import NDArray
 
 from casetag.api.tagger import Tagger
 from casetag.corpora.flavors import PAPER_FLAVORS, get_flavor
 from casetag.corpora.registry import Splits
 from casetag.errors import SettingsError
+from casetag.experiments.evidence import Tallies, by_seed, difference, tally
 from casetag.experiments.kuster.published import KUSTER, MAYHEW
 from casetag.experiments.lab import Lab
 from casetag.experiments.table import Column, Verdict, published
-from casetag.metrics.bootstrap import Difference, compare
-from casetag.metrics.scores import Counts, Labels
+from casetag.metrics.bootstrap import Difference
+from casetag.metrics.scores import Labels
 from casetag.tasks import get_task
 from casetag.text.casing import TEST_CASINGS
 from casetag.text.sentence import Sentence
@@ -26,44 +26,46 @@ AS_WRITTEN, LOWERCASED, _ = TEST_CASINGS
 _MIXED = ("both", "half")
 
 
-def as_array(counts: Iterable[Counts]) -> NDArray[np.int64]:
-    """Each sentence's counts, (sentences, 3), as the bootstrap takes them."""
-    return np.array([(one.right, one.found, one.gold) for one in counts])
-
-
 @dataclass(frozen=True)
 class Scores:
-    """A model's counts for each test sentence, by casing."""
+    """One flavor's counts for each test sentence, under each seed and in each of `casings`."""
 
-    counts: Mapping[str, NDArray[np.int64]]
+    casings: Sequence[str]
+    tallies: Tallies
 
-    def __getitem__(self, casing: str) -> float:
-        return Counts(*self.counts[casing].sum(axis=0).tolist()).f1
+    def _in(self, *casings: str) -> Tallies:
+        return self.tallies[:, [self.casings.index(casing) for casing in casings]]
+
+    def __getitem__(self, casing: str) -> list[float]:
+        """Each seed's score."""
+        return by_seed(self._in(casing))
 
     @property
-    def average(self) -> float:
-        return mean((self[AS_WRITTEN], self[LOWERCASED]))
+    def averages(self) -> list[float]:
+        """Each seed's mean of the scores as written and lowercased."""
+        return by_seed(self._in(AS_WRITTEN, LOWERCASED))
 
     def __sub__(self, other: "Scores") -> Difference:
         """The difference of the averages."""
-        return compare(*([side.counts[AS_WRITTEN], side.counts[LOWERCASED]] for side in (self, other)))
+        return difference(*(side._in(AS_WRITTEN, LOWERCASED) for side in (self, other)))
 
 
 @dataclass(frozen=True)
 class Flavored:
-    """A trained model, and the flavor whose transform its input goes through."""
+    """A trained model for each seed, and the flavor whose transform their input goes through."""
 
-    tagger: Tagger
+    taggers: Sequence[Tagger]
     flavor: str
     lab: Lab
 
-    def predict(self, test: Sequence[Sentence], casing: str) -> list[list[str]]:
+    def predict(self, test: Sequence[Sentence], casing: str) -> list[Labels]:
+        """Each seed's labels for the text in one casing."""
         typed = [list(map(TEST_CASINGS[casing], sentence.tokens)) for sentence in test]
         inputs = get_flavor(self.flavor).transform(typed, self.lab.truecase)
-        for contextual in self.tagger.model.featurizer.contextuals.values():
+        for contextual in self.taggers[0].model.featurizer.contextuals.values():
             # Tagging stores no vectors, and every flavor's model needs the same ones.
             contextual.prepare(inputs)
-        return self.tagger.predict(inputs)
+        return [tagger.predict(inputs) for tagger in self.taggers]
 
     def score(
         self,
@@ -72,8 +74,11 @@ class Flavored:
         relabel: Callable[[Labels], Labels] = lambda labels: labels,
     ) -> Scores:
         """`relabel` changes the right and the predicted labels alike."""
-        count, gold = get_task(self.tagger.task).counts, relabel([sentence.tags for sentence in test])
-        return Scores({casing: as_array(count(gold, relabel(self.predict(test, casing)))) for casing in casings})
+        count, gold = get_task(self.taggers[0].task).counts, relabel([sentence.tags for sentence in test])
+        # A flavor that lowercases its input reads the same text in every casing.
+        read = casings if get_flavor(self.flavor).input == "unchanged" else [LOWERCASED] * len(casings)
+        tallies = {one: [tally(count(gold, relabel(found))) for found in self.predict(test, one)] for one in set(read)}
+        return Scores(casings, np.stack([tallies[casing] for casing in read], axis=1))
 
 
 def train_flavors(lab: Lab, label: str, settings: Settings, corpus: Splits, rows: Iterable[str]) -> dict[str, Flavored]:
@@ -96,9 +101,9 @@ def sweep(lab: Lab, label: str, settings: Settings, corpus: Splits) -> dict[str,
     return {flavor: model.score(corpus.test) for flavor, model in models.items()}
 
 
-def averages(scores: Mapping[str, Scores]) -> dict[str, float]:
+def averages(title: str, scores: Mapping[str, Scores], key: str = "", panel: str = "") -> Column:
     """Each flavor's mean of the scores as written and lowercased."""
-    return {flavor: one.average for flavor, one in scores.items()}
+    return Column.of_seeds(title, {flavor: one.averages for flavor, one in scores.items()}, key, panel)
 
 
 def lead_of_mixing(scores: Mapping[str, Scores], mixed: str = "both", label: str = "") -> dict[str, Difference]:
@@ -106,7 +111,7 @@ def lead_of_mixing(scores: Mapping[str, Scores], mixed: str = "both", label: str
     unmixed = [flavor for flavor in PAPER_FLAVORS if flavor not in _MIXED]
     if not {mixed, *unmixed} <= set(scores):
         return {}
-    rival = max(unmixed, key=lambda flavor: scores[flavor].average)
+    rival = max(unmixed, key=lambda flavor: mean(scores[flavor].averages))
     return {f"{label}{', ' if label else ''}{mixed} minus {rival}": scores[mixed] - scores[rival]}
 
 
@@ -124,10 +129,11 @@ def casing_columns(
     """The layout of Tables 4 and 6, with the original's averages from Tables 5 and 7."""
     titles = {"test_cased": "as written", "test_uncased": "lowercased", "average": "average"}
     written, lowercased, uppercased = ({row: one[casing] for row, one in scores.items()} for casing in TEST_CASINGS)
-    ours = zip(titles.items(), (written, lowercased, averages(scores)), strict=True)
     return [
-        *(Column(title, values, key, panel=title) for (key, title), values in ours),
-        Column("uppercased", uppercased),
+        Column.of_seeds("as written", written, "test_cased", "as written"),
+        Column.of_seeds("lowercased", lowercased, "test_uncased", "lowercased"),
+        averages("average", scores, "average", "average"),
+        Column.of_seeds("uppercased", uppercased),
         *(published(KUSTER, f"Kuster, {title}", kuster[key], title) for key, title in titles.items()),
         published(MAYHEW, "Mayhew, average", mayhew, "average"),
     ]
@@ -144,7 +150,7 @@ def model_setup(lab: Lab, settings: Settings) -> dict[str, str]:
     network = settings.network
     return {
         "embedding": ", ".join(map(with_width, settings.features.embeddings)),
-        "model": f"BiLSTM ({network.hidden_units}), {network.decoder}, at most {settings.training.epochs} epochs",
+        "model": f"BiLSTM ({network.hidden_units}), {network.decoder}",
         "truecaser": lab.truecaser_name,
     }
 

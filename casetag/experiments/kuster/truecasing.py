@@ -1,14 +1,18 @@
 """Table 1: the character truecaser, on the Wikipedia that it learned from and on news."""
 
+from itertools import product
+
+import numpy as np
+
 from casetag.corpora import sources
 from casetag.corpora.download import find
 from casetag.corpora.registry import is_available, load_corpus
+from casetag.experiments.evidence import Tallies, by_seed, difference, tally
 from casetag.experiments.kuster import published as paper
-from casetag.experiments.kuster.sweep import as_array, comparable
+from casetag.experiments.kuster.sweep import comparable
 from casetag.experiments.lab import Lab, describe, guess_case, sample
 from casetag.experiments.table import Column, Table, Verdict, published
-from casetag.metrics.bootstrap import compare
-from casetag.metrics.scores import Counts, capital_counts, capital_letter_counts, total
+from casetag.metrics.scores import capital_counts, capital_letter_counts
 from casetag.text import casing
 
 #: Two ways to make 0.5% of characters unknown: any at random (the paper's `initial`), or the rarest (`proper`).
@@ -30,32 +34,28 @@ def table1(lab: Lab) -> Table:
             sentences = sample(getattr(load_corpus(name), split), _TEST_TOKENS[lab.profile])
             texts[row] = [sentence.tokens for sentence in sentences]
     corpus = lab.load("wiki", "truecase")
-    counts: dict[tuple[str, str], dict[str, list[Counts]]] = {
-        (unit, scheme): {} for unit in _UNITS for scheme in SCHEMES
-    }
     settings = lab.preset("paper-truecase", "truecase")
     truecasers = lab.train_all({scheme: (settings.change(**values), corpus) for scheme, values in SCHEMES.items()})
-    for scheme, truecaser in truecasers.items():
-        for row, gold in texts.items():
-            found = guess_case(truecaser, list(map(casing.fold_each, gold)))
-            for unit, count in _UNITS.items():
-                counts[unit, scheme][row] = count(gold, found)
+    tallies: dict[tuple[str, str], dict[str, Tallies]] = {(unit, scheme): {} for unit in _UNITS for scheme in SCHEMES}
+    for scheme, row in product(SCHEMES, texts):
+        lowercased = list(map(casing.fold_each, texts[row]))
+        guesses = [guess_case(truecaser, lowercased) for truecaser in truecasers[scheme]]
+        for unit, count in _UNITS.items():
+            tallies[unit, scheme][row] = np.array([[tally(count(texts[row], found))] for found in guesses])
     columns = []
-    for (unit, scheme), by_row in counts.items():
+    for (unit, scheme), by_row in tallies.items():
         title = f"{unit} F1, {scheme} unknowns"
-        scores = {row: total(by_row[row]).f1 if row in texts else None for row in rows}
-        columns.append(Column(title, scores, f"{unit}_f1_{scheme}", panel=title))
+        scores = {row: by_seed(by_row[row]) if row in texts else [] for row in rows}
+        columns.append(Column.of_seeds(title, scores, f"{unit}_f1_{scheme}", panel=title))
     for scheme, figures in paper.TABLE1.items():
         columns.append(
             published(paper.KUSTER, f"Kuster, character F1, {scheme}", figures, f"character F1, {scheme} unknowns")
         )
     columns.append(published(paper.MAYHEW, "Mayhew, word F1", paper.TABLE2, "word F1, rare unknowns"))
-    rare, random = (
-        {row: [as_array(one)] for row, one in counts["character", scheme].items()} for scheme in ("rare", "random")
-    )
+    rare, random = tallies["character", "rare"], tallies["character", "random"]
     others = [row for row in texts if row != _HOME and _HOME in texts]
-    drops = {f"{_HOME} minus {row}": compare(rare[_HOME], rare[row], paired=False) for row in others}
-    gains = {f"{row}, rare minus random": compare(rare[row], random[row]) for row in texts if row == _HOME}
+    drops = {f"{_HOME} minus {row}": difference(rare[_HOME], rare[row], paired=False) for row in others}
+    gains = {f"{row}, rare minus random": difference(rare[row], random[row]) for row in texts if row == _HOME}
     notes = [
         "The verdicts are on character F1. Different texts cannot be paired, so the first resamples each on its own.",
         f"Susanto et al. published a word F1 of {paper.TABLE2_SUSANTO} on Wikipedia, with the whole training file.",
@@ -73,7 +73,7 @@ def table1(lab: Lab) -> Table:
         {
             "corpus": describe(corpus),
             "embedding": f"characters ({network.word_size}), learned",
-            "model": f"{network.layers} BiLSTM layers ({network.hidden_units}), {settings.training.epochs} epochs",
+            "model": f"{network.layers} BiLSTM layers ({network.hidden_units})",
             "comparable": comparable(lab, {"corpus": all(map(find, sources.WIKI_TRAIN))}),
         },
         [
