@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from casetag.errors import ModelError
 from casetag.features.bert import FineTunedBert
+from casetag.forking import delaying_forks
 from casetag.runtime.batching import Batch, groups, like_sized
 from casetag.runtime.decoding import Scores
 from casetag.runtime.graphs import LENGTHS, VECTORS, embed_words, score_batch
@@ -154,7 +155,7 @@ class OnnxScorer:
     def __init__(self, model: Model) -> None:
         bert = model.featurizer.contextuals.get("bert")
         self._vectors: _BertVectors | _WordVectors
-        with _weights_must_fit():
+        with delaying_forks(), _weights_must_fit():
             if isinstance(bert, FineTunedBert):
                 # The int8 BiLSTM needs inputs of a known range, and beside a transformer it would save little.
                 self._model = replace(model, precision="float32")
@@ -202,5 +203,8 @@ class OnnxScorer:
 
     def scores(self, sentences: Batch, outputs: Sequence[Output]) -> list[Scores]:
         """For each output, the (units, labels) scores of the sentences, none longer than a stretch, end to end."""
-        by_group = [self._group_scores(group, outputs) for group in groups(sentences, GROUP_UNITS)]
+        by_group = []
+        for group in groups(sentences, GROUP_UNITS):
+            with delaying_forks():
+                by_group.append(self._group_scores(group, outputs))
         return by_group[0] if len(by_group) == 1 else list(map(np.concatenate, zip(*by_group, strict=True)))
