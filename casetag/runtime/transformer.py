@@ -18,7 +18,7 @@ _MICROSOFT = "com.microsoft"
 _INT8_LIMIT = 63
 #: A piece's values are rounded to this many levels on each side of `_ZERO`.
 _LEVELS, _ZERO = np.array(127, np.float32), np.array(128, np.uint8)
-_LEAST_PEAK = np.array(1e-6, np.float32)
+_LEAST_PEAK, _ONE = np.array(1e-6, np.float32), np.array(1, np.float32)
 #: GELU goes no further below zero.
 _GELU_DIP = np.array(0.171, np.float32)
 _LAYER_WEIGHTS = 16
@@ -86,9 +86,9 @@ class _Encoder:
             return self._graph.add("MatMul", rows.values, kernel)
         scale = np.maximum(np.abs(kernel).max(axis=0), np.float32(1e-12)) / np.float32(_INT8_LIMIT)
         rounded = np.rint(kernel / scale).astype(np.int8)
-        return self._graph.add(
-            "MatMulIntegerToFloat", rows.values, rounded, rows.steps, scale, _ZERO, domain=_MICROSOFT
-        )
+        # The operator's schema has no scale for each row, so the rows get theirs afterwards.
+        product = self._graph.add("MatMulIntegerToFloat", rows.values, rounded, _ONE, scale, _ZERO, domain=_MICROSOFT)
+        return self._graph.add("Mul", product, rows.steps)
 
     def normalised(self, vectors: str, change: str, scale: Array, shift: Array) -> str:
         summed = self._graph.add("Add", vectors, change)
