@@ -5,11 +5,13 @@ import logging
 import os
 import shutil
 import sys
+import time
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from casetag import limits
@@ -24,6 +26,10 @@ NLTK_FOLDER = "nltk_data"
 _NLTK_PACKAGES = "https://raw.githubusercontent.com/nltk/nltk_data/550b6625bcef1f2abff2ff770a5a0d272c9c6b2a/packages"
 _CONNECT_SECONDS = 5
 _READ_SECONDS = 30
+#: The statuses of a server that is busy for now, and the seconds before each further try if it names none.
+_BUSY = frozenset((408, 429, 500, 502, 503, 504))
+_PAUSES = (1, 2, 4, 8, 16)
+_LONGEST_PAUSE = 120
 
 
 @dataclass(frozen=True)
@@ -164,6 +170,23 @@ def _workspace(target: Path) -> Iterator[Path]:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
+def _patiently(fetch: Callable[[], str]) -> str:
+    """Try again while the server is busy. pooch's own retries ignore `Retry-After`, and repeat a 404 too."""
+    import requests
+
+    for pause in _PAUSES:
+        try:
+            return fetch()
+        except requests.HTTPError as error:
+            status, asked = error.response.status_code, error.response.headers.get("Retry-After", "")
+            seconds = float(asked) if asked.isdecimal() else pause
+            if status not in _BUSY or seconds > _LONGEST_PAUSE:
+                raise
+        logger.info("The server is busy (HTTP %d); trying again in %d s", status, seconds)
+        time.sleep(seconds)
+    return fetch()
+
+
 def _download(resource: Resource, folder: Path) -> Path:
     import pooch
     import requests
@@ -174,8 +197,9 @@ def _download(resource: Resource, folder: Path) -> Path:
         progressbar=sys.stderr.isatty(), chunk_size=1 << 16, timeout=(_CONNECT_SECONDS, _READ_SECONDS)
     )
     name = PurePosixPath(resource.url).name
+    fetch = partial(pooch.retrieve, resource.url, resource.sha256, name, folder, downloader=downloader)
     try:
-        return Path(pooch.retrieve(resource.url, resource.sha256, name, folder, downloader=downloader))
+        return Path(_patiently(fetch))
     except requests.RequestException as error:
         cause = type(error).__name__ if error.response is None else f"HTTP {error.response.status_code}"
         raise _missing(resource, f"the download failed ({cause})") from None

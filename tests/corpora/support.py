@@ -27,6 +27,13 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         content = self.server.files.get(self.path)
+        if self.server.refusals:
+            status, headers = self.server.refusals.pop(0)
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            return
         if content is None:
             self.send_error(404)
             return
@@ -52,11 +59,15 @@ def folders(tmp_path, monkeypatch):
 
 @pytest.fixture
 def server(folders, monkeypatch):
-    """Serves `files`, and lists its `requests`. It hangs up in mid-file unless `halfway()` is true."""
+    """Serves `files`, and lists its `requests`. It hangs up in mid-file unless `halfway()` is true.
+
+    The first requests get the `refusals`, each a status and its headers.
+    """
     monkeypatch.setenv("CASETAG_OFFLINE", "0")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         running.files, running.requests, running.halfway = {}, [], lambda: True
+        running.refusals = []
         running.url = f"http://127.0.0.1:{running.server_port}"
         threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         yield running

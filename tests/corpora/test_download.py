@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -74,6 +75,29 @@ def test_a_wrong_checksum_keeps_nothing(file, folders):
 def test_a_file_that_the_server_lacks_is_an_error(file):
     with pytest.raises(MissingDataError, match="HTTP 404"):
         locate(replace(file, url=file.url + ".old"))
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    slept = []
+    monkeypatch.setattr(download, "time", SimpleNamespace(sleep=slept.append))
+    return slept
+
+
+def test_a_busy_server_is_asked_again_when_it_says(file, server, pauses):
+    server.refusals += [(429, {"Retry-After": "7"}), (503, {}), (502, {"Retry-After": "soon"})]
+    assert locate(file).read_bytes() == CONTENT
+    assert pauses == [7, 2, 4]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "tries"), [((503, {}), 6), ((429, {"Retry-After": "3600"}), 1), ((403, {"Retry-After": "1"}), 1)]
+)
+def test_a_server_that_stays_busy_or_forbids_is_given_up_on(file, server, pauses, refusal, tries):
+    server.refusals += [refusal] * 9
+    with pytest.raises(MissingDataError, match=f"HTTP {refusal[0]}"):
+        locate(file)
+    assert (len(server.requests), len(pauses)) == (tries, tries - 1)
 
 
 def test_a_silent_server_is_given_up_on(file, server, monkeypatch):
