@@ -34,10 +34,11 @@ def serve(
     import uvicorn
 
     from casetag.api.tagger import load
+    from casetag.serving.connections import TimedConnection
     from casetag.serving.server import create_app
 
     app = create_app(load(model, entities=entities), Path(model).absolute().name)
     with _listen(host, port) as listener:
         address = f"[{host}]" if ":" in host else host
         print(f"serving {model} at http://{address}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
-        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        uvicorn.Server(uvicorn.Config(app, http=TimedConnection, log_level="warning")).run([listener])

@@ -12,7 +12,7 @@ import pytest
 import uvicorn
 
 from casetag.limits import REQUEST_BYTES
-from casetag.serving import queueing, server
+from casetag.serving import connections, queueing, server
 
 PLACES = queueing.LANE_BYTES // REQUEST_BYTES
 
@@ -50,7 +50,8 @@ def served(monkeypatch):
     monkeypatch.setattr(server, "_tag_text", tag)
     with ExitStack() as stack:
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        running = uvicorn.Server(uvicorn.Config(server.create_app(len, "slow"), log_config=None, ws="none"))
+        app = server.create_app(len, "slow")
+        running = uvicorn.Server(uvicorn.Config(app, http=connections.TimedConnection, log_config=None, ws="none"))
         thread = threading.Thread(target=running.run, args=([listener],))
         thread.start()
         stack.callback(thread.join)
@@ -106,6 +107,19 @@ def test_a_body_that_stalls_loses_its_place(served, monkeypatch):
     with socket.create_connection(served.address, timeout=60) as connection:
         connection.sendall(b"POST /tag HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
         assert connection.recv(12) == b"HTTP/1.1 408"
+
+
+@pytest.mark.parametrize("sent", [b"", b"POST /tag HTTP/1.1\r\nHo", b"GET /none HTTP/1.1\r\nHost: a\r\n\r\nGET /"])
+def test_a_silent_connection_is_closed_and_one_that_awaits_its_answer_is_not(served, monkeypatch, sent):
+    monkeypatch.setattr(connections, "SILENT_SECONDS", 0.3)
+    waiting = served.post("slow")
+    until(lambda: served.seen)
+    with socket.create_connection(served.address, timeout=60) as connection:
+        connection.sendall(sent)
+        while connection.recv(1000):
+            pass
+    served.go.set()
+    assert served.answer(waiting)[0] == 200
 
 
 def test_a_failure_of_the_server_is_an_error_in_the_same_form(served):
