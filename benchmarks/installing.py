@@ -1,7 +1,7 @@
 """Install both distributions of the last commit as users do, try them, and write their sizes to results/install.json.
 
-Each goes into a fresh environment outside the checkout, first from a wheel and then from a git URL. Then the other is
-installed over it. A step that fails, or a size past its limit, ends the run with an error.
+Each goes into a fresh environment outside the checkout, first from a wheel that is built from its sdist, and then from
+a git URL. Then it is exchanged for the other. A step that fails, or a size past its limit, is an error.
 """
 
 import json
@@ -82,6 +82,7 @@ def measure(name: str, wheels: dict[str, Path], clone: Path, folder: Path) -> di
     place.try_out(trains=is_complete)
 
     (other,) = wheels.keys() - {name}
+    place.pip("uninstall", "--yes", name)
     place.run(sys.executable, "-m", "uv", "pip", "install", "--python", place.python, wheels[other])
     place.try_out(trains=True)
     return sizes
@@ -93,7 +94,7 @@ def main() -> None:
         subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
         for name, folder in FOLDERS.items():
             out = Path(scratch, "wheels", name)
-            build = ["-m", "uv", "build", "--quiet", "--wheel", "--out-dir", str(out), str(clone / folder)]
+            build = ["-m", "uv", "build", "--quiet", "--out-dir", str(out), str(clone / folder)]
             subprocess.run([sys.executable, *build], check=True)
             (wheels[name],) = out.glob("*.whl")
         sizes = {name: measure(name, wheels, clone, Path(scratch, name)) for name in FOLDERS}

@@ -2,8 +2,10 @@
 
 import ast
 import os
+import shutil
 import subprocess
 import sys
+import tarfile
 from configparser import ConfigParser
 from importlib.metadata import packages_distributions, requires
 from pathlib import Path
@@ -72,6 +74,23 @@ def test_lite_is_the_same_package_with_fewer_dependencies():
     assert listed(LITE["options.extras_require"]["serve"]) < listed(COMPLETE["options"]["install_requires"])
     assert declared(LITE) < declared(COMPLETE)
     assert (ROOT / "lite" / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
+
+
+@pytest.mark.slow
+def test_lite_s_sdist_holds_the_package_and_builds_it(tmp_path):
+    def build(folder, *arguments):
+        subprocess.run([sys.executable, "setup.py", "--quiet", *arguments], cwd=folder, check=True)
+
+    files = {"casetag/__init__.py", "casetag/zoo/__init__.py", "casetag/zoo/weights/en/model.json"}
+    for file in files:
+        (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / file).write_text('__version__ = "1"')
+    build(shutil.copytree(ROOT / "lite", tmp_path / "lite"), "sdist")
+    with tarfile.open(next(tmp_path.glob("lite/dist/*"))) as archive:
+        archive.extractall(tmp_path / "unpacked", filter="data")
+    (unpacked,) = (tmp_path / "unpacked").iterdir()
+    build(unpacked, "build", "--build-lib", "built")
+    assert {file.relative_to(unpacked / "built").as_posix() for file in unpacked.glob("built/**/*.*")} == files
 
 
 def test_every_file_of_the_package_is_shipped():
