@@ -22,7 +22,8 @@ DATA := scripts/nltk_data.sh $(BIN)/python
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-TABLES := table1 table4 table6 table8 table9 table10 table11 idn-table1 idn-table2 idn-table3 idn-casing idn-tries
+TABLES := table1 table4 table6 table6-cased table8 table9 table10 table11 \
+	idn-table1 idn-table2 idn-table3 idn-casing idn-tries
 # No target with a plain name is a file.
 .PHONY: $(shell sed -n 's/^\([a-z][a-z0-9-]*\):.*/\1/p' Makefile)
 
@@ -101,6 +102,7 @@ notebooks: install ## execute every notebook, in place
 table1: ## the character truecaser, on Wikipedia and on other text
 table4: ## POS tagging under each casing flavor
 table6: ## NER under each casing flavor
+table6-cased: ## why the cased NER model fails on lowercased text
 table8: ## those NER models on Twitter
 table9: ## POS tagging with each embedding
 table10: ## POS tagging on other corpora
@@ -114,7 +116,7 @@ idn-tries: ## Indonesian: ways to pass the paper's score
 table4 table11: NEEDS = $(or $(CORPUS),conll2000)
 table9: NEEDS = $(or $(CORPUS),conll2000) word2vec-sample
 table10: NEEDS = $(or $(CORPUS),conll2000 brown treebank-sample)
-table6 table8: NEEDS = $(CORPUS) word2vec-sample
+table6 table6-cased table8: NEEDS = $(CORPUS) word2vec-sample
 table1: NEEDS = conll2000 treebank-sample
 
 $(TABLES): install

@@ -13,7 +13,7 @@ from casetag.cli.guard import guard
 def reproduce(
     table: Annotated[
         str,
-        typer.Argument(metavar="TABLE", help="table1, 4, 6, 8, 9, 10, 11; idn-table1, 2, 3; idn-casing, idn-tries."),
+        typer.Argument(metavar="TABLE", help="table1, 4, 6, 6-cased, 8 to 11; idn-table1 to 3; idn-casing, idn-tries."),
     ],
     profile: Annotated[str, typer.Option(help="quick (a subset), cpu, or paper (full size; wants a GPU).")] = "cpu",
     corpus: Annotated[str | None, typer.Option(help="A name from `casetag data list`.")] = None,

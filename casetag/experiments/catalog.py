@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 _OF_CASING = {
     "table4": pos.table4,
     "table6": ner.table6,
+    "table6-cased": ner.table6_cased,
     "table8": ner.table8,
     "table9": pos.table9,
     "table10": pos.table10,

@@ -44,7 +44,7 @@ def test_each_seed_trains_each_network_again(trainings, tmp_path, charts):
 
 @pytest.mark.parametrize("name", [name for name in TABLES if name.startswith("table")])
 def test_on_a_cpu_networks_train_until_dev_stops_rising(name, trainings, tmp_path):
-    reproduce(name, out=tmp_path, only=["wiki:test" if name == "table1" else "cased"])
+    reproduce(name, out=tmp_path, only=[{"table1": "wiki:test", "table6-cased": "web text"}.get(name, "cased")])
     assert all(one.training.epochs > 10 * one.training.patience > 0 for one, _ in trainings.values())
 
 
@@ -209,6 +209,13 @@ def test_leaving_out_mentions_keeps_the_other_spans():
     tweet = Sentence(["@", "ann", "in", "Oslo", "@bo"])
     tags = ["B-PER", "B-PER", "O", "B-LOC", "B-PER"]
     assert ner.without_mentions([tweet], [tags]) == [["O", "O", "O", "B-LOC", "O"]]
+
+
+def test_the_share_of_entities_without_capitals():
+    sentence = Sentence(
+        ["de", "Gaulle", "met", "nato", "and", "Bo", "Li"], ["B-P", "I-P", "O", "B-O", "O", "B-P", "B-P"]
+    )
+    assert ner.share_without_capitals([sentence]) == 25
 
 
 def test_a_sample_is_fixed_and_within_its_cap():

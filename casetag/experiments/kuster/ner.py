@@ -8,6 +8,8 @@ from casetag.corpora.flavors import PAPER_FLAVORS
 from casetag.corpora.registry import Splits, is_available
 from casetag.experiments.kuster import published as paper
 from casetag.experiments.kuster.sweep import (
+    AS_WRITTEN,
+    LOWERCASED,
     Flavored,
     averages,
     casing_columns,
@@ -17,16 +19,20 @@ from casetag.experiments.kuster.sweep import (
     train_flavors,
 )
 from casetag.experiments.lab import Lab, describe
-from casetag.experiments.table import Table, published
+from casetag.experiments.table import Column, Table, published
 from casetag.features.vectors import DEFAULT_SOURCES, SAMPLE, vectors_available
 from casetag.metrics.scores import Labels
 from casetag.text import casing, spans
 from casetag.text.sentence import Sentence
+from casetag.zoo.settings import Settings
 
 _CPU_TOKENS = 100_000
+#: Its writers often leave a name in lowercase.
+_WEB_TEXT = "uner-en-ewt"
 
 
-def _models(lab: Lab) -> tuple[Splits, dict[str, Flavored], dict[str, str]]:
+def _model(lab: Lab) -> tuple[Splits, Settings, dict[str, str]]:
+    """The corpus, the settings of the paper's tagger, and the lines of a table's setup that describe them."""
     has_glove = lab.profile == "paper" or vectors_available("glove", None)
     lab.corpus = lab.corpus or ("conll2003" if is_available("conll2003") else "wikineural-en")
     lab.embeddings = lab.embeddings or ["glove" if has_glove else f"word2vec:{SAMPLE}"]
@@ -34,7 +40,11 @@ def _models(lab: Lab) -> tuple[Splits, dict[str, Flavored], dict[str, str]]:
     settings = lab.preset("paper-ner", "ner").with_embeddings(*lab.embeddings)
     is_papers = not {"glove", f"glove:{DEFAULT_SOURCES['glove']}"}.isdisjoint(settings.features.embeddings)
     same = comparable(lab, {"corpus": corpus.name == "conll2003", "embedding": is_papers})
-    setup = {"corpus": describe(corpus), **model_setup(lab, settings), "comparable": same}
+    return corpus, settings, {"corpus": describe(corpus), **model_setup(lab, settings), "comparable": same}
+
+
+def _models(lab: Lab) -> tuple[Splits, dict[str, Flavored], dict[str, str]]:
+    corpus, settings, setup = _model(lab)
     return corpus, train_flavors(lab, corpus.name, settings, corpus, lab.rows(PAPER_FLAVORS)), setup
 
 
@@ -50,6 +60,47 @@ def table6(lab: Lab) -> Table:
         setup,
         mixing_verdicts(scores),
         ["The published figures are on CoNLL-2003, with 100-d GloVe. Mayhew's are the originals of Table 7."],
+    )
+
+
+def share_without_capitals(sentences: Sequence[Sentence]) -> float:
+    """The percentage of the entities that lowercasing would not change."""
+    names = [" ".join(one.tokens[span.start : span.end]) for one in sentences for span in spans.to_spans(one.tags)]
+    return 100 * mean(name == casing.fold(name) for name in names)
+
+
+def table6_cased(lab: Lab) -> Table:
+    """Why Table 6's `cased` model finds next to nothing in lowercased text. Each row changes one thing about it."""
+    corpus, settings, setup = _model(lab)
+    settings = settings.change(casing="cased")
+    words_only = [one for one in settings.features.embeddings if one != "char-lstm"]
+    changes = {
+        "as in Table 6": (settings, corpus.name),
+        "1% of sentences lowercased": (settings.change(casing="random", casing_shares=(99, 1, 0, 0)), corpus.name),
+        "web text": (settings, _WEB_TEXT),
+        "no characters": (settings.change(embeddings=words_only), corpus.name),
+    }
+    corpora = {row: lab.load(changes[row][1], "ner", cpu_tokens=_CPU_TOKENS) for row in lab.rows(list(changes))}
+    taggers = lab.train_all({row: (changes[row][0], one) for row, one in corpora.items()})
+    scores = {row: Flavored(taggers[row], "cased", lab).score(one.test) for row, one in corpora.items()}
+    shares = {row: share_without_capitals(one.train) for row, one in corpora.items()}
+    titles = {AS_WRITTEN: "as written", LOWERCASED: "lowercased"}
+    return Table(
+        "Table 6's cased model: what decides its span F1 on lowercased text",
+        "change",
+        list(corpora),
+        [
+            Column("% of the corpus's training entities with no capital", shares, "without_capitals"),
+            *(
+                Column.of_seeds(title, {row: one[key] for row, one in scores.items()}, key, title)
+                for key, title in titles.items()
+            ),
+        ],
+        setup | {"comparable": "the paper has no such table"},
+        notes=[
+            f"The web text is {_WEB_TEXT}, scored on its own test set. The 1% are drawn afresh in each epoch.",
+            "With no characters, a model can tell case only by its word vectors, and GloVe's have none.",
+        ],
     )
 
 
