@@ -15,6 +15,7 @@ from casetag.baselines.base import Baseline, labelled, read_fields
 from casetag.errors import ModelError, SettingsError
 from casetag.features.keys import normalise
 from casetag.files import checksum, write_json
+from casetag.forking import delaying_forks
 from casetag.text.sentence import Sentence
 
 _SETTINGS_FILE, _MODEL_FILE = "crfsuite.json", "crfsuite.model"
@@ -91,7 +92,7 @@ class Crfsuite(Baseline):
 
     def predict(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """One tag for each token of each sentence."""
-        with self._lock:
+        with delaying_forks(), self._lock:
             return [
                 [self.tags[int(number)] for number in self._tagger.tag(window_features(tokens, self.window))]
                 for tokens in sentences
