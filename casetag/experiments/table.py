@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from statistics import mean, stdev
 from typing import Any, Self
 
@@ -97,11 +97,24 @@ class Table:
     setup: dict[str, str]
     verdicts: list[Verdict] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    record: dict[str, Any] = field(default_factory=dict)
+    record: dict[str, Any] = field(default_factory=dict, repr=False)
 
     def __getitem__(self, key: str) -> Mapping[str, float | None]:
         """The figures of the CSV column of that name, by row."""
         return {column.key: column.values for column in self.columns if column.key}[key]
+
+    def beside(self, other: "Table") -> "Table":
+        """The figures of this run's rows, each next to the same figure of another run of the table."""
+        theirs = {column.title: column for column in other.columns if column.source == OURS}
+        pairs = [(one, theirs[one.title]) for one in self.columns if one.source == OURS and one.title in theirs]
+        columns = [
+            replace(column, title=f"{column.title} ({table.setup['profile']})", key="")
+            for pair in pairs
+            if any(pair[0].values.get(row) is not None for row in self.rows)
+            for column, table in zip(pair, (self, other), strict=True)
+        ]
+        setup = {table.setup["profile"]: table.setup["corpus"] for table in (self, other)}
+        return Table(self.title, self.index, self.rows, columns, setup)
 
     def to_csv(self) -> str:
         """Our main figures, and then any deviations between seeds. One that was not run is an empty cell."""

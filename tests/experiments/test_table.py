@@ -39,6 +39,17 @@ def test_a_cell_of_several_seeds_is_their_mean_and_deviation():
     assert replace(TABLE, columns=[column]).to_csv() == "flavor,ours,ours_deviation\ncased,92.00,2.65\nboth,,\n"
 
 
+def test_a_small_run_stands_beside_the_recorded_one():
+    columns = [Column("ours", {"both": 80.0}), Column("ELMo", {"both": None}), Column("new", {"both": 1.0})]
+    small = Table("Scores", "flavor", ["both"], columns, {"profile": "quick", "corpus": "a sample"})
+    pair = small.beside(replace(TABLE, setup={"profile": "cpu", "corpus": "all"}))
+    assert {column.title: column.cell("both") for column in pair.columns} == {
+        "ours (quick)": "80.00",
+        "ours (cpu)": "95.00",
+    }
+    assert (pair.rows, pair.setup) == (["both"], {"quick": "a sample", "cpu": "all"})
+
+
 def test_the_chart_has_a_panel_for_each_measure():
     assert [axes.get_title() for axes in chart(TABLE).axes] == ["mean", "ELMo: not run"]
 

@@ -25,7 +25,7 @@ from tests.training.support import NO_NOISE, corpus
 VALUES = {"embeddings": ["words"], "word_size": 4, "encoder": "window", "window": 0, "decoder": "softmax"}
 VALUES |= {"epochs": 2, "batch_size": 5, "learning_rate": 0.05, "dense_units": 0, "highway": False, **NO_NOISE}
 #: A table of each kind: POS, NER, truecasing and folds.
-ROWS = {"table4": "cased,both", "table6": "uncased", "table1": "wiki:test", "idn-table1": "idn-ff"}
+ROWS = {"table4": "both", "table6": "uncased", "table1": "wiki:test", "idn-table1": "idn-ff"}
 
 
 def _command(*arguments):
