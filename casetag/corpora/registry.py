@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from casetag.corpora import licensed, sources, splits
+from casetag.corpora import licensed, sources, speech, splits
 from casetag.corpora.download import Resource, find, locate
 from casetag.corpora.lines import STANDARD_INPUT
 from casetag.corpora.reading import iter_read, read
@@ -98,6 +98,17 @@ def _idn(fold: int) -> Corpus:
         resources=sources.IDN + sources.IDN_FOLDS,
     )
 
+
+def _speech(name: str, description: str, licence: str, credit: str, *, commercial: bool = True) -> Corpus:
+    def split(_: splits.Reader) -> splits.Parts:
+        return [list(speech.sentences(name, part)) for part in SPLITS]
+
+    files = tuple(speech.resources(name).values())
+    return Corpus(name, "punctuate", description, licence, credit, commercial, None, split, files)
+
+
+_REV = "CC BY-SA 4.0", "Rev and its transcribers"
+_MTS = "CC BY 4.0", "Ben Abacha, Yim, Fan and Lin 2023"
 
 _CORPORA = (
     Corpus(
@@ -246,6 +257,18 @@ _CORPORA = (
         format="tokens",
         resources=sources.WIKISPLIT,
     ),
+    _speech("changelog", "2,063 podcast episodes, edited for reading", "CC BY-SA 4.0", "Changelog Media"),
+    _speech("rev16", "12 podcasts, lightly edited", *_REV),
+    _speech("rev16-verbatim", "The same podcasts with every filler and repeat", *_REV),
+    _speech("earnings21", "36 earnings calls, and what three recognisers heard in them, with times", *_REV),
+    _speech("earnings22", "125 earnings calls, verbatim", *_REV),
+    _speech("earnings22-aligned", "The same calls, with the times of most words", *_REV),
+    _speech("mts-dialog", "Written dialogues of doctors and patients", *_MTS),
+    _speech("mts-notes", "Terse clinical notes on those dialogues", *_MTS),
+    _speech("sgd", "Written service dialogues", "CC BY-SA 4.0", "Rastogi, Zang, Sunkara, Gupta and Khaitan 2020"),
+    _speech("qmsum", "Meetings", "MIT; CC BY 4.0", "Yale's LILY lab; the ICSI and AMI projects"),
+    _speech("snips", "13,800 requests to an assistant", "CC0", "Snips"),
+    _speech("iwslt", "TED talks, lowercased; for scoring only", "CC BY-NC-ND", "TED; IWSLT", commercial=False),
 )
 CORPORA = {corpus.name: corpus for corpus in _CORPORA}
 
@@ -310,5 +333,6 @@ def resolve(name_or_path: PathLike, split: str, **read_options: Any) -> Iterable
     corpus = load_corpus(name, column=read_options.get("column"), task=read_options.get("task"))
     sentences: list[Sentence] = getattr(corpus, split)
     if not sentences:
-        raise SettingsError(f"{name} has no {split} split; it is a test set, {name}:test")
+        others = " or ".join(f"{name}:{part}" for part in SPLITS if getattr(corpus, part))
+        raise SettingsError(f"{name} has no {split} split; use {others}")
     return sentences

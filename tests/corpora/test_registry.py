@@ -156,6 +156,9 @@ def test_a_bad_argument_is_explained(folders, saved, argument, error, message):
         ("wnut17", [62_730, 15_733, 23_394], 13),
         ("wikigold", [0, 0, 39_007], 5),
         ("wikineural-en", [241_089, 26_750, 267_155], 9),
+        ("rev16-verbatim", [111_027, 21_453, 28_155], 0),
+        ("mts-dialog", [138_130, 9_687, 21_937], 0),
+        ("mts-notes", [50_522, 3_769, 7_935], 0),
         ("wikisplit", [167_456, 166_628, 167_853], 0),
     ],
 )
@@ -178,4 +181,5 @@ def test_the_indonesian_test_folds_cover_the_corpus_once():
 @pytest.mark.real_data
 def test_the_checksums_are_those_of_the_public_files():
     for resource in {resource for corpus in CORPORA.values() for resource in corpus.resources if not resource.members}:
-        assert sha256(locate(resource).read_bytes()) == resource.sha256, resource.path
+        # Changelog's archive has none, since it is the files inside that are checked.
+        assert resource.sha256 in (None, sha256(locate(resource).read_bytes())), resource.path
