@@ -72,8 +72,8 @@ def peak_megabytes() -> int:
 
 def measure_step(embedding: str, corpus: list[Sentence], cache: Path) -> dict[str, float]:
     """Cache the vectors of one batch of sentences of middling length, and train on that batch a few times."""
+    from casetag.training.dataset import Batches
     from casetag.training.loop import Trainer
-    from casetag.training.pipeline import Pipeline
     from casetag.training.preparation import new_model, to_examples
     from casetag.training.strategies import get_strategy
 
@@ -86,7 +86,7 @@ def measure_step(embedding: str, corpus: list[Sentence], cache: Path) -> dict[st
     elmo.inputs([["Trace"]])
     encoding = cpu_seconds(lambda: elmo.prepare([sentence.tokens for sentence in sentences]))
     trainer = Trainer(model, get_strategy())
-    steps = trainer.steps(Pipeline(list(examples) * (1 + STEPS), model), 0)
+    steps = trainer.steps(Batches(list(examples) * (1 + STEPS), model), 0)
     next(steps)
     step = cpu_seconds(lambda: list(steps)) / STEPS
     return {

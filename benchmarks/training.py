@@ -22,8 +22,8 @@ from casetag.files import write_json
 from casetag.network.recurrent import BiLstm
 from casetag.provenance import environment
 from casetag.text.sentence import Sentence
+from casetag.training.dataset import Batches
 from casetag.training.loop import Trainer
-from casetag.training.pipeline import Pipeline
 from casetag.training.preparation import new_model, to_examples
 from casetag.training.strategies import get_strategy
 from casetag.zoo.presets import preset_settings
@@ -46,7 +46,7 @@ DESCRIPTIONS = {
 }
 
 
-class EveryPosition(Pipeline):
+class EveryPosition(Batches):
     """Gives each position of a batch, padded or not, a row of features of its own."""
 
     def batch(self, *args: Any, **options: Any) -> Inputs:
@@ -60,7 +60,7 @@ def tokens_per_second(settings: Settings, sentences: Sequence[Sentence], *, stoc
     """The speed of one way to train."""
     examples = to_examples(sentences, settings)
     model = new_model(settings, sentences, examples)
-    pipeline = (EveryPosition if stock else Pipeline)(examples, model)
+    pipeline = (EveryPosition if stock else Batches)(examples, model)
     trainer = Trainer(model, get_strategy())
     for layer in trainer.network.layers:
         if isinstance(layer, BiLstm):
@@ -80,7 +80,7 @@ def tokens_per_second(settings: Settings, sentences: Sequence[Sentence], *, stoc
 def pipeline_tokens_per_second(settings: Settings, sentences: Sequence[Sentence]) -> float:
     """The speed at which the batches arrive when nothing trains on them."""
     examples = to_examples(sentences, settings)
-    pipeline, strategy = Pipeline(examples, new_model(settings, sentences, examples)), get_strategy()
+    pipeline, strategy = Batches(examples, new_model(settings, sentences, examples)), get_strategy()
     for epoch in range(2):
         start = time.process_time()
         for _ in pipeline.distributed(strategy, epoch):

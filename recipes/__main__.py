@@ -27,7 +27,12 @@ _SAVED_AS = {"draft": "en-large", "narrowed": "en", "pruned": "en-large"}
 
 
 def _character_truecaser(work: Path) -> Model:
-    wiki, settings = load_corpus("wiki"), preset_settings("paper-truecase", "truecase", "cpu")
+    wiki, settings = (
+        load_corpus("wiki"),
+        preset_settings("paper-truecase", "truecase", "cpu").change(
+            epochs=3, rate_decay=0.2, monitor="loss", patience=0, min_gain=0.0, halve_after=0
+        ),
+    )
     return trained({CHARACTER_TRUECASER: (settings, wiki)}, work / "runs", jobs=1)[CHARACTER_TRUECASER].model
 
 

@@ -13,6 +13,8 @@ from casetag.zoo.settings import Settings
 
 #: A higher rate makes a trained model forget.
 _HIGHEST_FURTHER_RATE = 0.002
+#: The settings of the features and the network that no weight depends on.
+_FREE = ("dropout", "recurrent_dropout", "bert_dropout", "language")
 
 
 def _task_of(start: Model) -> str:
@@ -37,7 +39,7 @@ def _inherited(settings: Settings, start: Settings) -> Settings:
 
 
 def _check_same_network(settings: Settings, start: Settings) -> None:
-    compared = settings.change(**{name: start.flat()[name] for name in ("dropout", "recurrent_dropout", "language")})
+    compared = settings.change(**{name: start.flat()[name] for name in _FREE})
     wanted = replace(compared, features=start.features, network=start.network).flat()
     if changed := [name for name, value in compared.flat().items() if value != wanted[name]]:
         raise SettingsError(f"a model that is trained further keeps its features and sizes, so {changed[0]} is fixed")

@@ -1,17 +1,19 @@
 """Training of any method, from sentences to a model that can be saved."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby, islice
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Protocol
 
 from casetag.api import inputs
-from casetag.api.loading import untrained_model
-from casetag.api.tagger import Tagger
+from casetag.api.loading import scorer_for, untrained_model
 from casetag.corpora.flavors import get_flavor
 from casetag.corpora.spool import hold_out, spool
 from casetag.errors import InputError, SettingsError
+from casetag.features.settings import CONTEXTUAL
 from casetag.languages import get_language
 from casetag.runtime.batching import Batch
 from casetag.runtime.labels import Output, gold_labels, to_example, to_units
@@ -28,6 +30,16 @@ if TYPE_CHECKING:
 
 #: A corpus's conventions show in this many sentences.
 _TOKENIZER_SENTENCES = 50_000
+
+#: Sentences, or a function that gives fresh ones for each epoch, from its number.
+TrainingText = Iterable[Sentence] | Callable[[int], Iterable[Sentence]]
+
+
+class Trained(Protocol):
+    """A tagger, as far as training needs one."""
+
+    @property
+    def model(self) -> Model: ...
 
 
 def _checked(sentences: Iterable[Sentence], role: str, settings: Settings) -> Sequence[Sentence]:
@@ -54,6 +66,12 @@ def _prepared(sentences: Iterable[Sentence], settings: Settings, *, training: bo
     return spool(chain.from_iterable(prepare(run) if is_own else run for is_own, run in runs))
 
 
+def _is_cut_afresh(settings: Settings) -> bool:
+    """Whether each epoch gets new windows of run-on text. A frozen ELMo or BERT would have to read them all again."""
+    is_cached = not settings.features.fine_tune and not set(CONTEXTUAL).isdisjoint(settings.features.sources)
+    return TASKS[settings.heads[0].task].adds_marks and not is_cached
+
+
 def _fit_baseline(settings: Settings, train: Sequence[Sentence], dev: Sequence[Sentence]) -> Model:
     from casetag.baselines.registry import candidates
 
@@ -75,55 +93,90 @@ def _fit_baseline(settings: Settings, train: Sequence[Sentence], dev: Sequence[S
     return max(models, key=dev_score) if len(models) > 1 else models[0]
 
 
+def _truecaser(model: Model) -> Callable[[Batch], list[list[str]]]:
+    """What gives lowercased sentences a model's capitals."""
+    scorer, output = scorer_for(model), next(output for output in model.outputs if output.task.recases)
+    return lambda batch: [prediction.labels for prediction in predict(model, scorer, batch, [output])[0]]
+
+
+def _in_training_case(model: Model) -> Callable[[Batch], Batch]:
+    flavor = get_flavor(model.settings.training.casing)
+    return partial(flavor.transform, truecaser=_truecaser(model.truecaser) if model.truecaser else None)
+
+
+def _truecased(sentences: Sequence[Sentence], settings: Settings, truecaser: Model | None) -> Sequence[Sentence]:
+    """The sentences as the truecaser writes them, if the casing flavor trains on such text."""
+    flavor = get_flavor(settings.training.casing)
+    if not (flavor.trains_on_truecased and truecaser):
+        return sentences
+    return spool(flavor.source_text(sentences, _truecaser(truecaser)))
+
+
 def _fit_network(
-    settings: Settings, train: Sequence[Sentence], dev: Sequence[Sentence], teachers: Sequence[Tagger], **options: Any
+    settings: Settings,
+    train: Sequence[Sentence],
+    dev: Sequence[Sentence],
+    *,
+    start: Model | None,
+    teachers: Sequence[Model],
+    **options: Any,
 ) -> Model:
     from casetag.training.fit import choose_precision, fit_network
     from casetag.training.teacher import Teacher
 
-    tutors = [Teacher(one.model, one.scorer, one.in_training_case) for one in teachers]
-    model, history = fit_network(settings, train, dev, teachers=tutors, **options)
+    def teaching(model: Model, folder: Path | None = None) -> Teacher:
+        return Teacher(model, scorer_for(model), _in_training_case(model), folder)
+
+    # Nobody asked for the starting model's probabilities, so they do not stay in the cache.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        options |= {"start": start and teaching(start, Path(folder)), "teachers": list(map(teaching, teachers))}
+        model, history = fit_network(settings, train, dev, **options)
     return replace(choose_precision(model, dev), history=tuple(history))
-
-
-def _truecased(sentences: Sequence[Sentence], settings: Settings, truecaser: Model) -> Sequence[Sentence]:
-    tagger = Tagger.from_model(truecaser)
-
-    def truecase(batch: Batch) -> list[list[str]]:
-        return [prediction.labels for prediction in tagger.predictions(batch, [tagger.truecasing_output()])[0]]
-
-    return spool(get_flavor(settings.training.casing).source_text(sentences, truecase))
 
 
 def fit_model(
     settings: Settings,
-    train: Iterable[Sentence],
+    train: TrainingText,
     dev: Iterable[Sentence] | None,
     *,
     truecaser: Model | None = None,
     start: Model | None = None,
-    teachers: Sequence[Tagger] = (),
+    teachers: Sequence[Trained] = (),
     **network_options: Any,
 ) -> Model:
     """Train a model. The split into train and dev comes first and the casing flavor after, so that none can leak."""
-    involved = [settings, *(teacher.settings for teacher in teachers)]
+    tutors = [teacher.model for teacher in teachers]
+    involved = [settings, *(tutor.settings for tutor in tutors)]
     if teachers and any(one.method != "neural" or one.features.unit != "word" for one in involved):
         raise SettingsError("a teacher and the model that it teaches must both be networks that read words")
-    written = _checked(train, "training", settings)
+    if callable(train) and (dev is None or settings.method != "neural"):
+        raise SettingsError("only a network with a dev set of its own can learn from fresh sentences in each epoch")
+
+    def ready(sentences: Sequence[Sentence], *, training: bool, epoch: int = 0) -> Sequence[Sentence]:
+        seeded = settings.change(seed=(settings.training.seed + epoch) % 2**31)
+        return _truecased(_prepared(sentences, seeded, training=training), settings, truecaser)
+
+    written = _checked(train(0) if callable(train) else train, "training", settings)
     if dev is not None:
         dev = _checked(dev, "dev", settings)
     elif settings.method in ("neural", "crfsuite"):
         written, dev = hold_out(written, seed=settings.training.seed)
-    train, dev = _prepared(written, settings, training=True), _prepared(dev or [], settings, training=False)
-    if get_flavor(settings.training.casing).trains_on_truecased and truecaser:
-        train, dev = (_truecased(split, settings, truecaser) for split in (train, dev))
+    if callable(fresh := train):
+        network_options["later"] = lambda at: ready(_checked(fresh(at), "training", settings), training=True, epoch=at)
+    elif _is_cut_afresh(settings) and not tutors:
+        network_options["later"] = lambda at: ready(written, training=True, epoch=at)
+    train, dev = ready(written, training=True), ready(dev or [], training=False)
+    if not tutors:
+        TASKS[settings.heads[0].task].check_training_text(train, settings.heads[0].column)
     if settings.method == "neural":
-        model = _fit_network(settings, train, dev, teachers, start=start, **network_options)
+        model = _fit_network(settings, train, dev, start=start, teachers=tutors, **network_options)
     elif settings.method == "id-rules":
         model = start = untrained_model(settings, truecaser)
     else:
         model = _fit_baseline(settings, train, dev)
     start = start or model
+    if get_flavor(model.settings.training.casing).input == "truecased":
+        truecaser = truecaser or start.truecaser
     words = {casing.fold(word) for word in {word for sentence in train for word in sentence.tokens}}
     words.update(filter(None, start.known_words.split("\n")))
     language = get_language(settings.language) if settings.language else None
@@ -135,25 +188,26 @@ def fit_model(
 
 
 def keras_dataset(
-    tagger: Tagger, sentences: Iterable[inputs.Tokens], *, training: bool = False, batch_size: int | None = None
+    tagger: Trained, sentences: Iterable[inputs.Tokens], *, training: bool = False, batch_size: int | None = None
 ) -> "tf.data.Dataset":
     """What `Tagger.dataset` gives."""
-    from casetag.training.pipeline import Pipeline
-    from casetag.training.preparation import has_labels, to_examples
+    from casetag.training.dataset import Batches
+    from casetag.training.preparation import has_labels, time_columns, to_examples
 
-    if tagger.model.baseline:
-        raise SettingsError(f"a {tagger.settings.method} tagger has no network, and so no dataset")
-    settings = tagger.settings.change(batch_size=batch_size or tagger.settings.training.batch_size)
+    model = tagger.model
+    if model.baseline:
+        raise SettingsError(f"a {model.settings.method} tagger has no network, and so no dataset")
+    settings = model.settings.change(batch_size=batch_size or model.settings.training.batch_size)
     given = [one if isinstance(one, Sentence) else Sentence(one) for one in sentences]
     corpus = _checked(given, "dataset", settings)
     if training:
-        corpus = _prepared(corpus, settings, training=True)
-        if get_flavor(settings.training.casing).trains_on_truecased and tagger.truecaser:
-            corpus = _truecased(corpus, settings, tagger.truecaser)
+        corpus = _truecased(_prepared(corpus, settings, training=True), settings, model.truecaser)
         examples = to_examples(corpus, settings)
     else:
         examples = []
-        for sentence, tokens in zip(corpus, tagger.in_training_case([one.tokens for one in corpus]), strict=True):
+        for sentence, tokens in zip(corpus, _in_training_case(model)([one.tokens for one in corpus]), strict=True):
             labels = to_example(sentence, settings).columns if has_labels(sentence, settings) else {}
-            examples.append(Sentence(list(to_units(tokens, settings)), columns=labels))
-    return Pipeline(examples, replace(tagger.model, settings=settings)).for_keras(training=training)
+            examples.append(
+                Sentence(list(to_units(tokens, settings)), columns=labels | time_columns(sentence, settings))
+            )
+    return Batches(examples, replace(model, settings=settings)).for_keras(training=training)

@@ -9,20 +9,35 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from statistics import mean, stdev
-from typing import Any
+from typing import Any, Protocol, Self
 
 import numpy as np
 
 from casetag.api import inputs
-from casetag.api.evaluation import Report
-from casetag.api.tagger import Tagger
 from casetag.corpora.spool import fingerprint, spool
 from casetag.errors import InputError, SettingsError, require
 from casetag.features.digests import file_digests
 from casetag.files import PathLike, read_json, write_json
+from casetag.runtime.model import Model
 from casetag.text.sentence import Sentence
+from casetag.zoo.settings import Settings
 
 logger = logging.getLogger(__name__)
+
+#: For each casing of the test text, its figures by name.
+Report = dict[str, dict[str, Any]]
+
+
+class Trainable(Protocol):
+    """A `Tagger`, as far as cross-validation needs one."""
+
+    settings: Settings
+    start: Model | None
+
+    @property
+    def truecaser(self) -> Model | None: ...
+    def fit(self, train: Iterable[Sentence], dev: Iterable[Sentence] | None, *, checkpoint: Path | None) -> Self: ...
+    def evaluate(self, test: Iterable[Sentence]) -> Report: ...
 
 
 @dataclass(frozen=True)
@@ -70,7 +85,7 @@ def _score(report: Report) -> float:
 
 
 def cross_validate(
-    tagger: Tagger,
+    tagger: Trainable,
     sentences: Iterable[Sentence],
     *,
     folds: int = 5,

@@ -30,6 +30,11 @@ def _parse(option: str) -> tuple[Head, dict[str, str]]:
     return Head(task, **values), source
 
 
+def head_corpora(options: Iterable[str]) -> list[str]:
+    """The training and dev corpora that the options name."""
+    return [source[name] for _, source in map(_parse, options) for name in ("corpus", "dev") if name in source]
+
+
 def _named(head: Head, splits: Splits, seed: int) -> tuple[Head, Splits]:
     """The head under the name of its answers, and its text with that column alone, so that no other head reads it."""
     task, (train, dev) = get_task(head.task), splits

@@ -15,6 +15,7 @@ import typer
 from casetag.cli import options
 from casetag.cli.assignments import given_settings
 from casetag.cli.corpus import read_splits, task_of_corpus
+from casetag.cli.guard import guard
 from casetag.errors import ModelError, SettingsError
 from casetag.languages import LANGUAGES
 from casetag.tasks import TASKS
@@ -53,7 +54,7 @@ def train(
     unlabelled: Annotated[Path | None, _option("--unlabelled", "FILE", "Raw text for the teacher to label.")] = None,
     settings: options.SettingsFile = None,
     assignments: options.Assignments = None,
-    profile: Annotated[str, _option("--profile", "NAME", "paper for full size; cpu or quick for less.")] = "paper",
+    profile: Annotated[str | None, _option("--profile", "NAME", "paper, the full size; cpu or quick for less.")] = None,
     truecaser: Annotated[str | None, _option("--truecaser", "MODEL", "For the two truecase-* flavors.")] = None,
     folds: Annotated[int | None, _option("--folds", "K", "Cross-validate first. --out is then optional.")] = None,
     shuffle: Annotated[bool, typer.Option(help="Whether folds are drawn at random, or are runs of sentences.")] = True,
@@ -61,9 +62,10 @@ def train(
     input_format: options.CorpusFormat = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Train a model. After a kill, the same command goes on from the last finished epoch."""
+    """Train a model. After a kill, the same command goes on from its last checkpoint."""
     from casetag.api.tagger import Tagger, load
-    from casetag.zoo.settings import read_settings
+    from casetag.cli.heads import add_heads, head_corpora
+    from casetag.zoo.choices import Choices, read_choices
 
     if out is None and folds is None:
         raise SettingsError("name the model's folder with --out, or cross-validate with --folds")
@@ -71,10 +73,17 @@ def train(
         raise SettingsError("--folds scores one head on its own corpus, so it takes neither --head nor --teacher")
     if unlabelled and not teacher:
         raise SettingsError("--unlabelled needs a --teacher to label the text")
+    saved = read_choices(settings) if settings else Choices()
+    task, preset, init = task or saved.task, preset or saved.preset, init or saved.init
+    profile = profile or saved.profile or "paper"
     if out:
+        # A model may be trained further in its own folder, which is replaced only once the new one is whole.
+        start = None if init and Path(init).resolve() == out.resolve() else init
+        read = dev, start, teacher, truecaser, unlabelled, settings, *(embedding or ()), *head_corpora(heads or ())
+        guard([out, _checkpoint(out)], source, *read)
         _check_writable(out)
     flags = given_settings(assignments, epochs=epochs, seed=seed, language=language)
-    values = (read_settings(settings) if settings else {}) | flags
+    values = {**saved.values, **flags}
     # A cluster must be joined before TensorFlow does anything else, and opening a model may use it.
     placement, is_writer = _join_cluster() if strategy == "multi-worker" else (strategy, True)
     task = task or (None if init or preset == "id-rules" or "heads" in values else task_of_corpus(source))
@@ -90,8 +99,6 @@ def train(
     reading = {"task": tagger.task, "column": column, "format": input_format, "encoding": encoding}
     sentences, held_out = read_splits(source, dev, reading, tagger.start_columns if column is None else ())
     if heads:
-        from casetag.cli.heads import add_heads
-
         how: dict[str, Any] = {
             "usual": {"corpus": source, "dev": dev},
             "reading": reading,
@@ -111,7 +118,7 @@ def train(
             how = {"dev": held_out, "shuffle": shuffle, "strategy": placement, "callbacks": bars}
             report_folds(tagger, sentences, as_json=as_json, folds=folds, checkpoint=finished, **how)
     if out:
-        checkpoint = Path(f"{out.resolve()}.casetag-checkpoint")
+        checkpoint = _checkpoint(out)
         with _callbacks(tagger) as bars:
             tagger.fit(sentences, held_out, strategy=placement, checkpoint=checkpoint, callbacks=bars, **tutor)
         if is_writer:
@@ -119,6 +126,10 @@ def train(
             checkpoint.unlink(missing_ok=True)
     if finished:
         finished.unlink(missing_ok=True)
+
+
+def _checkpoint(out: Path) -> Path:
+    return Path(f"{out.resolve()}.casetag-checkpoint")
 
 
 def _with_unlabelled(

@@ -87,6 +87,8 @@ class FeatureSettings(Checked):
     missing_vectors: str = setting("learned", choices=("learned", "zero"))
     #: How many of BERT's layers to keep; 0 keeps all.
     bert_layers: int = setting(0)
+    #: The dropout inside a fine-tuned BERT; -1 keeps the BERT's own.
+    bert_dropout: float = setting(-1.0, least=-1, below=1)
     #: Whether a fine-tuned BERT keeps its word-piece embeddings as they are, which makes a step quicker.
     freeze_pieces: bool = setting(False)
 

@@ -6,12 +6,13 @@ import keras
 
 from casetag.errors import ModelError
 from casetag.features.featurizer import Featurizer, own_rows
+from casetag.features.timing import FEATURES, TIMING
 from casetag.network import layers
 from casetag.network.heads import CrfHead, SoftmaxHead
 from casetag.network.model import Network
 from casetag.network.recurrent import BiLstm
 from casetag.runtime.labels import Output
-from casetag.runtime.model import Model, Weights, layer_name
+from casetag.runtime.model import PAUSES, Model, Weights, layer_name
 from casetag.zoo.settings import NetworkSettings
 
 Tensor = Any
@@ -76,7 +77,7 @@ def _encode(vectors: Tensor, positions: Tensor, mask: Tensor, sizes: NetworkSett
     return encoded
 
 
-def _predict(tokens: Tensor, output: Output, model: Model) -> Tensor:
+def _predict(tokens: Tensor, inputs: dict[str, Tensor], output: Output, model: Model) -> Tensor:
     """A head's scores, (batch, time, labels)."""
     head, sizes = output.head, model.settings.network
     if sizes.highway:
@@ -86,17 +87,26 @@ def _predict(tokens: Tensor, output: Output, model: Model) -> Tensor:
         tokens = keras.layers.Dense(sizes.dense_units, activation="tanh", name=layer_name(head, "dense"))(tokens)
         tokens = keras.layers.Dropout(sizes.dropout, name=layer_name(head, "dropout"))(tokens)
     scores = keras.layers.Dense(len(output.labels), sizes.score_activation, name=layer_name(head, "scores"))(tokens)
+    if model.reads_pauses and output is model.marks_output:
+        scores = layers.Pauses(name=PAUSES)(scores, inputs["mask"], inputs[TIMING])
     decoder = CrfHead if model.has_crf(head) else SoftmaxHead
     return decoder(loss_weight=head.weight, name=layer_name(head, "decoder"))(scores)
 
 
 def build_network(model: Model, weights: Weights | None = None) -> Network:
-    """A functional model from `Featurizer.inputs` to each head's scores, (batch, time, labels), by head name."""
+    """A functional model from `Featurizer.inputs` to each head's scores, (batch, time, labels), by head name.
+
+    A model that reads pauses has one more input, `timing`, which may be left out.
+    """
     featurizer, sizes = model.featurizer, model.settings.network
     shapes = featurizer.input_shapes()
     inputs = {name: keras.Input(batch_shape=shape, dtype=dtype, name=name) for name, (shape, dtype) in shapes.items()}
+    if model.reads_pauses:
+        inputs[TIMING] = keras.Input((None, FEATURES), name=TIMING, optional=True)
     encoded = _encode(*_embed(inputs, featurizer, sizes), inputs["mask"], sizes)
-    scores = {output.head.name: _predict(encoded[model.depth(output.head)], output, model) for output in model.outputs}
+    scores = {
+        output.head.name: _predict(encoded[model.depth(output.head)], inputs, output, model) for output in model.outputs
+    }
     network = Network(inputs, scores, name="casetag")
     if weights is not None:
         try:

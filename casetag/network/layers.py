@@ -11,6 +11,7 @@ import tensorflow as tf
 from casetag.features.vocabulary import PADDING
 from casetag.network.internals import read_rows
 from casetag.network.recurrent import BiLstm, merge_steps
+from casetag.runtime import pauses
 
 register = keras.saving.register_keras_serializable("casetag")
 
@@ -124,3 +125,29 @@ class Highway(keras.layers.Layer):
 
     def call(self, tokens: tf.Tensor) -> tf.Tensor:
         return tokens + self.gate(tokens) * (self.transform(tokens) - tokens)
+
+
+@register
+class Pauses(keras.layers.Layer):
+    """Corrects the scores of the marks, (batch, time, labels), by the `timing_features` of the tokens around each.
+
+    Given no `timing`, or zeros, it changes nothing. `casetag.runtime.pauses` runs the same weights in NumPy.
+    """
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.parts = [
+            self.add_weight(shape=values.shape, initializer=keras.initializers.Constant(values), name=name)
+            for name, values in zip(
+                ("kernel", "bias", "output_kernel", "output_bias"), pauses.untrained_weights(0), strict=True
+            )
+        ]
+
+    def call(self, scores: tf.Tensor, valid: tf.Tensor, timing: tf.Tensor | None = None) -> tf.Tensor:
+        if timing is None:
+            return scores
+        kernel, biases, output_kernel, output_biases = self.parts
+        logs = tf.minimum(tf.nn.log_softmax(scores) / pauses.LEAST_LOG_PROBABILITY, 1)
+        evidence = tf.concat([logs, timing], axis=-1) * tf.cast(valid, tf.float32)[..., None]
+        hidden = tf.nn.relu(tf.matmul(_windows(evidence, 2 * pauses.REACH + 1), kernel) + biases)
+        return scores + timing[..., :1] * (tf.matmul(hidden, output_kernel) + output_biases)

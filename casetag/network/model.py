@@ -5,6 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from casetag.features.timing import TIMING
 from casetag.network.heads import SoftmaxHead, is_labelled
 from casetag.network.layers import register
 
@@ -26,6 +27,12 @@ class Network(keras.Model):
         >>> scores = keras.layers.Dense(len(tagger.labels))(Place()(words, inputs["positions"]))
         >>> Network(inputs, {"pos": CrfHead()(scores)}).fit(tagger.dataset(sentences, training=True))
     """
+
+    def __call__(self, inputs: Any, *args: Any, **options: Any) -> Any:
+        # Keras takes an optional input as `None`, but refuses a dictionary that leaves it out.
+        if isinstance(inputs, dict) and isinstance(self.input, dict) and TIMING in self.input:
+            inputs = {TIMING: None} | inputs
+        return super().__call__(inputs, *args, **options)
 
     def head(self, name: str) -> SoftmaxHead:
         """The layer that holds an output's `loss` and `decode`."""

@@ -18,7 +18,8 @@ from casetag.features.vectors import VectorTable
 from casetag.features.vocabulary import Vocabulary
 from casetag.files import PathLike, atomic_folder, checksum, read_json, recover_folder, write_json
 from casetag.runtime.labels import Output
-from casetag.runtime.model import Model, Weights, layer_name
+from casetag.runtime.model import PAUSES, Model, Weights, layer_name
+from casetag.runtime.pauses import untrained_weights
 from casetag.tasks.truecase import by_folded
 from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.zoo.settings import Settings
@@ -26,6 +27,8 @@ from casetag.zoo.settings import Settings
 FORMAT = 1
 MANIFEST = "casetag.json"
 _MODEL, _VOCABULARIES, _WEIGHTS, _KNOWN_WORDS = "model.json", "vocabularies.json", "weights.safetensors", "words.txt"
+#: These weights can be added to a trained model, so they have a small file of their own.
+_PAUSES = "pauses.safetensors"
 _TRUECASER, _BASELINE = "truecaser", "baseline"
 
 RestoreContextual = Callable[[str, Path], Contextual]
@@ -47,16 +50,22 @@ def check_destination(path: PathLike) -> None:
         raise ModelError(f"{path} also holds {others[0]}, which saving would delete; move it or choose another folder")
 
 
+def _write_weights(weights: Weights, file: Path, dtype: str) -> None:
+    arrays = {
+        f"{layer}/{at}": np.array(array, dtype, order="C")
+        for layer, values in weights.items()
+        for at, array in enumerate(values)
+    }
+    file.write_bytes(safetensors.save(arrays))
+
+
 def _write_network(model: Model, folder: Path, dtype: str) -> None:
     featurizer = model.featurizer
     keys = {kind: vocabulary.keys for kind, vocabulary in featurizer.vocabularies.items()}
     (folder / _VOCABULARIES).write_text(json.dumps(keys, separators=(",", ":")))
-    arrays = {
-        f"{layer}/{at}": np.array(array, dtype, order="C")
-        for layer, values in model.weights.items()
-        for at, array in enumerate(values)
-    }
-    (folder / _WEIGHTS).write_bytes(safetensors.save(arrays))
+    _write_weights({layer: one for layer, one in model.weights.items() if layer != PAUSES}, folder / _WEIGHTS, dtype)
+    if model.reads_pauses:
+        _write_weights({PAUSES: model.weights[PAUSES]}, folder / _PAUSES, dtype)
     for kind, table in featurizer.tables.items():
         table.save(folder / kind)
     for kind, contextual in featurizer.contextuals.items():
@@ -125,6 +134,15 @@ def _read_weights(file: Path) -> Weights:
     return weights
 
 
+def _read_pauses(file: Path) -> Weights:
+    if not file.exists():
+        return {}
+    weights = _read_weights(file)[PAUSES]
+    if list(map(np.shape, weights)) != list(map(np.shape, untrained_weights(0))):
+        raise InputError("the weights have the wrong shapes", _PAUSES)
+    return {PAUSES: weights}
+
+
 def _read_featurizer(folder: Path, settings: Settings, restore: RestoreContextual) -> Featurizer:
     kinds = settings.features.sources
     return Featurizer(
@@ -156,7 +174,8 @@ def _read(folder: Path, restore: RestoreContextual) -> Model:
     )
     if settings.method == "neural":
         featurizer = _read_featurizer(folder, settings, restore)
-        model = Model(settings, featurizer, outputs, _read_weights(folder / _WEIGHTS), described["precision"])
+        weights = {**_read_weights(folder / _WEIGHTS), **_read_pauses(folder / _PAUSES)}
+        model = Model(settings, featurizer, outputs, weights, described["precision"])
     else:
         from casetag.baselines.registry import BASELINES
 

@@ -19,10 +19,13 @@ from casetag.zoo.settings import Head, Settings
 #: Each Keras layer's weights, in its own order, under its name.
 Weights = Mapping[str, list[NDArray[Any]]]
 FURTHER_ENTITIES = "entities"
+#: The layer that corrects the marks by word times, and the layers that a head may have.
+PAUSES = "pauses"
+HEAD_PARTS = ("highway", "dense", "scores", "decoder")
 
 
 def layer_name(head: Head, part: str) -> str:
-    """The name of one of a head's layers: `highway`, `dense`, `scores` or `decoder`."""
+    """The name of one of a head's layers, from `HEAD_PARTS`."""
     return f"{head.name}_{part}".replace("/", "-")
 
 
@@ -67,6 +70,11 @@ class Model(ReleasedModel):
     def marks_output(self) -> Output | None:
         """The head that predicts punctuation."""
         return next((output for output in self.outputs if output.task.adds_marks), None)
+
+    @property
+    def reads_pauses(self) -> bool:
+        """Whether word times bear on its marks."""
+        return self.marks_output is not None and PAUSES in self.weights
 
     @cached_property
     def further_entities(self) -> Output | None:

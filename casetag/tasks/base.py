@@ -46,6 +46,9 @@ class Task:
         """A corpus as this task learns from it (`training`) or is scored on it."""
         return sentences
 
+    def check_training_text(self, sentences: Iterable[Sentence], column: str = "") -> None:
+        """Raise an `InputError` if what `prepare` gave cannot teach this task."""
+
     def gold(self, sentence: Sentence, column: str = "") -> list[str] | None:
         """The right answers in `column`, or in the sentence's chosen one; `None` if it has no such column."""
         return sentence.columns.get(column or sentence.column or "")

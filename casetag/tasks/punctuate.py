@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any, ClassVar
 
+from casetag.errors import InputError
 from casetag.metrics import scores
 from casetag.metrics.scores import Counts, Labels
 from casetag.tasks.base import PRECISION_AND_RECALL, Task
@@ -65,6 +66,18 @@ class Punctuation(Task):
                 yield from marks.run_on(_inherent_case(run), seed=seed)
             else:
                 yield from marks.run_on(_inherent_case(run), keep_marks=0)
+
+    def check_training_text(self, sentences: Iterable[Sentence], column: str = "") -> None:
+        def has_marks(sentence: Sentence) -> bool:
+            return bool(set(self.gold(sentence, column) or ()) - {NO_MARK, ""}) or any(
+                map(marks.is_mark, sentence.tokens)
+            )
+
+        if not any(map(has_marks, sentences)):
+            raise InputError(
+                "the training text has no comma, full stop or question mark to learn from; "
+                "give text that is punctuated as you want it"
+            )
 
     def gold(self, sentence: Sentence, column: str = "") -> list[str] | None:
         return sentence.columns.get(column or self.column)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
+from casetag.errors import InputError
 from casetag.metrics import scores
 from casetag.metrics.scores import Counts, Labels
 from casetag.tasks.base import PRECISION_AND_RECALL, Task
@@ -58,6 +59,10 @@ class Truecasing(Task):
         "character_f1": "character F1",
         **Task.headings,
     }
+
+    def check_training_text(self, sentences: Iterable[Sentence], column: str = "") -> None:
+        if not any(casing.has_capital("".join(self.gold(one, column) or ())) for one in sentences):
+            raise InputError("the training text has no capital to learn from; give text that is cased as you want it")
 
     def gold(self, sentence: Sentence, column: str = "") -> list[str] | None:
         return sentence.columns.get(column) if column else sentence.tokens

@@ -1,4 +1,4 @@
-"""One file that lets a killed training run go on from its last finished epoch."""
+"""One file that lets a killed training run go on from where it was."""
 
 import hashlib
 import json
@@ -18,6 +18,8 @@ from casetag.training.schedule import Epoch
 
 logger = logging.getLogger(__name__)
 
+_KINDS = ("variable", "best", "mean")
+
 
 def digest(weights: Weights, *facts: Any) -> str:
     """The SHA-256 of some weights, and of any JSON values."""
@@ -29,14 +31,22 @@ def digest(weights: Weights, *facts: Any) -> str:
 
 @dataclass
 class Progress:
-    """The epochs so far, every variable of the network and the optimizer, and the best epoch's trainable weights."""
+    """How far a training has come."""
 
     history: list[Epoch] = field(default_factory=list)
+    #: Every variable of the network and the optimizer.
     variables: list[NDArray[Any]] = field(default_factory=list)
+    #: The best epoch's trainable weights.
     best_weights: list[NDArray[Any]] = field(default_factory=list)
+    #: Of the unfinished epoch: the mean of its weights, its steps, and their summed loss and tokens.
+    mean_weights: list[NDArray[Any]] = field(default_factory=list)
+    steps: int = 0
+    loss: float = 0.0
+    tokens: float = 0.0
 
     def checksum(self) -> str:
-        return digest({"": self.variables + self.best_weights}, self.history)
+        unfinished = [self.steps, self.loss, self.tokens] if self.steps else []
+        return digest({"": self.variables + self.best_weights + self.mean_weights}, self.history, *unfinished)
 
 
 @dataclass(frozen=True)
@@ -49,9 +59,10 @@ class Checkpoint:
     def write(self, progress: Progress) -> None:
         """Replace the file, or on an error leave it as it was."""
         # Arithmetic on a weight with no axes, such as ELMo's scale, gives a scalar, which safetensors cannot write.
-        arrays = {f"variable/{at}": np.asarray(array) for at, array in enumerate(progress.variables)}
-        arrays |= {f"best/{at}": np.asarray(array) for at, array in enumerate(progress.best_weights)}
+        kinds = zip(_KINDS, (progress.variables, progress.best_weights, progress.mean_weights), strict=True)
+        arrays = {f"{kind}/{at}": np.asarray(array) for kind, values in kinds for at, array in enumerate(values)}
         notes = {"key": self.key, "history": json.dumps(progress.history), "checksum": progress.checksum()}
+        notes["unfinished"] = json.dumps([progress.steps, progress.loss, progress.tokens])
         with atomic_file(self.path) as draft:
             draft.write_bytes(save(arrays, notes))
 
@@ -63,11 +74,12 @@ class Checkpoint:
         try:
             with safe_open(self.path, "numpy") as file:
                 notes, names = file.metadata() or {}, file.keys()
-                variables, best = (
+                variables, best, mean = (
                     [file.get_tensor(f"{kind}/{at}") for at in range(sum(name.startswith(kind) for name in names))]
-                    for kind in ("variable", "best")
+                    for kind in _KINDS
                 )
-            progress = Progress(json.loads(notes["history"]), variables, best)
+            unfinished = json.loads(notes.get("unfinished", "[]"))
+            progress = Progress(json.loads(notes["history"]), variables, best, mean, *unfinished)
             if notes["key"] != self.key:
                 problem = "is from a run with other settings or data"
             elif "checksum" not in notes or notes["checksum"] == progress.checksum():

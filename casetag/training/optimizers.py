@@ -45,7 +45,8 @@ class _Optimizer(OpenOptimizer):
             share *= tf.minimum(1.0, (done + 1) / settings.warmup_steps)
         if settings.decay == "linear":
             falling = max(1, self.total_steps - settings.warmup_steps)
-            share *= 1 - tf.maximum(0.0, done - settings.warmup_steps) / falling
+            # Epochs of fresh examples may take a few more steps than were planned.
+            share *= tf.clip_by_value(1 - (done - settings.warmup_steps) / falling, 0.0, 1.0)
         return share * tf.convert_to_tensor(learning_rate)
 
 

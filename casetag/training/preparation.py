@@ -7,14 +7,18 @@ from dataclasses import replace
 
 from casetag.corpora.flavors import get_flavor
 from casetag.corpora.reading import iter_read
+from casetag.corpora.speech import END, SPEAKER, START
 from casetag.corpora.spool import spool
 from casetag.errors import InputError, SettingsError
+from casetag.features.bert import FineTunedBert
 from casetag.features.featurizer import Featurizer
 from casetag.features.settings import CONTEXTUAL, STATIC
+from casetag.features.timing import has_times
 from casetag.features.vectors import VectorTable, load_vectors, train_word2vec
-from casetag.network.contextual.registry import open_contextual
+from casetag.network.contextual.registry import open_contextual, with_dropout
 from casetag.runtime.labels import Output, gold_labels, to_example
-from casetag.runtime.model import Model, layer_name
+from casetag.runtime.model import HEAD_PARTS, PAUSES, Model, layer_name
+from casetag.runtime.pauses import untrained_weights
 from casetag.tasks import TASKS
 from casetag.text.sentence import Sentence
 from casetag.training.teacher import Teacher
@@ -27,12 +31,18 @@ _LONGEST_EXAMPLE = 512
 #: The share of a text's words under which static vectors are probably of another language, or keyed in another way.
 _LEAST_COVERAGE = 0.7
 _TRAIN = "train"
-_HEAD_PARTS = ("highway", "dense", "scores", "decoder")
 
 
 def has_labels(sentence: Sentence, settings: Settings) -> bool:
     """Whether any head can learn from the sentence, or be scored on it."""
     return any(gold_labels(sentence, head) is not None for head in settings.heads)
+
+
+def time_columns(sentence: Sentence, settings: Settings) -> dict[str, list[str]]:
+    """The sentence's word times and speakers, if it has times and the network punctuates."""
+    if not has_times(sentence) or not any(TASKS[head.task].adds_marks for head in settings.heads):
+        return {}
+    return {name: sentence.columns[name] for name in (START, END, SPEAKER) if name in sentence.columns}
 
 
 def to_examples(sentences: Iterable[Sentence], settings: Settings, *, taught: bool = False) -> Sequence[Sentence]:
@@ -42,6 +52,7 @@ def to_examples(sentences: Iterable[Sentence], settings: Settings, *, taught: bo
         for sentence in sentences:
             is_bare = taught and not has_labels(sentence, settings)
             example = Sentence(sentence.tokens) if is_bare else to_example(sentence, settings)
+            example.columns |= time_columns(sentence, settings)
             for start in range(0, len(example), _LONGEST_EXAMPLE):
                 part = slice(start, start + _LONGEST_EXAMPLE)
                 yield Sentence(
@@ -86,11 +97,23 @@ def _featurizer(settings: Settings, examples: Sequence[Sentence]) -> Featurizer:
             _report_coverage(kind, tables[kind], counts[0])
         elif kind in CONTEXTUAL:
             layers = features.bert_layers or None if kind == "bert" else None
-            contextuals[kind] = open_contextual(kind, source, fine_tune=features.fine_tune, layers=layers)
+            dropout = features.bert_dropout if features.bert_dropout >= 0 else None
+            contextuals[kind] = open_contextual(
+                kind, source, fine_tune=features.fine_tune, layers=layers, dropout=dropout
+            )
     return Featurizer.fit(features, counts, tables, contextuals)
 
 
-def _counterpart(head: Head, labels: Collection[str], other: Model) -> Output | None:
+def _carried_featurizer(settings: Settings, old: Featurizer) -> Featurizer:
+    bert, dropout = old.contextuals.get("bert"), settings.features.bert_dropout
+    if dropout < 0 or not isinstance(bert, FineTunedBert):
+        return old
+    return Featurizer(
+        old.settings, old.vocabularies, old.tables, {**old.contextuals, "bert": with_dropout(bert, dropout)}
+    )
+
+
+def counterpart(head: Head, labels: Collection[str], other: Model) -> Output | None:
     """Another model's head of the same task and name, or else its first of that task which has all these labels."""
     same_task = [output for output in other.outputs if output.task is TASKS[head.task]]
     named = [output for output in same_task if output.head.name == head.name]
@@ -108,7 +131,7 @@ def _output(
     seen = {label for example in examples for label in example.columns.get(head.name, ()) if label}
     labels, forms = set(seen), TASKS[head.task].learn_forms(sentences)
     for teacher in teachers:
-        if tutor := _counterpart(head, seen, teacher.model):
+        if tutor := counterpart(head, seen, teacher.model):
             if tutor.task.has_spans and tutor.scheme != settings.network.scheme:
                 raise SettingsError(f"a teacher's span scheme is {tutor.scheme}; set scheme={tutor.scheme} to match it")
             teacher.lessons[head.name] = tutor
@@ -127,19 +150,22 @@ def new_model(
     """The model that training begins with: counted on the training text alone, or carried over from `start`.
 
     Features and encoder carry over. So does a head that already has all the new text's labels; any other starts anew.
+    If any example has word times, the model reads pauses.
     """
     outputs = [_output(head, settings, sentences, examples, teachers) for head in settings.heads]
+    is_timed = any(output.task.adds_marks for output in outputs) and any(map(has_times, examples))
+    weights = {PAUSES: untrained_weights(settings.training.seed)} if is_timed else {}
     if start is None:
-        return Model(settings, _featurizer(settings, examples), tuple(outputs))
-    of_heads = {layer_name(output.head, part) for output in start.outputs for part in _HEAD_PARTS}
-    weights = {name: values for name, values in start.weights.items() if name not in of_heads}
+        return Model(settings, _featurizer(settings, examples), tuple(outputs), weights)
+    of_heads = {layer_name(output.head, part) for output in start.outputs for part in HEAD_PARTS}
+    weights |= {name: values for name, values in start.weights.items() if name not in of_heads}
     for at, new in enumerate(outputs):
-        old = _counterpart(new.head, new.labels, start)
+        old = counterpart(new.head, new.labels, start)
         if old is None or not set(new.labels) <= set(old.labels):
             logger.info("the starting model has no head with these %s labels, so that head starts anew", new.head.name)
             continue
         head = replace(old.head, column=new.head.column, weight=new.head.weight)
         outputs[at] = replace(old, head=head, forms={**old.forms, **new.forms})
-        known = [part for part in _HEAD_PARTS if layer_name(old.head, part) in start.weights]
+        known = [part for part in HEAD_PARTS if layer_name(old.head, part) in start.weights]
         weights |= {layer_name(head, part): start.weights[layer_name(old.head, part)] for part in known}
-    return Model(settings, start.featurizer, (), weights).with_outputs(*outputs)
+    return Model(settings, _carried_featurizer(settings, start.featurizer), (), weights).with_outputs(*outputs)

@@ -1,14 +1,13 @@
 """Soft labels: a trained model's probabilities, which a network learns wherever its text has no label."""
 
-import logging
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from casetag.errors import SettingsError
 from casetag.files import cache_folder
 from casetag.network.contextual.cache import VectorCache
 from casetag.network.heads import NO_LABEL
@@ -20,8 +19,6 @@ from casetag.runtime.prediction import GROUP_UNITS, Scorer, run_on_window, score
 from casetag.text import casing
 from casetag.text.sentence import Sentence
 
-logger = logging.getLogger(__name__)
-
 
 class Teacher:
     """A trained model, whose probabilities for each sentence are computed once and cached on disk.
@@ -30,12 +27,15 @@ class Teacher:
         model: A network over words.
         scorer: What runs it.
         read: Its input transform, from its casing flavor.
+        folder: Where to keep the probabilities, if not in casetag's cache.
     """
 
-    def __init__(self, model: Model, scorer: Scorer, read: Callable[[Batch], Batch]) -> None:
+    def __init__(
+        self, model: Model, scorer: Scorer, read: Callable[[Batch], Batch], folder: Path | None = None
+    ) -> None:
         self.model, self._scorer, self._read = model, scorer, read
         self.identity = f"{model.digest[:32]}-{model.precision}"
-        self._cache = VectorCache(cache_folder("teacher", self.identity))
+        self._cache = VectorCache(folder or cache_folder("teacher", self.identity))
         bounds = pairwise([0, *accumulate(len(output.labels) for output in model.outputs)])
         self._columns = {head.name: slice(*span) for head, span in zip(model.settings.heads, bounds, strict=True)}
         #: By the name of each head that it teaches, the one of its own that does so.
@@ -43,9 +43,6 @@ class Teacher:
 
     def prepare(self, examples: Iterable[Sentence]) -> None:
         """Compute the probabilities for the examples that lack a label."""
-        if not self.lessons:
-            raise SettingsError(f"the teacher's heads ({', '.join(self._columns)}) match none of this model's")
-        logger.info("the teacher fills in the missing labels of %s", ", ".join(self.lessons))
         wanted = (one.tokens for one in examples if any("" in one.columns.get(name, [""]) for name in self.lessons))
         self._cache.fill(wanted, self._probabilities, sum(len(output.labels) for output in self.model.outputs))
 

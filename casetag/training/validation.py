@@ -20,7 +20,7 @@ def dev_chunks(
     dev: Sequence[Sentence], output: Output, settings: TrainingSettings
 ) -> Iterator[tuple[list[list[str]], list[list[str]]]]:
     """Some sentences' input tokens and right answers at a time. The draw of casings is the same in every epoch."""
-    flavor = get_flavor("uncased" if output.task.recases else settings.casing)
+    flavor = get_flavor("uncased" if output.task.learns_from_text else settings.casing)
     plan = flavor.plan(len(dev), seed=settings.seed, shares=settings.casing_shares).tolist()
     for start in range(0, len(plan), _CHUNK_SENTENCES):
         inputs, answers = [], []

@@ -109,6 +109,12 @@ class TrainingSettings(Checked):
     halve_after: int = setting(0)
     #: Training stops at this many halvings.
     max_halvings: int = setting(5, least=1)
+    #: For a model that is trained further: how many tokens of general text it rehearses for each of the new text.
+    rehearsal: float = setting(1.0)
+    #: The same model's share of the weights that are judged and kept, unless a head starts anew.
+    start_share: float = setting(0.5, below=1)
+    #: Whether each head's confidences are fitted to the dev set after training.
+    calibrate: bool = setting(False)
     seed: int = setting(0, below=2**31)
 
     def __post_init__(self) -> None:
@@ -141,7 +147,17 @@ _GROUP_OF = {entry.name: group for group, kind in _GROUPS.items() for entry in f
 SETTING_NAMES = tuple(sorted(_GROUP_OF))
 #: Written only where they are not at their default, since stored runs, searches and checkpoints are found by a digest
 #: of settings that had none of these.
-_LATER = ("weight", "language", "freeze_pieces", "decay", "batch_tokens")
+_LATER = (
+    "weight",
+    "language",
+    "freeze_pieces",
+    "decay",
+    "batch_tokens",
+    "rehearsal",
+    "start_share",
+    "calibrate",
+    "bert_dropout",
+)
 
 
 def _stored(group: Checked) -> dict[str, Any]:

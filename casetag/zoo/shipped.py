@@ -23,6 +23,12 @@ class Shipped:
         return self.path.with_suffix(".md").read_text(encoding="utf-8")
 
 
+def general_text(language: str) -> list[str]:
+    """Generated sentences of all kinds, with spaces between their tokens; none for a language with no shipped model."""
+    file = WEIGHTS / f"general-{language}.txt"
+    return file.read_text(encoding="utf-8").splitlines() if file.exists() else []
+
+
 CHARACTER_TRUECASER = "en-truecase-char"
 
 SHIPPED = {

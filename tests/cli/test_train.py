@@ -76,6 +76,22 @@ def test_training_further_keeps_what_the_model_knew(run):
     assert (tagger.columns, tagger.evaluate(labelled("ner"))["lowercased"]["f1"]) == (["ner"], 100)
 
 
+def test_training_further_keeps_every_head_with_the_trained_one_first(run):
+    Path("fixed.txt").write_text("We met Sarah in Oslo. Call McAllister now. " * 9)
+    assert run("train fixed.txt --input text --init en --task punctuate --epochs 1 --out model").status == 0
+    tagger = casetag.load("model")
+    assert tagger.columns == ["marks", "truecased", "xpos", "upos", "ner"]
+    assert [entity.text for entity in tagger("we met sarah").entities] == ["sarah"]
+    assert tagger.settings.training.casing == casetag.load("en").settings.training.casing == "random"
+
+
+@pytest.mark.parametrize("flags", ["punctuate", "punctuate --init en", "punctuate --preset memo", "truecase"])
+def test_text_with_nothing_to_learn_from_is_refused(run, flags):
+    Path("raw.txt").write_text("so we met sarah in oslo and then we left\n" * 9)
+    status, _, err, _ = run(f"train raw.txt --input text --out model --task {flags}")
+    assert status == 1 and "to learn from" in err and not Path("model").exists()
+
+
 def test_the_column_follows_from_the_starting_model(run, fits):
     tagger = casetag.load("en-pos")
     casetag.Tagger.from_model(tagger.model.with_outputs(*tagger.outputs("xpos"))).save("penn")
@@ -144,6 +160,20 @@ def test_a_teacher_labels_raw_text(run):
 def test_a_mistake_about_heads_is_explained(run, flags, message):
     status, _, err, _ = run(f"train corpus.conllu --task pos --out model {flags}")
     assert status == 1 and message in err
+
+
+def test_a_model_is_not_saved_over_what_it_is_made_from(run, fits):
+    casetag.load("en-pos").save("old")
+    status, _, err, _ = run("train corpus.conllu --task pos --teacher old --out old")
+    assert (status, fits) == (1, []) and "old" in err
+    assert run("train corpus.conllu --init old --out old").status == 0
+
+
+def test_a_settings_file_may_name_the_task_and_the_preset(run):
+    Path("won.toml").write_text('task = "ner"\npreset = "memo"\n[settings]\nseed = 3\n')
+    assert run("train corpus.conllu --settings won.toml --out model").status == 0
+    tagger = casetag.load("model")
+    assert (tagger.task, tagger.settings.method, tagger.settings.training.seed) == ("ner", "memo", 3)
 
 
 def test_the_rules_need_no_corpus(run):

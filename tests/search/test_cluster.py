@@ -100,7 +100,6 @@ def test_a_trial_that_two_workers_report_counts_once(tmp_path, oracle):
     assert len(support.rows_of(tmp_path / "out")) == 1
 
 
-@pytest.mark.slow
 def test_local_workers_run_side_by_side_and_a_killed_ones_trial_is_run_again(tmp_path):
     job = make_job(tmp_path, fatal=GRID[1], together=2)
     run_job(job, workers=2)
@@ -118,13 +117,11 @@ def test_a_finished_search_starts_no_worker(tmp_path, monkeypatch):
     assert len(run_job(job, workers=2).trials) == len(GRID)
 
 
-@pytest.mark.slow
 def test_a_local_workers_error_becomes_the_searchs(tmp_path):
     with pytest.raises(MissingDataError, match="no vectors"):
         run_job(make_job(tmp_path, {"learning_rate": [BROKEN_RATE]}), workers=2)
 
 
-@pytest.mark.slow
 def test_a_trial_that_kills_every_worker_ends_the_search(tmp_path):
     job = make_job(tmp_path, {"hidden_units": [8], "learning_rate": [0.1]}, fatal=(8, 0.1), kills=9)
     with pytest.raises(CasetagError, match="killed 3 times in the trial hidden_units=8"):
@@ -132,7 +129,6 @@ def test_a_trial_that_kills_every_worker_ends_the_search(tmp_path):
     assert len(job.fit.calls()) == 3
 
 
-@pytest.mark.slow
 def test_one_workers_error_ends_the_others(tmp_path):
     job = make_job(tmp_path, {"learning_rate": [0.1, BROKEN_RATE]}, together=2, endless=0.1)
     with pytest.raises(MissingDataError):
@@ -140,7 +136,6 @@ def test_one_workers_error_ends_the_others(tmp_path):
     assert not any(is_running(call["pid"]) for call in job.fit.calls())
 
 
-@pytest.mark.slow
 @needs_proc
 def test_local_workers_end_with_a_killed_chief(tmp_path, start):
     job = make_job(tmp_path, {"hidden_units": [8]}, together=2)
@@ -153,7 +148,6 @@ def test_local_workers_end_with_a_killed_chief(tmp_path, start):
     assert len(run_job(job).trials) == 1
 
 
-@pytest.mark.slow
 def test_machines_share_a_search_by_keras_tuners_variables_and_need_no_common_folder(tmp_path, start):
     job, port = make_job(tmp_path, together=3), free_port()
     chief = start(run_in_role, job, port, "chief")
@@ -163,7 +157,6 @@ def test_machines_share_a_search_by_keras_tuners_variables_and_need_no_common_fo
     assert_complete(job.out)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("successor", "lease"), [("one", 600.0), ("two", 1.0)], ids=["restarted", "never back"])
 def test_the_trial_of_a_machine_that_was_killed_is_run_again(tmp_path, start, successor, lease):
     job, port = make_job(tmp_path, fatal=GRID[2]), free_port()
@@ -174,7 +167,6 @@ def test_the_trial_of_a_machine_that_was_killed_is_run_again(tmp_path, start, su
     assert_complete(job.out)
 
 
-@pytest.mark.slow
 def test_a_new_chief_takes_the_result_that_a_killed_one_asked_for(tmp_path, start):
     job, port = make_job(tmp_path, together=2), free_port()
     chief, first = start(run_in_role, job, port, "chief"), start(run_in_role, job, port, "one")

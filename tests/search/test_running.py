@@ -86,10 +86,9 @@ def test_any_kind_of_setting_can_be_searched(tmp_path):
     assert load_search(job.out).trials == search.trials
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("units", "random"), [([8, 2], None), ([8, 2, 4], 2)])
-def test_after_a_kill_at_any_write_the_same_search_runs_just_what_is_missing(tmp_path, start, units, random):
-    space = {"hidden_units": units, "learning_rate": [0.1]}
+@pytest.mark.parametrize("random", [None, 2])
+def test_after_a_kill_at_any_write_the_same_search_runs_just_what_is_missing(tmp_path, start, random):
+    space = {"hidden_units": [8, 2, 4], "learning_rate": [0.1]}
     run_job(whole := make_job(tmp_path / "whole", space, random=random))
     for rename in itertools.count(1):
         job = make_job(tmp_path / str(rename), space, random=random)
@@ -106,7 +105,6 @@ def test_after_a_kill_at_any_write_the_same_search_runs_just_what_is_missing(tmp
     assert rename > 5 * whole.search.size
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("fatal", [GRID[0], GRID[2], GRID[-1]])
 def test_a_trial_that_was_killed_is_run_again(tmp_path, start, fatal):
     job = make_job(tmp_path, fatal=fatal)
@@ -211,8 +209,7 @@ def test_an_embedding_file_is_known_by_its_content(tmp_path, source):
     assert digests[0] == digests[2] != digests[1]
 
 
-def test_random_search_follows_its_seed_and_can_be_extended(tmp_path, monkeypatch):
-    monkeypatch.setattr(folder.reports, "write_events", lambda trial, events: None)
+def test_random_search_follows_its_seed_and_can_be_extended(tmp_path):
     space = {"hidden_units": list(range(1, 21)), "learning_rate": [0.1, 0.001]}
     jobs = [make_job(tmp_path / name, space, random=5, settings={"seed": int(name[0])}) for name in ("0", "0b", "1")]
     first, again, other = (run_job(job) and job.fit.started() for job in jobs)

@@ -11,9 +11,10 @@ import numpy as np
 import tensorflow as tf
 
 from casetag.network.build import get_weights
+from casetag.training import loop
+from casetag.training.dataset import Batches
 from casetag.training.fit import fit_network
 from casetag.training.loop import Trainer
-from casetag.training.pipeline import Pipeline
 from casetag.training.strategies import get_strategy
 from tests.training.support import FLAT, NO_NOISE, TINY, corpus, flattened, prepared
 
@@ -30,7 +31,7 @@ REPLICA_CASES = {
 }
 #: Every source of chance, and all that carries over from one epoch to the next.
 RESUMED = TINY.change(embeddings=("words",), decoder="softmax", recurrent_dropout=0.2, epochs=4, patience=0)
-RESUMED = RESUMED.change(rate_decay=0.1, warmup_steps=14, monitor="loss")
+RESUMED = RESUMED.change(rate_decay=0.1, warmup_steps=14, decay="linear", monitor="loss")
 
 
 def run(name, path):
@@ -43,7 +44,7 @@ def one_epoch(settings, strategy):
     examples, model = prepared(settings, corpus(REPLICA_SENTENCES))
     trainer = Trainer(model, strategy)
     before = flattened(get_weights(trainer.network))
-    list(trainer.steps(Pipeline(examples, model), 0))
+    list(trainer.steps(Batches(examples, model), 0))
     return flattened(get_weights(trainer.network)) - before
 
 
@@ -57,7 +58,10 @@ def two_replicas(path):
 
 
 def fit_resumably(checkpoint, **options):
-    return fit_network(RESUMED, corpus(20), corpus(5, seed=1), checkpoint=checkpoint, **options)
+    def later(epoch):
+        return corpus(20, seed=epoch)
+
+    return fit_network(RESUMED, corpus(20), corpus(5, seed=1), later=later, checkpoint=checkpoint, **options)
 
 
 def killed_in_third_epoch(path):
@@ -69,6 +73,7 @@ def killed_in_third_epoch(path):
             if (self.epoch, batch) == (2, 2):
                 os.kill(os.getpid(), signal.SIGKILL)
 
+    loop.CHECKPOINT_SECONDS = 0
     fit_resumably(Path(path), callbacks=[Killer()])
 
 

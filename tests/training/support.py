@@ -33,7 +33,7 @@ def with_heads(settings, *heads):
 
 
 def prepared(settings, sentences):
-    """The arguments of a `Pipeline`."""
+    """The arguments of a `Batches`."""
     examples = to_examples(sentences, settings)
     return examples, new_model(settings, sentences, examples)
 

@@ -8,15 +8,16 @@ import keras
 import numpy as np
 import pytest
 
+from casetag import Tagger
 from casetag.corpora import spool
-from casetag.errors import DivergedError, InputError
+from casetag.errors import DivergedError, InputError, SettingsError
 from casetag.network.build import get_weights
 from casetag.text.sentence import Sentence
 from casetag.training import preparation
 from casetag.training.checkpoint import Checkpoint, Progress
+from casetag.training.dataset import Batches
 from casetag.training.fit import fit_network
 from casetag.training.loop import Trainer
-from casetag.training.pipeline import Pipeline
 from casetag.training.strategies import get_strategy
 from tests.training import programs
 from tests.training.support import FLAT, corpus, flattened, prepared, with_heads
@@ -65,7 +66,7 @@ def test_it_slows_down_stops_early_and_restores_the_best_epoch(average_weights):
         rates.append(float(trainer.optimizer.learning_rate.numpy()))
         return {"val_score": next(scores)}
 
-    trainer.train(Pipeline(examples, model), validate)
+    trainer.train(lambda _: Batches(examples, model), validate)
     assert rates == pytest.approx([0.05, 0.05, 0.05, 0.025])
     final = flattened(get_weights(trainer.network))
     assert [np.array_equal(final, weights) for weights in judged] == [False, True, False, False]
@@ -74,22 +75,31 @@ def test_it_slows_down_stops_early_and_restores_the_best_epoch(average_weights):
 def test_a_killed_run_goes_on_to_the_same_result(tmp_path):
     result = programs.run("killed_in_third_epoch", tmp_path / "checkpoint")
     assert result.returncode == -signal.SIGKILL, result.stderr
-    epochs = []
-    resumed, history = programs.fit_resumably(tmp_path / "checkpoint", callbacks=[epoch_counter(epochs)])
+    epochs, batches = [], []
+    counter = keras.callbacks.LambdaCallback(on_train_batch_begin=lambda batch, logs: batches.append(batch))
+    resumed, history = programs.fit_resumably(tmp_path / "checkpoint", callbacks=[epoch_counter(epochs), counter])
     whole, whole_history = programs.fit_resumably(None)
-    assert epochs == [2, 3]
+    assert (epochs, batches[0]) == ([2, 3], 2)
     assert [epoch["loss"] for epoch in history] == [epoch["loss"] for epoch in whole_history]
     np.testing.assert_array_equal(flattened(resumed.weights), flattened(whole.weights))
+
+
+def test_a_function_gives_each_epoch_fresh_sentences():
+    tagger = Tagger(preset=FLAT, epochs=3, decay="linear").fit(lambda epoch: corpus(20 + epoch, seed=epoch), DEV)
+    assert [epoch["tokens"] for epoch in tagger.history] == [sum(map(len, corpus(20 + n, seed=n))) for n in range(3)]
+    with pytest.raises(SettingsError, match="dev set of its own"):
+        tagger.fit(corpus)
 
 
 def test_a_checkpoint_is_resumed_only_from_the_same_start(trained, tmp_path):
     settings, epochs = FLAT.change(epochs=1), []
     options = {"checkpoint": tmp_path / "checkpoint", "callbacks": [epoch_counter(epochs)]}
-    first, _ = fit_network(settings, TRAIN, DEV, start=trained[0], **options)
-    again, _ = fit_network(settings, TRAIN, DEV, start=trained[0], **options)
+    first, again = (
+        Tagger(preset=settings, init=Tagger.from_model(trained[0])).fit(TRAIN, DEV, **options) for _ in "ab"
+    )
     assert epochs == [0]
-    np.testing.assert_array_equal(flattened(again.weights), flattened(first.weights))
-    fit_network(settings, TRAIN, DEV, start=first, **options)
+    np.testing.assert_array_equal(flattened(again.model.weights), flattened(first.model.weights))
+    Tagger(preset=settings, init=first).fit(TRAIN, DEV, **options)
     assert epochs == [0, 0]
 
 

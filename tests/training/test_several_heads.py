@@ -12,8 +12,8 @@ from casetag.network.build import build_network, get_weights
 from casetag.network.heads import NO_LABEL
 from casetag.runtime.prediction import run_on_window
 from casetag.text.marks import run_on
+from casetag.training.dataset import Batches, labels_of
 from casetag.training.loop import Trainer
-from casetag.training.pipeline import Pipeline, labels_of
 from casetag.training.preparation import new_model, to_examples
 from casetag.training.strategies import get_strategy
 from casetag.training.teacher import Teacher
@@ -46,7 +46,7 @@ def test_each_head_learns_from_its_own_corpus_and_unknown_labels_are_not_scored(
 def test_a_head_s_loss_counts_by_its_weight():
     def loss(pos, ner):
         settings = HEADS.change(heads=[Head("pos", "xpos", weight=pos), Head("ner", "ner", weight=ner)])
-        pipeline = Pipeline(*prepared(settings, DEV))
+        pipeline = Batches(*prepared(settings, DEV))
         inputs, labels = pipeline.pair(first_batch(pipeline, 4))
         network = build_network(prepared(settings, DEV)[1], weights)
         return float(network.summed_loss(labels, network(inputs)))
@@ -59,7 +59,7 @@ def test_a_head_s_loss_counts_by_its_weight():
 @pytest.mark.parametrize("decoder", ["softmax", "crf"])
 def test_an_unknown_label_costs_only_its_own_token(decoder):
     examples, model = prepared(HEADS.change(decoder=decoder), [GAPPED, DEV[0]])
-    labels = first_batch(Pipeline(examples, model), 2)[labels_of("xpos")] != NO_LABEL
+    labels = first_batch(Batches(examples, model), 2)[labels_of("xpos")] != NO_LABEL
     assert (labels[0, :3].tolist(), labels[1].sum()) == ([True, False, True], len(DEV[0]))
     assert "" not in model.outputs[0].labels
 
@@ -72,7 +72,7 @@ def test_a_teacher_fills_in_only_what_is_missing_and_is_asked_once(teacher):
         model = new_model(HEADS, sentences, examples, teachers=[tutor])
         tutor.prepare(examples)
     assert sorted(asked) == [GAPPED.tokens, ["the", "cat"]]
-    soft, labels = first_batch(Pipeline(examples, model, [tutor]), 3)[labels_of("xpos")], model.outputs[0].labels
+    soft, labels = first_batch(Batches(examples, model, [tutor]), 3)[labels_of("xpos")], model.outputs[0].labels
     np.testing.assert_allclose(soft.sum(axis=2), [[1, 1, 1], [1, 1, 0], [1, 0, 0]], atol=1e-6)
     assert [labels[at] for at in soft.argmax(axis=2)[soft.any(axis=2)]] == ["NNP", "VBD", "NNP", "DT", "NN", "NEW"]
     ((saw,),) = teacher.predictions([GAPPED.tokens], teacher.outputs("xpos"), confidence=True)
@@ -90,7 +90,7 @@ def test_several_teachers_give_their_mean_to_the_heads_that_they_share(teacher):
         model = new_model(HEADS, [GAPPED], examples, teachers=tutors)
         for tutor in tutors:
             tutor.prepare(examples)
-        batch = first_batch(Pipeline(examples, model, tutors), 1)
+        batch = first_batch(Batches(examples, model, tutors), 1)
         return [dict(zip(one.labels, batch[labels_of(one.head.name)][0].T, strict=True)) for one in model.outputs]
 
     (alone, names_alone), (both, names) = taught_by(teacher), taught_by(teacher, other)

@@ -11,7 +11,7 @@ import tensorflow as tf
 
 from casetag.errors import SettingsError
 from casetag.process import prepare_for_tensorflow
-from casetag.training.pipeline import Pipeline
+from casetag.training.dataset import Batches
 from casetag.training.strategies import get_strategy, report_devices
 from tests.training import devices, programs
 from tests.training.support import corpus, prepared
@@ -38,7 +38,7 @@ def test_commands_that_train_many_times_score_on_two_devices_as_on_one(on_two_re
 def test_two_replicas_give_the_update_of_one(on_two_replicas, name):
     # Keras's own loop would weigh uneven and empty parts wrongly, and clip each replica apart.
     settings = programs.REPLICA_CASES[name]
-    pipeline = Pipeline(*prepared(settings, corpus(programs.REPLICA_SENTENCES)))
+    pipeline = Batches(*prepared(settings, corpus(programs.REPLICA_SENTENCES)))
     assert sorted(int(batch["sentences"]) for batch in pipeline.dataset(0)) == [1, 3, 3, 3]
     expected = programs.one_epoch(settings, get_strategy("single"))
     assert np.abs(expected).max() > 5e-3

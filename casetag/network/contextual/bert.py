@@ -69,8 +69,8 @@ class Bert(BertPreprocessor, Encoder):
         self.weights = weights
 
     @classmethod
-    def open(cls, source: str | None, *, layers: int | None = None) -> Self:
-        """From a folder or a name on Hugging Face, keeping only the first `layers` if that is given."""
+    def open(cls, source: str | None, *, layers: int | None = None, dropout: float | None = None) -> Self:
+        """From a folder or a name on Hugging Face, with only the first `layers` and another `dropout` if given."""
         keras_hub = import_extra("keras_hub", "bert")
         folder = locate_bert(source)
         config = read_json(folder / "config.json")
@@ -89,7 +89,7 @@ class Bert(BertPreprocessor, Encoder):
             raise ModelError(f"keras-hub cannot load {folder}: {error!r}") from None
         # The rest of the config is its name, its dtype and whether it is trainable.
         sizes = {name: size for name, size in backbone.get_config().items() if type(size) in (int, float)}
-        sizes["dropout"] = config.get("hidden_dropout_prob", sizes["dropout"])
+        sizes["dropout"] = config.get("hidden_dropout_prob", sizes["dropout"]) if dropout is None else dropout
         settings = {"family": family, "sizes": sizes, "tokenizer": pieces.definition}
         return cls(settings, BertNetwork(backbone).get_weights())
 

@@ -13,8 +13,10 @@ from casetag.network.contextual.encoder import WEIGHTS_FILE, Encoder
 KINDS = ("elmo", "bert")
 
 
-def open_contextual(kind: str, source: str | None, *, fine_tune: bool = False, layers: int | None = None) -> Contextual:
-    """A pretrained embedding, downloaded if need be. `layers` keeps only BERT's first so many.
+def open_contextual(
+    kind: str, source: str | None, *, fine_tune: bool = False, layers: int | None = None, dropout: float | None = None
+) -> Contextual:
+    """A pretrained embedding, downloaded if need be. `layers` keeps only BERT's first so many, and `dropout` is BERT's.
 
     For `bert`, `source` is a folder or a name on Hugging Face; by default `bert-base-cased`. For `elmo` it is a folder,
     a TensorFlow Hub handle, or `original` (the default), `small`, `medium` or `5.5b`.
@@ -23,7 +25,7 @@ def open_contextual(kind: str, source: str | None, *, fine_tune: bool = False, l
 
     check_choice("contextual embedding", kind, KINDS)
     if kind == "bert":
-        return _embedding(bert.Bert.open(source, layers=layers), fine_tune=fine_tune)
+        return _embedding(bert.Bert.open(source, layers=layers, dropout=dropout), fine_tune=fine_tune)
     if layers is not None:
         raise SettingsError("only BERT can be cut to its first layers; ELMo mixes all of its own")
     if source is None or not hub_elmo.is_hub_handle(source):
@@ -51,6 +53,13 @@ def restore_contextual(kind: str, folder: Path) -> Contextual:
         return _embedding(encoder, fine_tune=settings["fine_tune"])
     except (OSError, KeyError, TypeError, ValueError, AttributeError, SafetensorError) as error:
         raise ModelError(f"the {kind} embedding in {folder} is damaged: {type(error).__name__}: {error}") from None
+
+
+def with_dropout(trained: FineTunedBert, dropout: float) -> Contextual:
+    """A model's own BERT with another rate of dropout. Its weights are for the caller to set."""
+    from casetag.network.contextual.bert import Bert
+
+    return _embedding(Bert(trained.settings() | {"sizes": trained.sizes | {"dropout": dropout}}, None), fine_tune=True)
 
 
 def contextual_available(kind: str, source: str | None) -> bool:

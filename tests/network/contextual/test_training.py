@@ -1,8 +1,11 @@
+import keras
 import numpy as np
 import pytest
 
 from casetag import Tagger, load
-from tests.training.support import FLAT, corpus
+from casetag.network.build import build_network
+from casetag.training.preparation import new_model
+from tests.training.support import FLAT, corpus, prepared
 
 
 @pytest.mark.parametrize(("fine_tune", "buckets"), [(False, False), (True, True)])
@@ -13,3 +16,15 @@ def test_bert_trains_beside_learned_words_and_tags_the_same_when_loaded(tiny_ber
     assert np.isfinite(first) and last < first
     tagger.save(tmp_path / "model")
     assert load(tmp_path / "model").predict(corpus(9, seed=2)) == tagger.predict(corpus(9, seed=2))
+
+
+def test_a_bert_s_dropout_is_a_setting_also_when_it_is_trained_further(tiny_bert):
+    def rates(model):
+        network = build_network(model)
+        layers = network.get_layer("bert_encoder")._flatten_layers()
+        return {layer.rate for layer in layers if isinstance(layer, keras.layers.Dropout)}
+
+    settings = FLAT.change(embeddings=f"bert:{tiny_bert}", fine_tune=True, bert_dropout=0.25)
+    examples, model = prepared(settings, corpus(4))
+    assert rates(model) == {0.25}
+    assert rates(new_model(settings.change(bert_dropout=0), corpus(4), examples, start=model)) == {0}

@@ -7,7 +7,7 @@ from casetag.features.vocabulary import FIRST_ID, UNKNOWN
 from casetag.network.heads import NO_LABEL
 from casetag.text.sentence import Sentence
 from casetag.training import fit
-from casetag.training.pipeline import Pipeline, labels_of
+from casetag.training.dataset import Batches, labels_of
 from casetag.training.validation import dev_chunks
 from casetag.zoo.presets import preset_settings
 from tests.training.support import FLAT, corpus, prepared, with_heads
@@ -17,7 +17,7 @@ EXACT = FLAT.change(fold_words=False, min_word_count=1, unknown_rate=0.0, casing
 
 def batches_of(settings, sentences, epoch=0, **options):
     examples, model = prepared(settings, sentences)
-    pipeline = Pipeline(examples, model)
+    pipeline = Batches(examples, model)
     return pipeline, list(pipeline.dataset(epoch, **options).as_numpy_iterator()), model
 
 
@@ -72,7 +72,7 @@ def test_replicas_share_out_each_batch_and_know_its_whole_size():
 
 def test_a_head_learns_nothing_from_a_sentence_without_its_column_or_with_its_answer():
     settings = with_heads(EXACT, ("pos", "xpos"), ("truecase",)).change(casing="both")
-    pipeline = Pipeline(*prepared(settings, [Sentence(["Anna"], columns={"xpos": ["NNP"]}), Sentence(["Oslo"])]))
+    pipeline = Batches(*prepared(settings, [Sentence(["Anna"], columns={"xpos": ["NNP"]}), Sentence(["Oslo"])]))
     batch = pipeline.batch(np.array([(0, 0), (0, 1), (1, 1)]), total=3)
     assert (batch[labels_of("xpos")][:, 0] != NO_LABEL).tolist() == [True, True, False]
     assert (batch[labels_of("truecase")][:, 0] != NO_LABEL).tolist() == [False, True, True]

@@ -1,4 +1,4 @@
-"""The tf.data pipeline: an epoch's examples, in buckets of similar length, shared out among replicas."""
+"""The tf.data input: an epoch's examples, in buckets of similar length, shared out among replicas."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from casetag.corpora.flavors import get_flavor
 from casetag.features.shapes import Inputs, Shapes
+from casetag.features.timing import FEATURES, TIMING, TIMING_SHAPE, sentence_timing
 from casetag.network.heads import NO_LABEL
 from casetag.network.scorer import tensor_specs
 from casetag.runtime.labels import Output
@@ -24,6 +25,8 @@ from casetag.training.teacher import Teacher
 _MOST_BUCKETS, _MOST_BERT_BUCKETS = 24, 128
 _SHUFFLED_BATCHES = 1024
 _RECASED_WORDS = 50_000
+#: The share of timed examples that are shown without their times, so that text with none is no worse for them.
+_UNTIMED = 0.5
 _LOOKS_OUT = "experimental_enable_get_next_as_optional"
 
 #: Examples as `Flavor.plan` lists them: a sentence's number, and its casing's.
@@ -35,7 +38,7 @@ def labels_of(head_name: str) -> str:
     return f"labels of {head_name}"
 
 
-class Pipeline:
+class Batches:
     """Batches for a network, from sentences that `to_example` has prepared.
 
     Only sentence numbers are shuffled and bucketed, and tf.data fetches the text a batch at a time, so the sentences
@@ -50,7 +53,8 @@ class Pipeline:
         self._casings = [lru_cache(_RECASED_WORDS)(change) for change in self._flavor.casings]
         self._lengths = np.fromiter(map(len, examples), np.int32, len(examples))
         self._label_ids = {output.head: dict(zip(output.labels, count())) for output in model.outputs}
-        shapes: Shapes = model.featurizer.input_shapes() | {"sentences": ((), "float32")}
+        self._inputs = model.featurizer.input_shapes() | (TIMING_SHAPE if model.reads_pauses else {})
+        shapes: Shapes = self._inputs | {"sentences": ((), "float32")}
         for output in model.outputs:
             soft, ids = ((None, None, len(output.labels)), "float32"), ((None, None), "int32")
             shapes[labels_of(output.head.name)] = soft if self._teachers[output.head] else ids
@@ -102,6 +106,11 @@ class Pipeline:
         if not (self._settings.buckets or self._model.featurizer.contextuals):
             extra = max(0, self._lengths.max() - batch["mask"].shape[1])
             batch |= {name: np.pad(batch[name], [(0, 0), (0, extra)]) for name in ("mask", "positions")}
+        if self._model.reads_pauses:
+            batch[TIMING] = np.zeros((*batch["mask"].shape, FEATURES), np.float32)
+            for row, example in enumerate(examples):
+                if not training or random.random() >= _UNTIMED:
+                    batch[TIMING][row, : len(example)] = sentence_timing(example)
         for output in self._model.outputs:
             batch[labels_of(output.head.name)] = labels = self._labels(output, examples, batch["mask"])
             if output.task.recases:
@@ -121,13 +130,22 @@ class Pipeline:
 
     def pair(self, batch: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """A batch as Keras takes it: the network's inputs, and each head's labels."""
-        inputs = {name: batch[name] for name in self._model.featurizer.input_shapes()}
+        inputs = {name: batch[name] for name in self._inputs}
         return inputs, {head.name: batch[labels_of(head.name)] for head in self._model.settings.heads}
 
     def dataset(
-        self, epoch: int, *, replicas: Sequence[int] = (0,), replica_count: int = 1, training: bool = True
+        self,
+        epoch: int,
+        *,
+        replicas: Sequence[int] = (0,),
+        replica_count: int = 1,
+        training: bool = True,
+        skip: int = 0,
     ) -> tf.data.Dataset:
-        """An epoch's batches. Each is cut in `replica_count` parts, and those of `replicas` follow one another."""
+        """An epoch's batches after the first `skip`.
+
+        Each is cut in `replica_count` parts, and those of `replicas` follow one another.
+        """
         batches, specs = self.batches(epoch), self.specs
 
         def fetch(number: int, replica: int) -> list[NDArray[Any]]:
@@ -147,17 +165,23 @@ class Pipeline:
         numbers = tf.data.Dataset.range(len(batches)).shuffle(
             _SHUFFLED_BATCHES, seed=self._settings.seed + epoch + 1, reshuffle_each_iteration=False
         )
-        parts = numbers.map(lambda number: (tf.fill([len(replicas)], number), tf.constant(list(replicas)))).unbatch()
+        parts = (
+            numbers.skip(skip)
+            .map(lambda number: (tf.fill([len(replicas)], number), tf.constant(list(replicas))))
+            .unbatch()
+        )
         return parts.map(encode).prefetch(2)
 
-    def distributed(self, strategy: tf.distribute.Strategy, epoch: int) -> tf.distribute.DistributedDataset:
+    def distributed(
+        self, strategy: tf.distribute.Strategy, epoch: int, skip: int = 0
+    ) -> tf.distribute.DistributedDataset:
         """`dataset` for a strategy. Every worker makes the same plan, and encodes only its own replicas' parts."""
 
         def for_worker(context: tf.distribute.InputContext) -> tf.data.Dataset:
             replicas = context.num_replicas_in_sync
             local = replicas // context.num_input_pipelines
             first = context.input_pipeline_id * local
-            return self.dataset(epoch, replicas=range(first, first + local), replica_count=replicas)
+            return self.dataset(epoch, replicas=range(first, first + local), replica_count=replicas, skip=skip)
 
         # Every replica has a part of every batch, and looking out for one that has none takes another tenth.
         looks_out = getattr(strategy.extended, _LOOKS_OUT, False)
