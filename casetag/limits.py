@@ -5,7 +5,14 @@ from collections.abc import Iterable
 from casetag.errors import LimitError
 
 LINE_CHARACTERS = 20_000_000
+#: Of JSON that is held whole. Ten hours of speech take up to half of this, with word times and indented by four.
+FILE_CHARACTERS = 100_000_000
+#: Objects and lists in such JSON. Ten hours have up to half a million.
+JSON_CONTAINERS = 3_000_000
+#: In a row. A few kilobytes of gzip can hold a hundred times as many.
+BLANK_LINES = 100_000
 TOKEN_CHARACTERS = 1_000_000
+CUE_LINES = 1_000
 #: As many as a spreadsheet has.
 ROW_COLUMNS = 16_384
 SENTENCE_TOKENS = 100_000

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from casetag.corpora.formats import conllu, jsonl, raw_text, tables, tokens, treebank, webanno
 from casetag.corpora.formats.detection import RAW_TEXT, detect_format
+from casetag.corpora.formats.detection import corpus_format as corpus_format
 from casetag.corpora.formats.labels import with_standard_spans
 from casetag.corpora.formats.source import Source
-from casetag.corpora.lines import STANDARD_INPUT, Line, iter_lines, source_name, without_ends
 from casetag.errors import InputError, SettingsError, check_choice
 from casetag.files import PathLike
 from casetag.languages import get_language
+from casetag.lines import STANDARD_INPUT, Line, iter_lines, source_name, without_ends
 from casetag.tasks import get_task
 from casetag.text.sentence import Sentence
 

@@ -12,9 +12,9 @@ from typing import Any, TextIO
 from casetag.corpora.formats.conllu_writing import UNPLACED, find_places, refusal, render_conllu, with_case
 from casetag.corpora.formats.layout import DOCUMENT_START, is_comment
 from casetag.corpora.formats.source import SAMPLE_LINES, Source
-from casetag.corpora.lines import BYTE_ORDER_MARK
 from casetag.errors import InputError, check_choice
 from casetag.files import PathLike, atomic_file
+from casetag.lines import BYTE_ORDER_MARK
 from casetag.text.sentence import Sentence
 
 __all__ = ["WRITERS", "json_line", "json_record", "render", "with_case", "write"]

@@ -1,25 +1,35 @@
 """The named fields of a row or a JSON object: which hold text, and which say who spoke and when."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from statistics import median_low
+from typing import Any, NamedTuple
 
 from casetag.errors import InputError
-from casetag.transcripts.speech import Place
 from casetag.transcripts.times import seconds
 
-_UNIT = r"(?:time|ts|timestamp|offset)?(?:s|sec|secs|seconds|ms|millis)?"
-#: By rank: a named speaker says more than a channel.
+_UNIT = r"(?:time|ts|timestamp|offset)?(?:in)?(?:s|sec|secs|seconds|(?P<ms>ms|millis|milliseconds)|(?P<ticks>ticks))?"
 _ROLES = {
-    "start": re.compile(rf"(?:start|begin|from){_UNIT}|ts|time|timestamp"),
+    "start": re.compile(rf"(?:start|begin|from|offset|ts$|time$|timestamp$){_UNIT}"),
     "end": re.compile(rf"(?:end|stop|to){_UNIT}"),
     "duration": re.compile(rf"(?:duration|dur){_UNIT}"),
     "speaker": re.compile(r"(?:speaker|spk)(?:id|label|name|tag)?|who|participant|role|author"),
-    "channel": re.compile(r"channel(?:label|tag)?"),
+    "channel": re.compile(r"channel(?:label|tag|index)?"),
+    "recording": re.compile(
+        r"(?:call|file|recording|rec|audio|video|media|wav|meeting|conversation|conv|dialog|dialogue|episode|session"
+        r"|interview|talk|lecture|podcast|clip|doc|document)(?:id|no|number|name|path|file|filename|filepath|url)?"
+    ),
+}
+#: Keys that hold both times, as whisper.cpp's and Hugging Face's do: where each time is, and its unit.
+_PAIRS: dict[str, tuple[str | int, str | int, int]] = {
+    "timestamps": ("from", "to", 1),
+    "offsets": ("from", "to", 1000),
+    "timestamp": (0, 1, 1),
 }
 _TWO_WORDS = re.compile(r"[^\W\d_]\S{0,40}\s+[\"'(]?[^\W\d_]")
 _MISSING = frozenset(("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"))
-#: No one takes this many seconds over a word, so such times are in milliseconds.
+#: No one takes this many seconds over most words, so such times are in milliseconds.
 _SLOWEST_WORD = 30
 _MOST_LISTED = 20
 
@@ -27,11 +37,12 @@ _MOST_LISTED = 20
 class FieldError(InputError):
     """A table or JSON file that needs a field to be named. `fields` are those that hold text."""
 
-    def __init__(self, fields: list[str], asked: str | None, file: object = None) -> None:
-        problem = "name the field to read with --field" if asked is None else f"no field {asked!r} holds text"
+    def __init__(self, fields: list[str], asked: str | None, file: object = None, kind: str = "a table") -> None:
+        problem = f"this is {kind}: name the field to read with --field"
+        problem = problem if asked is None else f"no field {asked!r} holds text"
         listed = ", ".join(fields[:_MOST_LISTED]) + ", ..." * (len(fields) > _MOST_LISTED)
         super().__init__(f"{problem}; " + (f"these hold text: {listed}" if fields else "none does"), file)
-        self.fields, self.args = fields, (fields, asked, file)
+        self.fields, self.args = fields, (fields, asked, file, kind)
 
 
 def is_prose(value: str) -> bool:
@@ -50,39 +61,89 @@ def text_fields(values: Iterable[tuple[str, str]]) -> list[str]:
     return list(dict.fromkeys([name for name, value in pairs if is_prose(value)] or [name for name, _ in pairs]))
 
 
-@lru_cache(maxsize=1024)
-def role(name: str) -> str | None:
-    """`start`, `end`, `duration`, `speaker` or `channel`, for a field whose name says so in any spelling."""
+class Role(NamedTuple):
+    """What a field says, as a key of `_ROLES`. A time may be `inside` a pair, and its name may give its `unit`."""
+
+    kind: str
+    name: str
+    inside: str | int | None = None
+    unit: int | None = None
+
+
+def _roles_of(name: str) -> Iterator[Role]:
+    if name in _PAIRS:
+        start, end, unit = _PAIRS[name]
+        yield from (Role("start", name, start, unit), Role("end", name, end, unit))
     plain = re.sub(r"[\W_]", "", name.lower())
-    return next((found for found, pattern in _ROLES.items() if pattern.fullmatch(plain)), None)
+    for kind, pattern in _ROLES.items():
+        if match := pattern.fullmatch(plain):
+            yield Role(kind, name, None, {"ms": 1000, "ticks": 10_000_000}.get(match.lastgroup or ""))
 
 
-class Places:
-    """Reads speakers and times from one file's records, and remembers whether it counts in milliseconds."""
+@lru_cache(maxsize=1024)
+def roles(names: tuple[str, ...]) -> tuple[Role, ...]:
+    """What those fields say whose names tell, in any spelling."""
+    return tuple(role for name in names for role in _roles_of(name))
 
-    def __init__(self) -> None:
-        self._unit = 1
 
-    def of(self, record: Mapping[str, object], outer: Place, text: str) -> Place:
-        """The place of a record that says `text`. What it does not give comes from the `outer` place."""
-        found: dict[str, object] = {}
-        for name, value in record.items():
-            if (kind := role(name)) and value is not None and value != "":
-                found.setdefault(kind, value)
-                if kind == "start" and name.lower().rstrip(")]").endswith(("ms", "millis")):
-                    self._unit = 1000
-        if isinstance(pair := found.get("start"), list) and len(pair) == 2:
-            found["start"], found["end"] = pair  # Whisper in Hugging Face's pipeline.
-        if isinstance(pair := record.get("timestamps"), dict):
-            found["start"], found["end"] = pair.get("from"), pair.get("to")  # whisper.cpp.
-        speaker = found.get("speaker", found.get("channel", outer.speaker))
-        speaker = (speaker.get("name") or speaker.get("id")) if isinstance(speaker, dict) else speaker
-        speaker = str(speaker).strip() if isinstance(speaker, str | int) else None
-        start, end, duration = (seconds(found.get(kind)) for kind in ("start", "end", "duration"))
-        if start is None:
-            return Place(outer.cue, speaker, outer.start_time, outer.end_time)
-        end = start + duration if end is None and duration is not None else end
-        is_whole = str(found["start"]).isdigit() and end is not None and end.is_integer()
-        if is_whole and text and end and end - start > _SLOWEST_WORD * (text.count(" ") + 1):
-            self._unit = 1000
-        return Place(outer.cue, speaker, round(start / self._unit, 3), end and round(end / self._unit, 3))
+class Where(NamedTuple):
+    """Who spoke in a row or an object, on which channel of which recording, and when, in seconds."""
+
+    speaker: str | None = None
+    start: float | None = None
+    end: float | None = None
+    channel: str | None = None
+    recording: str | None = None
+
+
+def held_by(role: Role, row: Mapping[str, Any]) -> Any:
+    value = row[role.name]
+    if role.inside is None:
+        return value
+    if isinstance(value, dict):
+        return value.get(role.inside)
+    return value[role.inside] if isinstance(value, list) and isinstance(role.inside, int) and len(value) == 2 else None
+
+
+def unit_of(role: Role, value: object, unit: int) -> int:
+    """How many of a time's units make a second, in a file whose bare numbers have this `unit`."""
+    return role.unit or (1 if isinstance(value, str) and (":" in value or value[-1:] in "sS") else unit)
+
+
+def where(row: Mapping[str, Any], outer: Where, unit: int = 1) -> Where:
+    """What a row says of itself. The rest comes from what it is in."""
+    if not (known := roles(tuple(row))):
+        return outer
+    found: dict[str, Any] = {}
+    for role in known:
+        kind = role.kind
+        value = row[role.name] if role.inside is None else held_by(role, row)
+        if kind in found:
+            continue
+        if kind in ("start", "end", "duration"):
+            if (time := seconds(value)) is not None:
+                found[kind] = time / unit_of(role, value, unit)
+        else:
+            value = (value.get("name") or value.get("id")) if isinstance(value, dict) else value
+            if isinstance(value, str | int) and (value := str(value).strip()):
+                found[kind] = value
+    get = found.get
+    start, end = get("start"), get("end")
+    if start is None:
+        start, end = outer.start, outer.end
+    elif end is None and "duration" in found:
+        end = round(start + found["duration"], 9)
+    return Where(
+        get("speaker", outer.speaker), start, end, get("channel", outer.channel), get("recording", outer.recording)
+    )
+
+
+def guess_unit(rows: Iterable[tuple[float, float, str]]) -> int:
+    """1000 if a file counts in milliseconds and else 1, from the start, end and text of its first rows."""
+    paces: list[float] = []
+    for start, end, text in rows:
+        if not (start.is_integer() and end.is_integer()):
+            return 1
+        words = len(text.split()) if end > start else 0
+        paces += ((end - start) / words for _ in range(words))
+    return 1000 if paces and median_low(paces) > _SLOWEST_WORD else 1

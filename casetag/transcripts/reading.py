@@ -1,93 +1,189 @@
-"""Tell a transcript's format from its opening lines, and read it."""
+"""Recognise a file's format and read it, or refuse it. Only what shows no structure is read as prose.
+
+The format is decided at the first line that is a sign of one, and only then is there any reading ahead. So a pipe of
+plain lines is answered line by line, and gives the same parts as a file. Any lines before the sign are a title, which
+is plain text.
+"""
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
-from casetag.corpora.lines import BYTE_ORDER_MARK, Line
-from casetag.errors import SettingsError, check_choice
-from casetag.transcripts import ctm, recognisers, subtitles, tables, turns
-from casetag.transcripts.speech import Part, Source
+from casetag.errors import InputError, SettingsError, check_choice
+from casetag.lines import Line
+from casetag.transcripts.formats.ass import SubStationAlpha
+from casetag.transcripts.formats.base import Format
+from casetag.transcripts.formats.ctm import Ctm
+from casetag.transcripts.formats.json import Json
+from casetag.transcripts.formats.kaldi import KaldiText
+from casetag.transcripts.formats.stm import Stm
+from casetag.transcripts.formats.subrip import SubRip, SubViewer, WebVtt
+from casetag.transcripts.formats.table import Table
+from casetag.transcripts.formats.text import PlainText
+from casetag.transcripts.formats.ttml import Ttml
+from casetag.transcripts.formats.turns import Turns
+from casetag.transcripts.formats.youtube import Json3, Srv3
+from casetag.transcripts.parts import Part
+from casetag.transcripts.refusals import kind_by_content, kind_by_name
+from casetag.transcripts.source import OPENING_LINES, Source, bare, suffix_of
 
-TEXT = "text"
-READERS: dict[str, Callable[[Source], Iterator[Part]]] = {
-    TEXT: turns.read_text,
-    "turns": turns.read_turns,
-    "srt": subtitles.read_subtitles,
-    "vtt": subtitles.read_subtitles,
-    "ctm": ctm.read_ctm,
-    "json": recognisers.read_json,
-    "csv": tables.read_table,
-}
-WITH_FIELDS = ("json", "csv")
+#: The formats whose content leaves no doubt, and those that are tried only once no refused kind fits.
+_CERTAIN: tuple[type[Format], ...] = (WebVtt, SubRip, SubViewer, SubStationAlpha, Ttml, Srv3, Json3, Json, Stm, Ctm)
+_LIKELY: tuple[type[Format], ...] = (Table, KaldiText, Turns)
+FORMATS: dict[str, type[Format]] = {PlainText.name: PlainText} | {one.name: one for one in _CERTAIN + _LIKELY}
 
-#: Recognition sees this much of each line, and stops early once it holds this much.
-_SEEN_CHARACTERS = 10_000
-_HELD_CHARACTERS = 1_000_000
-_JSON = re.compile(r'(?:\[\s*)*\{\s*(?:"(?:[^"\\]|\\.)*+"\s*:|\}\s*$)|\[\s*\]\s*$')
-_JSON_BEGUN = re.compile(r"(?:\[\s*)*[\[{]\s*")
-_JSON_CORPUS = re.compile(r'"(?:tokens|words)"\s*:\s*\[\s*(?:"|(?P<empty>\]))')
-
-
-def _is_json_corpus(text: str) -> bool:
-    tokens = _JSON_CORPUS.search(text)
-    return tokens is not None and not (tokens["empty"] and '"start"' in text)
-
-
-def may_open_transcript(line: str, *, by_label: bool = False) -> bool:
-    """Whether a first line is a sign of a transcript or a table. A speaker's label is one only `by_label`."""
-    line = line[:_SEEN_CHARACTERS].lstrip(BYTE_ORDER_MARK)
-    return bool(
-        _JSON.match(line)
-        or _JSON_BEGUN.fullmatch(line)
-        or subtitles.may_open_subtitles(line)
-        or ctm.may_open_ctm(line)
-        or turns.may_open_turns(line, by_label=by_label)
-        or tables.may_open_table(line)
-    )
+#: A line without any of this is a sign of nothing, and most lines of speech are spared the patterns.
+_MAY_BE_A_SIGN = re.compile(
+    r"[\d\t:;|=<\[({#@%\\`~_\"]|,\S|^(?:-|//|/\*|WEBVTT|import |from |package )|[ ](?:O|[BI]-\w+)$"
+)
 
 
-def sign_of(line: str) -> str | None:
-    """`srt` for a line of cue times, and `turns` for one with a time stamp."""
-    line = line[:_SEEN_CHARACTERS]
-    return subtitles.subtitle_format([line]) or ("turns" if turns.may_open_turns(line, by_label=False) else None)
+def kind_of_name(name: str | None) -> str | None:
+    """The name of the format that a file's ending stands for, such as `srt` for `Talk.SRT.gz`."""
+    suffix = suffix_of(name)
+    return next((format.name for format in FORMATS.values() if suffix in format.suffixes), None) if suffix else None
 
 
-def _format(lines: list[str], source: Source) -> str | None:
-    text = "".join(lines).lstrip()
-    if _JSON.match(text):
-        return "json" if source.field or not _is_json_corpus(text) else None
-    if found := subtitles.subtitle_format(lines):
-        return found
-    if source.field or tables.is_table(lines, source.name):
-        return "csv"
-    return "ctm" if ctm.is_ctm(lines) else "turns" if turns.is_turns(lines) else None
+def _refusal(kind: str, source: Source, line: int | None = None) -> InputError:
+    return source.error(f"this is {kind}, which casetag does not read; only --input text takes it for prose", line)
 
 
-def _settles(line: str, source: Source) -> bool:
-    """Whether a first line alone tells the format, so that a pipe's rows can be answered as they come."""
-    if _JSON.match(line):
-        return line.rstrip().endswith("}")
-    return source.field is not None and tables.may_open_table(line)
+def _first_match(
+    formats: Sequence[type[Format]], line: str, source: Source, title: Sequence[str]
+) -> type[Format] | None:
+    return next((one for one in formats if one.sign.match(line) and one.recognises(source, title)), None)
 
 
-def recognise(source: Source) -> str | None:
-    """One of `READERS`, or `None` for raw text or a corpus. The lines that it reads are put back into `source`."""
-    seen: list[Line] = []
-    lines: list[str] = []
-    for line in source.lines:
-        seen.append(line)
-        lines.append(line[1][:_SEEN_CHARACTERS].lstrip(BYTE_ORDER_MARK))
-        is_enough = len(lines) == tables.OPENING_LINES or sum(len(text) for _, text in seen) > _HELD_CHARACTERS
-        if is_enough or _settles(lines[0], source):
-            break
-    source.lines = chain(seen, source.lines)
-    return _format(lines, source) if lines else None
+def format_at(source: Source, title: Sequence[str] = ()) -> type[Format] | None:
+    """The format that starts at the source's next line, if one does. No line is used up.
+
+    Raises:
+        InputError: If a kind of file starts there that is not read.
+    """
+    number, line = next(source.peek(), (0, ""))
+    if not _MAY_BE_A_SIGN.search(line := bare(line)):
+        return None
+    if format := _first_match(_CERTAIN, line, source, title):
+        return format
+    is_named_table = source.suffix in Table.suffixes
+    if not is_named_table and (kind := kind_by_content(line, source, title)):
+        raise _refusal(kind, source, number)
+    is_named = kind_of_name(source.name) or kind_by_name(source.suffix)
+    return None if is_named else _first_match(_LIKELY, line, source, title)
 
 
-def read_parts(source: Source, format: str) -> Iterator[Part]:
-    """The parts of a file in one of `READERS`."""
-    check_choice("transcript format", format, READERS)
-    if source.field is not None and format not in WITH_FIELDS:
-        raise SettingsError(f"--field is for tables and JSON, and {source.name or 'this'} is read as {format}")
-    return READERS[format](source)
+class Transcript:
+    """A file that is being read.
+
+    Attributes:
+        parts: Its pieces, each read when it is asked for.
+    """
+
+    def __init__(self, source: Source, format: type[Format] | None) -> None:
+        self._source, self._reader = source, (format or PlainText)()
+        self._structured: Iterator[Part] | None = None
+        if format:
+            self.parts = self._start(format)
+            return
+        lines = self._title()
+        # A file is refused before any of it is answered. A pipe may send no more until it has an answer.
+        lines = chain(list(islice(lines, 1 if source.is_pipe else None)), lines)
+        self.parts = self._parts(lines)
+
+    def _start(self, format: type[Format]) -> Iterator[Part]:
+        self._reader = format()
+        parts = self._reader.read(self._source)
+        # The first part shows what the file declares, and whether it can be read at all.
+        return parts if format is PlainText else chain(_once(list(islice(parts, 1))), parts)
+
+    def _title(self) -> Iterator[Line]:
+        """The lines before the format is known."""
+        source, title = self._source, list[str]()
+        while len(title) < OPENING_LINES and next(source.peek(), None):
+            if format := format_at(source, title):
+                self._structured = self._start(format)
+                return
+            yield (line := next(source.lines))
+            title += filter(None, [bare(line[1])])
+        if title and (kind := kind_by_name(source.suffix)):
+            raise _refusal(kind, source)
+        if title and (named := kind_of_name(source.name)):
+            cause = (
+                f"its name says {FORMATS[named].title}, and its content is not; only --input text takes it for prose"
+            )
+            raise source.error(cause)
+
+    def _parts(self, title: Iterator[Line]) -> Iterator[Part]:
+        def plain_lines() -> Iterator[Line]:
+            yield from title
+            if self._structured is None:
+                yield from self._source.rest()
+
+        yield from PlainText().read_lines(self._source, plain_lines())
+        yield from self._structured or ()
+
+    @property
+    def format(self) -> str:
+        """A name in `FORMATS`. In a pipe it is `text` for as long as only a title has been read."""
+        return self._reader.name
+
+    @property
+    def language(self) -> str | None:
+        """The language that the file declares, as it spells it."""
+        return self._reader.language
+
+    @property
+    def is_table(self) -> bool:
+        """Whether the passages are unrelated texts: rows of a table, or a field of JSON."""
+        return self._reader.is_table
+
+
+def _once(parts: list[Part]) -> Iterator[Part]:
+    """Each part, which the list lets go of."""
+    while parts:
+        yield parts.pop(0)
+
+
+def certain_format(source: Source) -> type[Format] | None:
+    """The format that the source's first line of content opens, if that leaves no doubt. No line is used up."""
+    return _first_match(_CERTAIN, next(source.opening(), ""), source, ())
+
+
+def _with_fields(source: Source) -> type[Format]:
+    """The format of a source that must be a table or JSON."""
+    format = certain_format(source)
+    if format in (Ctm, Stm) and "\t" in next(source.opening()):
+        return Table
+    if format is None and (kind := kind_by_name(source.suffix)) and source.suffix not in (".conll", ".conllu"):
+        raise _refusal(kind, source)
+    return format or (Json if source.suffix in Json.suffixes else Table)
+
+
+def read(source: Source, format: str | None = None) -> Transcript:
+    """Start to read a file.
+
+    Args:
+        source: The file, with the fields to read if it is a table.
+        format: A name in `FORMATS`. By default it is found from the content and the file's name.
+
+    Raises:
+        InputError: With the file, line and cause, for a file that is damaged or of a kind that is not read, now or
+            when the part with the fault is reached. A `FieldError` lists the fields that hold text.
+
+    Example:
+        >>> transcript = read(Source.of_text("rec A 0.0 0.3 we\\nrec A 0.3 0.4 met\\n"))
+        >>> transcript.format, [passage.text for part in transcript.parts for passage in part.passages]
+        ('ctm', ['we met'])
+    """
+    if format is not None:
+        check_choice("transcript format", format, FORMATS)
+    found = FORMATS[format] if format else _with_fields(source) if source.fields else None
+    if found is None and source.suffix in Table.suffixes:
+        found = format_at(source) or Table
+    if found and source.fields and not found.takes_fields:
+        raise SettingsError(f"--field is for tables and JSON, and {source.name or 'this'} is read as {found.name}")
+    return Transcript(source, found)
+
+
+# Until the commands have moved to `read`.
+from casetag.transcripts.old.reading import *  # noqa: E402, F403

@@ -1,199 +1,251 @@
-"""The JSON of speech recognisers, and one field of any other JSON.
+"""The JSON of each speech recogniser, as data. One more takes a few lines here.
 
-Whisper and its kin, Vosk and Amazon Transcribe all hold the same speech in layers: the whole text, segments, words.
-A layer is the strings at one path of keys. The fullest layer is read, with times and speakers from the others, and the
-others follow its edits.
+A path is keys with dots between them. It passes through every item of a list, but only through the first of some
+alternatives. Times, speakers and channels are found by their keys' names, on the way.
 """
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain, islice, pairwise
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
-from casetag.transcripts.alignment import same_words
-from casetag.transcripts.fields import FieldError, Places, is_text, text_fields
-from casetag.transcripts.json_text import Record, String, records
-from casetag.transcripts.speech import BREAK, Part, Passage, Place, Source, Stretch, joined, trimmed
+from casetag.transcripts.fields import Where, where
 
-Path = tuple[str, ...]
-Layers = dict[Path, list[tuple[String, Place]]]
+Json = dict[str, Any]
 
-_SPEECH = frozenset(("text", "word", "transcript", "content", "punctuated_word", "value"))
-_LEADS_TO_SPEECH = _SPEECH | {
-    *("segments", "words", "word_segments", "chunks", "transcription", "tokens", "utterances"),
-    *("result", "alternatives", "monologues", "terms", "elements"),
-    *("results", "transcripts", "items", "audio_segments", "channel_labels", "channels"),
-}
-#: All that Whisper's and Vosk's answers hold when they have no times.
-_UNTIMED = frozenset(("text", "partial", "language", "duration", "task", "usage", "segments", "alternatives", "spk"))
-#: Lists whose items are no cues.
-_UNCOUNTED = (("alternatives",), ("channels",))
-_CONTROL_TOKEN = re.compile(r"\[_\w+\]|<\|.*\|>")
-_CLOSING_MARKS = ",.?!;:…。、"
-_SAMPLE = 20
+#: Lists of which only the first item was chosen.
+ALTERNATIVES = frozenset(("alternatives", "nBest", "NBest"))
 
 
-def _layers(value: Any, places: Places, outer: Place, *, is_speech: bool) -> Layers:
-    """The strings at each path. With `is_speech`, only those at a recogniser's paths, and of its first alternatives."""
-    layers: Layers = defaultdict(list)
+class Layer(NamedTuple):
+    """The strings at one path, which hold all the speech once: as a whole, in segments, or word by word.
 
-    def visit(value: Any, path: Path, place: Place) -> None:
-        last = path[-1:]
-        if isinstance(value, String):
-            if not is_speech or (_SPEECH.intersection(last) and not _CONTROL_TOKEN.fullmatch(value)):
-                layers[path].append((value, place))
-        elif isinstance(value, list):
-            for number, item in enumerate(value[:1] if is_speech and last == ("alternatives",) else value, 1):
-                if isinstance(item, str | list | dict):
-                    visit(item, path, place if place.cue or last in _UNCOUNTED else Place(number, *place[1:]))
-        elif isinstance(value, dict):
-            place = places.of(
-                value, place, next((value[k] for k in ("text", "word") if type(value.get(k)) is String), "")
+    Attributes:
+        is_bare: Whether its maker writes it with no marks or capitals.
+        mark_item: Makes the item of a mark from that of the word before it, where a mark is an item of its own.
+        echoes: Whether its items have no text, and stand for the words that start at the same times.
+        parallel: For a list of strings, the lists beside it that have a number for each. The first has their times.
+    """
+
+    path: str
+    is_bare: bool = False
+    mark_item: Callable[[Json, str], Json] | None = None
+    echoes: bool = False
+    parallel: tuple[str, ...] = ()
+
+
+class Recogniser(NamedTuple):
+    """A layout of JSON.
+
+    Attributes:
+        keys: The paths that it must have. It may have any others, and any list may be empty.
+        layers: Where its speech may be. Of those that are alike, the first is read and the others follow.
+        language: Where it may name its language.
+        is_segment: Whether a value is one stretch of a recording, which the next goes on with.
+        unit: How many of its bare numbers make a second, if that need not be guessed.
+        no_speaker: The label of a word whose speaker is not known.
+        id_lists: The path of lists that refer to words by an `id`, which counts from 0.
+        word_counts: The path of numbers that count the words in their object.
+        revises: The key that a result shares with the next one, if that takes its place.
+    """
+
+    name: str
+    keys: tuple[str, ...]
+    layers: tuple[Layer, ...]
+    language: tuple[str, ...] = ("language",)
+    is_segment: bool = False
+    unit: int | None = None
+    no_speaker: str | None = None
+    id_lists: str | None = None
+    word_counts: str | None = None
+    revises: str | None = None
+
+
+def _layers(*paths: str, **options: Any) -> tuple[Layer, ...]:
+    return tuple(Layer(path, **options) for path in paths)
+
+
+def _like(word: Json, own: Json, *shared: str) -> Json:
+    """An item with its `own` values and the `shared` ones of a word's item, in the order of that item's keys."""
+    return {key: own.get(key, value) for key, value in word.items() if key in own or key in shared} | own
+
+
+def _amazon_mark(word: Json, mark: str) -> Json:
+    alternative = _like(word["alternatives"][0], {"confidence": "0.0", "content": mark})
+    return _like(word, {"type": "punctuation", "alternatives": [alternative]}, "id", "speaker_label", "channel_label")
+
+
+def _speechmatics_mark(word: Json, mark: str) -> Json:
+    alternative = _like(word["alternatives"][0], {"confidence": 1.0, "content": mark}, "language", "speaker")
+    own = {"alternatives": [alternative], "attaches_to": "previous", "is_eos": mark[-1] in ".?!", "type": "punctuation"}
+    return _like(word, own | {"start_time": word.get("end_time")}, "end_time", "channel")
+
+
+def _rev_mark(word: Json, mark: str) -> Json:
+    return _like(word, {"type": "punct", "value": mark})
+
+
+def _under(parents: tuple[str, ...], *keys: str) -> list[str]:
+    return [f"{parent}.{key}" for parent in parents for key in keys]
+
+
+_DEEPGRAM_WORDS = ("results.channels.alternatives.words", "results.utterances.words")
+_DEEPGRAM_PARAGRAPHS = ("results.channels.alternatives.paragraphs", "results.paragraphs")
+_AZURE_PHRASES = ("recognizedPhrases.nBest", "combinedRecognizedPhrases")
+
+RECOGNISERS = (
+    Recogniser(
+        "Amazon Transcribe",
+        ("results.transcripts.transcript",),
+        _layers(
+            *_under(("results", "results.channel_labels.channels"), "items.alternatives.content"),
+            mark_item=_amazon_mark,
+        )
+        + _layers("results.audio_segments.transcript", "results.transcripts.transcript")
+        + _layers("results.speaker_labels.segments.items.start_time", echoes=True),
+        language=("results.language_code",),
+        id_lists="results.audio_segments.items",
+    ),
+    Recogniser(
+        "Deepgram",
+        ("results.channels.alternatives.transcript",),
+        _layers(*_under(_DEEPGRAM_WORDS, "punctuated_word"))
+        + _layers(*_under(_DEEPGRAM_WORDS, "word"), is_bare=True)
+        + _layers(
+            "results.utterances.transcript", *_under(_DEEPGRAM_PARAGRAPHS, "paragraphs.sentences.text", "transcript")
+        )
+        + _layers("results.channels.alternatives.transcript"),
+        language=("results.channels.detected_language",),
+        word_counts="num_words",
+    ),
+    Recogniser(
+        "Speechmatics",
+        ("results.alternatives.content",),
+        _layers("results.alternatives.content", mark_item=_speechmatics_mark),
+        language=("results.alternatives.language", "metadata.transcription_config.language"),
+        no_speaker="UU",
+    ),
+    *(
+        Recogniser(
+            "Google Speech-to-Text",
+            (f"{results}.alternatives.{key}",),
+            _layers(f"{results}.alternatives.words.word", f"{results}.alternatives.transcript"),
+            language=(f"{results}.languageCode", f"{results}.language_code"),
+        )
+        for results in ("results", "response.results")
+        for key in ("transcript", "words.word")
+    ),
+    Recogniser(
+        "Azure's batch transcription",
+        ("recognizedPhrases",),
+        _layers("recognizedPhrases.nBest.displayWords.displayText", *_under(_AZURE_PHRASES, "display"))
+        + _layers(
+            "recognizedPhrases.nBest.words.word", *_under(_AZURE_PHRASES, "lexical", "itn", "maskedITN"), is_bare=True
+        ),
+        language=("recognizedPhrases.locale",),
+    ),
+    Recogniser(
+        "Azure's fast transcription",
+        ("combinedPhrases", "phrases.text"),
+        _layers("phrases.words.text", "phrases.text", "combinedPhrases.text"),
+        language=("phrases.locale",),
+    ),
+    Recogniser(
+        "Azure's Speech SDK",
+        ("RecognitionStatus",),
+        _layers("DisplayText", "NBest.Display")
+        + _layers("NBest.Words.Word", *_under(("NBest",), "Lexical", "ITN", "MaskedITN"), is_bare=True),
+        language=("PrimaryLanguage.Language",),
+        is_segment=True,
+        unit=10_000_000,
+    ),
+    Recogniser("Rev AI", ("monologues.elements.value",), _layers("monologues.elements.value", mark_item=_rev_mark)),
+    Recogniser("Rev's older layout", ("monologues.terms.text",), _layers("monologues.terms.text")),
+    *(
+        Recogniser(
+            "sherpa-onnx",
+            keys,
+            _layers(
+                "tokens", parallel=("timestamps", "durations", "ys_probs", "ys_log_probs", "lm_probs", "context_scores")
             )
-            for key, item in value.items():
-                if not is_speech or key in _LEADS_TO_SPEECH:
-                    visit(item, (*path, key), place)
-
-    visit(value, (), outer)
-    return layers
-
-
-def _is_timed(layer: list[tuple[String, Place]]) -> bool:
-    return any(place.end_time is not None for _, place in layer)
-
-
-def _is_recognisers(value: Any, layers: Layers) -> bool:
-    items = value if isinstance(value, list) else [value]
-    is_untimed = all(isinstance(item, dict) and item.keys() <= _UNTIMED for item in items)
-    return is_untimed or ("results", "transcripts", "transcript") in layers or any(map(_is_timed, layers.values()))
-
-
-def _speakers_by_time(value: Any) -> dict[float | None, str | None]:
-    """Amazon's older output names the speakers only in a list of its own, by each word's start time."""
-    try:
-        items = [item for segment in value["results"]["speaker_labels"]["segments"] for item in segment["items"]]
-        return {round(float(item["start_time"]), 3): str(item["speaker_label"]) for item in items}
-    except (KeyError, TypeError, ValueError):
-        return {}
-
-
-def _stretches(layer: list[tuple[String, Place]], speakers: dict[float | None, str | None]) -> list[Stretch]:
-    """Whisper's words and word pieces bring their own spaces. Other words need one, and Amazon's marks do not."""
-    has_spaces = any(text.startswith(" ") for text, _ in layer) and not any(" " in text.strip() for text, _ in layer)
-    is_timed = _is_timed(layer)
-    pieces: list[Stretch] = []
-    for text, place in layer:
-        is_mark = bool(pieces) and text != "" and not text.strip(_CLOSING_MARKS)
-        if pieces and is_timed and place.start_time is None:
-            before = pieces[-1].place
-            place = before if is_mark else Place(place.cue, place.speaker or before.speaker, *before[3:] * 2)
-        if speakers and place.speaker is None:
-            place = place._replace(speaker=speakers.get(place.start_time, pieces[-1].place.speaker if pieces else None))
-        pieces.append(text.stretch(place, "" if pieces and (has_spaces or is_mark) else " "))
-    return trimmed(pieces)
-
-
-def _refined(speech: list[Stretch], finer: list[Stretch]) -> list[Stretch]:
-    """The speech cut up at the words of a timed layer, with their times, and their cues and speakers if it has none."""
-    passage, other = Passage(speech), Passage(finer)
-    cuts: dict[int, Place] = {}
-    for here, there, size in same_words(passage.text, other.text):
-        own, new = passage.stretch_at(here).place, other.place(there, there + size)
-        cue = own.cue if own.cue and own.end_time is not None else new.cue
-        # A quote or a currency sign goes with its word.
-        start = passage.text.rfind(" ", max(here - 4, 0), here) + 1
-        start = start if start and not any(map(str.isalnum, passage.text[start:here])) else here
-        cuts[start] = Place(cue, own.speaker or new.speaker, *new[2:])
-    offsets, pieces = iter([*sorted(cuts), len(passage.text)]), list[Stretch]()
-    cut = next(offsets)
-    for first, stretch in zip(passage.starts, speech, strict=True):
-        bounds = [0]
-        while cut < first + len(stretch.text):
-            bounds += [cut - first] if cut > first else []
-            cut = next(offsets)
-        for start, end in pairwise([*bounds, len(stretch.text)]):
-            place = cuts.get(first + start)
-            if place is None and pieces and stretch.place.end_time is None:
-                place = pieces[-1].place
-            pieces.append(stretch.cut(start, end, "" if start else stretch.joint, place))
-    return trimmed(pieces)
+            + _layers("text"),
+            language=("lang",),
+            is_segment="segment" in keys,
+            unit=1,
+            revises="segment",
+        )
+        for keys in (("text", "segment"), ("text", "tokens", "timestamps"))
+    ),
+    Recogniser(
+        "whisper.cpp",
+        ("transcription.text",),
+        _layers("transcription.tokens.text", "transcription.text"),
+        language=("result.language",),
+    ),
+    Recogniser(
+        "Whisper, WhisperX and OpenAI's API",
+        ("segments.text", "segments.start"),
+        _layers(
+            "segments.words.word", "segments.words.text", "word_segments.word", "words.word", "segments.text", "text"
+        ),
+    ),
+    Recogniser(
+        "Whisper in Hugging Face's pipeline", ("chunks.text", "chunks.timestamp"), _layers("chunks.text", "text")
+    ),
+    Recogniser("Vosk", ("result.word", "text"), _layers("result.word", "text"), is_segment=True),
+    Recogniser(
+        "Vosk with alternatives",
+        ("alternatives.text",),
+        _layers("alternatives.result.word", "alternatives.text"),
+        is_segment=True,
+    ),
+    Recogniser("Vosk's partial result", ("partial",), (), is_segment=True),
+)
+#: One timed segment or word, as a list or JSON Lines may have them.
+SEGMENT = Recogniser(
+    "a segment", (), _layers("words.word", "words.text", "text", "word", "transcript", "content"), is_segment=True
+)
+WORDS = Recogniser(
+    "OpenAI's API with words, AssemblyAI and ElevenLabs",
+    ("words.start",),
+    _layers("words.word", "words.text", *_under(("utterances",), "words.text", "text"), "text", "transcript"),
+    language=("language", "language_code"),
+)
+#: What Whisper's and Vosk's answers are without times. Any other row with a `text` needs its field to be named.
+UNTIMED = Recogniser("text alone", ("text",), _layers("text"), is_segment=True)
+_BESIDE_TEXT = frozenset(("language", "duration", "task", "usage", "logprobs", "spk", "spk_frames", "x_groq"))
 
 
-def _recognised(record: Record, layers: Layers) -> Part:
-    speakers = _speakers_by_time(record.value)
-    found = {path: stretches for path, layer in layers.items() if (stretches := _stretches(layer, speakers))}
-    timed = sorted((path for path in found if _is_timed(layers[path])), key=lambda path: (len(found[path]), len(path)))
-    part = Part(record.source, record.line, is_closed=not timed and bool(found))
-    if not found:
-        return part
-    fullest = max([*timed, *found], key=lambda path: sum(len("".join(one.text.split())) for one in found[path]))
-    part.speech = found.pop(fullest)
-    count = len(part.speech) if fullest in timed else 0
-    for path in timed:
-        if path != fullest and "channel_labels" not in path and len(found[path]) > count:
-            part.speech, count = _refined(part.speech, found[path]), len(found[path])
-    for stretch in part.speech if not timed else []:
-        stretch.joint = BREAK
-    for path, copy in found.items():
-        # Amazon lists each channel's words apart, where the other layers take turns.
-        for speaker in {one.place.speaker for one in copy} if "channel_labels" in path else [None]:
-            original = [one for one in part.speech if one.place.speaker == speaker] if speaker else []
-            part.copies.append((original or part.speech, [one for one in copy if speaker in (None, one.place.speaker)]))
-    return part
+def at_path(value: Any, path: str) -> list[Any]:
+    """The first few values at a path. An empty list on the way stands for itself."""
+    found = [value]
+    for key in path.split("."):
+        items = [item for one in found for item in (one[:5] + one[-1:] or [one] if isinstance(one, list) else [one])]
+        found = [
+            item[key] if item else item for item in items if item == [] or (isinstance(item, dict) and key in item)
+        ]
+    return found
 
 
-def _chosen(record: Record, layer: list[tuple[String, Place]]) -> Part:
-    pieces = [
-        text.stretch(place, BREAK if place.end_time is None else " ")
-        for text, place in layer
-        if is_text(text) or place.end_time is not None
-    ]
-    return Part(record.source, record.line, trimmed(pieces), is_closed=not _is_timed(layer))
+def _has(value: Json, recogniser: Recogniser) -> bool:
+    return all(path.partition(".")[0] in value and at_path(value, path) for path in recogniser.keys)
 
 
-def _pairs(value: Any) -> Iterator[tuple[str, str]]:
-    for path, layer in _layers(value, Places(), Place(), is_speech=False).items():
-        yield from ((".".join(path), text) for text, _ in layer[:1000] if path)
+def recogniser_of(value: Any) -> Recogniser | None:
+    """Whose JSON a top-level value is."""
+    if not isinstance(value, dict):
+        return None
+    if known := next((one for one in RECOGNISERS if _has(value, one)), None):
+        return known
+    has_speech = any(isinstance(value.get(layer.path), str) for layer in SEGMENT.layers)
+    if has_speech and where(value, Where()).end is not None:
+        return SEGMENT
+    if _has(value, WORDS) and (value["words"] or value.get("text") == ""):
+        return WORDS
+    others = value.keys() - _BESIDE_TEXT - {"text"}
+    is_answer = not others or (len(others) == 1 and len(value) > 2 and "id" not in others)
+    return UNTIMED if is_answer and isinstance(value.get("text"), str) else None
 
 
-def _parts(source: Source) -> Iterator[Part]:
-    places, remaining, field = Places(), records(source), source.field
-    chosen: Path | None = None
-    seen: list[tuple[str, str]] = []
-    count = 0
-    for record in remaining:
-        count += record.value != []
-        # The cues of a file's one value are its segments; those of JSON Lines are its records.
-        is_row = isinstance(record.value, dict) and (count > 1 or _is_segment(record.value))
-        outer = Place(count if is_row else None)
-        layers = _layers(record.value, places, outer, is_speech=True) if field in (None, *_SPEECH) else {}
-        has_copies = len(layers) > 1 and any(map(_is_timed, layers.values())) and any(field in path for path in layers)
-        if has_copies or (field is None and _is_recognisers(record.value, layers)):
-            chosen = chosen or (field or "",)
-            yield _recognised(record, layers)
-            continue
-        if field is None:
-            if layers or not chosen:
-                values = chain([record.value], (other.value for other in islice(remaining, _SAMPLE)))
-                raise FieldError(text_fields(chain.from_iterable(map(_pairs, values))), None, source.name)
-            yield Part(record.source, record.line)
-            continue
-        layers = _layers(record.value, places, outer, is_speech=False)
-        matches = (path for path in layers if f".{'.'.join(path)}".endswith(f".{field}"))
-        chosen = chosen or min(matches, key=len, default=None)
-        seen += _pairs(record.value) if chosen is None and count <= _SAMPLE else []
-        layer = layers.get(chosen, []) if chosen else []
-        yield _chosen(record, [(text, place if place.cue else Place(count, *place[1:])) for text, place in layer])
-    if chosen is None and count:
-        raise FieldError(text_fields(seen), field, source.name)
-
-
-def _is_segment(value: dict[str, Any]) -> bool:
-    """Whether the first object of a file is one of Vosk's utterances or one timed segment, and no whole recording."""
-    return isinstance(value.get("result"), list) or "start" in value or value.keys() <= {"text", "alternatives"}
-
-
-def read_json(source: Source) -> Iterator[Part]:
-    """The speech of a recogniser's output, or else the strings of the chosen field, such as `text` or `data.text`."""
-    return joined(_parts(source))
+def language_of(value: Mapping[str, Any], recogniser: Recogniser) -> str | None:
+    """The language that a value names."""
+    names = (name for path in recogniser.language for name in at_path(value, path) if isinstance(name, str))
+    return next(names, "").strip("<|>") or None

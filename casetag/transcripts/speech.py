@@ -9,8 +9,8 @@ from itertools import accumulate
 from typing import NamedTuple, Self
 
 from casetag import limits
-from casetag.corpora.lines import Line
 from casetag.errors import InputError, LimitError
+from casetag.lines import Line
 
 #: The joint of a stretch that starts a new passage.
 BREAK = "\n"

@@ -82,7 +82,7 @@ def test_a_long_token_is_refused(saved, monkeypatch, text):
 
 @every_format
 def test_lazy_reading_takes_no_more_memory_for_a_longer_file(saved, monkeypatch, text):
-    monkeypatch.setattr("casetag.corpora.lines._CHUNK_BYTES", 256)
+    monkeypatch.setattr("casetag.lines._CHUNK_BYTES", 256)
     monkeypatch.setattr("casetag.corpora.formats.source.SAMPLE_LINES", 20)
 
     def peak(copies):

@@ -3,36 +3,66 @@
 import json
 import re
 
-from casetag.api.transcripts import parse_transcript
-from casetag.transcripts.editing import Edit, write
+from casetag.text.edits import Edit
+from casetag.transcripts.reading import read
+from casetag.transcripts.source import Source
+
+
+def opened(content, *, name=None, field=None, fields=(), format=None):
+    """The transcript, with all its parts read."""
+    transcript = read(Source.of_text(content, name, fields=[field] if field else fields), format)
+    transcript.parts = list(transcript.parts)
+    assert "".join(part.source for part in transcript.parts) == content
+    return transcript
 
 
 def passages(content, **options):
-    return [passage for part in parse_transcript(content, **options).parts for passage in part.passages]
+    return [passage for part in opened(content, **options).parts for passage in part.passages]
+
+
+def speech(passage):
+    """A passage's text, with stamps and labels blank."""
+    text = [" "] * len(passage.text)
+    for start, end, *_ in passage.segments or [(0, len(text))]:
+        text[start:end] = passage.text[start:end]
+    return "".join(text)
 
 
 def texts(content, **options):
-    return [passage.text for passage in passages(content, **options)]
+    return [" ".join(speech(passage).split()) for passage in passages(content, **options) if passage.text.strip()]
 
 
 def place(content, words, **options):
-    passage = next(passage for passage in passages(content, **options) if words in passage.text)
-    return tuple(passage.place(passage.text.index(words), passage.text.index(words) + len(words)))
+    for passage in passages(content, **options):
+        if found := re.search(r"\s+".join(words.split()), speech(passage)):
+            return tuple(passage.place(*found.span()))
+    raise AssertionError(f"no passage has {words!r}")
 
 
 def edited(content, edit, **options):
-    return "".join(write(part, map(edit, part.passages)) for part in parse_transcript(content, **options).parts)
+    return "".join(part.patch([edit(one) for one in part.passages]) for part in opened(content, **options).parts)
 
 
 def shout(passage):
-    return Edit(passage, passage.text.upper())
+    return [Edit(*word.span(), word[0].upper()) for word in re.finditer(r"\S+", speech(passage))]
 
 
 def restore(passage):
     """Capitals on a few names and the first word, a comma after `sarah`, and a full stop at the end."""
-    text = re.sub(r"\b(?:sarah|oslo|new|york|émile)\b|^\w", lambda word: word[0].title(), passage.text)
-    marks = [(word.end(), ",") for word in re.finditer(r"Sarah(?= )", text)]
-    return Edit(passage, text, marks + [(len(text), ".")] * text[-1].isalnum())
+    text, edits = speech(passage).rstrip(), []
+    for word in re.finditer(r"\w+", text):
+        is_name = word[0] in ("sarah", "oslo", "new", "york", "émile") or not text[: word.start()].strip()
+        is_comma = word[0] == "sarah" and text[word.end() : word.end() + 1].isspace()
+        mark = "." if word.end() == len(text) else "," * is_comma
+        edits += [Edit(*word.span(), word[0].title() if is_name else word[0], mark)] if is_name or mark else []
+    return edits
+
+
+def polish(passage):
+    """No `um`, and digits for two amounts."""
+    new = {"um": "", "twelve percent": "12%", "two point five billion": "2.5 billion", "four thousand": "4,000"}
+    found = re.finditer(r"\bum\b,?|" + "|".join(words.replace(" ", r"\s+") for words in [*new][1:]), speech(passage))
+    return [Edit(*words.span(), new[" ".join(words[0].rstrip(",").split())]) for words in found]
 
 
 def timed(words, key="word", start=0.0, space="", **more):

@@ -6,11 +6,9 @@ from contextlib import suppress
 import pytest
 
 from casetag import limits
-from casetag.api.transcripts import parse_transcript
 from casetag.errors import InputError, LimitError, SettingsError
 from casetag.transcripts.alignment import same_words
-from casetag.transcripts.editing import Edit
-from tests.transcripts.support import CTM, FILES, SRT, edited, passages, restore, shout, texts
+from tests.transcripts.support import CTM, FILES, SRT, edited, opened, passages, place, restore, shout, texts
 
 SAVED = {
     "clean": lambda content: content,
@@ -27,8 +25,8 @@ SAVED = {
 def test_a_file_comes_back_as_it_was_saved(name, saved):
     clean, format, field = FILES[name]
     content = SAVED[saved](clean)
-    assert parse_transcript(content, field=field).format == format
-    assert edited(content, lambda passage: Edit(passage, passage.text), field=field) == content
+    assert opened(content, field=field).format == format
+    assert edited(content, lambda passage: [], field=field) == content
     assert edited(content, restore, field=field) == SAVED[saved](edited(clean, restore, field=field)) != content
     assert texts(edited(content, shout, field=field), field=field) == [
         text.upper() for text in texts(content, field=field)
@@ -60,30 +58,26 @@ def test_a_damaged_file_is_refused_or_keeps_all_but_the_case_of_its_letters(name
         "10:30 is fine\n11:45 is not\n",
         "he said: no\nnote: this\n",
         "From: ann\nTo: bob\n\nwe met\nin oslo\n",
-        "word,tag\nthe,DT\nrumah sakit,NN\n",
-        "id,text,tag\n1,the,DT\n2,dog,NN\n",
-        "tokens,tags\n\"['Ada', 'left']\",\"['B-PER', 'O']\"\n",
-        '{"tokens": ["we", "met"], "text": "we met"}\n',
-        '[\n {"words": [\n  "we"]}]',
         "a 1 0 3 the\na 1 4 7 dog\n",
         "",
     ],
 )
-def test_prose_and_corpora_are_no_transcripts(content):
-    assert parse_transcript(content).format == "text"
+def test_prose_is_no_transcript(content):
+    assert opened(content).format == "text"
     assert edited(content, shout) == content.upper()
 
 
 def test_a_field_is_for_tables():
     with pytest.raises(SettingsError, match="is read as srt"):
-        parse_transcript(SRT, field="text")
+        opened(SRT, field="text")
 
 
 def test_what_is_held_whole_has_a_limit(monkeypatch):
     monkeypatch.setattr(limits, "LINE_CHARACTERS", 60)
+    monkeypatch.setattr(limits, "FILE_CHARACTERS", 60)
     for content, field in ((SRT, None), (FILES["amazon.json"][0], None), ('id,text\n1,"' + "a\n" * 40, "text")):
         with pytest.raises(LimitError, match="at most 60 characters"):
-            parse_transcript(content, field=field)
+            opened(content, field=field)
     assert texts("text\n" + "we met\n" * 20, field="text") == ["we met"] * 20
 
 
@@ -96,20 +90,19 @@ def test_ctm_is_read_across_its_lines_until_the_channel_or_the_recording_changes
 
 def test_ctm_may_name_speakers_and_hold_alternations():
     content = "f 1 0.5 0.2 we NA lex ann\nf 1 * * <ALT_BEGIN>\nf 1 0.7 0.2 @\nf 1 0.9 0.2 no 0.5 lex bob\n"
-    assert [passage.place(0, 2) for passage in passages(content)] == [(1, "ann", 0.5, 0.7), (4, "bob", 0.9, 1.1)]
+    assert [place(content, word) for word in ("we", "no")] == [(1, "ann", 0.5, 0.7), (4, "bob", 0.9, 1.1)]
 
 
 @pytest.mark.parametrize("row", ["call A 3.0", "call A x 0.1 so", "call A 3.0 0.1 two words"])
 def test_a_damaged_ctm_row_is_named(row):
     with pytest.raises(InputError, match=r"call\.ctm, line 11: a CTM row is"):
-        parse_transcript(CTM + row, name="call.ctm")
+        opened(CTM + row, name="call.ctm")
 
 
 def test_a_long_pause_ends_a_passage_and_a_short_one_ends_a_very_long_passage():
     assert texts("f A 0.0 0.5 we\nf A 5.0 0.5 met\nf A 30.0 0.5 so\n") == ["we met", "so"]
     rows = [f"f A {at + 2 * (at // 100)}.0 1.0 {'x' * 100}\n" for at in range(700)]
-    transcript = parse_transcript("".join(rows))
-    assert [len(part.speech) for part in transcript.parts] == [600, 100]
+    assert [len(passage.segments) for passage in passages("".join(rows))] == [500, 200]
 
 
 def test_copies_are_aligned_again_after_they_differ():

@@ -4,9 +4,8 @@ import pytest
 import srt
 import webvtt
 
-from casetag.api.transcripts import parse_transcript
 from casetag.errors import InputError
-from tests.transcripts.support import SRT, VTT, YOUTUBE, edited, passages, place, restore, texts
+from tests.transcripts.support import SRT, VTT, YOUTUBE, edited, opened, passages, place, restore, texts
 
 
 def cues(*lines):
@@ -58,14 +57,14 @@ def test_a_line_that_is_said_twice_is_read_twice():
 @pytest.mark.parametrize(
     ("lines", "expected"),
     [
-        (["MARIA: we met", "in oslo", "TOM: no"], [("we met in oslo", "MARIA"), ("no", "TOM")]),
-        (["[SPEAKER_00]: we met", "[SPEAKER_00]: again"], [("we met again", "SPEAKER_00")]),
+        (["MARIA: we met", "in oslo", "TOM: no"], [("we met\nin oslo", "MARIA"), ("no", "TOM")]),
+        (["[SPEAKER_00]: we met", "[SPEAKER_00]: again"], [("we met\nagain", "SPEAKER_00")]),
         (["<b>MARIA:</b>\nwe met", "&gt;&gt; no"], [("we met", "MARIA"), ("no", None)]),
         (["<v ann>we met</v> <v bob>no</v>"], [("we met", "ann"), ("no", "bob")]),
-        (["he said: no", "-5 degrees -- or\n--less"], [("he said: no -5 degrees -- or --less", None)]),
-        (["we\n(DOOR SLAMS)", "♪ met ♪", "[Music]", "a < b"], [("we met a < b", None)]),
-        (["un<i>believ</i>able<br>yes\\Nno", "42", "a --> b"], [("unbelievable yes no 42 a --> b", None)]),
-        (["we met\n\nin oslo", ""], [("we met in oslo", None)]),
+        (["he said: no", "-5 degrees -- or\n--less"], [("he said: no\n-5 degrees -- or\n--less", None)]),
+        (["we\n(DOOR SLAMS)", "♪ met ♪", "[Music]", "a < b"], [("we\n♪ met ♪\na < b", None)]),
+        (["un<i>believ</i>able<br>yes\\Nno", "42", "a --> b"], [("unbelievable\nyes\nno\n42\na --> b", None)]),
+        (["we met\n\nin oslo", ""], [("we met\nin oslo", None)]),
     ],
 )
 def test_what_is_speech_and_whose(lines, expected):
@@ -99,4 +98,4 @@ def test_loosely_written_files_are_read(content):
 )
 def test_a_damaged_file_gets_an_error_with_its_line(content, message):
     with pytest.raises(InputError, match=message):
-        parse_transcript(content)
+        opened(content)

@@ -7,10 +7,9 @@ import random
 
 import pytest
 
-from casetag.api.transcripts import parse_transcript
 from casetag.errors import InputError
-from casetag.transcripts import FieldError
-from tests.transcripts.support import CSV, edited, place, restore, texts
+from casetag.transcripts.fields import FieldError
+from tests.transcripts.support import CSV, edited, opened, place, restore, texts
 
 
 def test_only_the_field_changes_and_a_cell_that_gains_a_comma_gains_quotes():
@@ -54,7 +53,7 @@ def test_tables_as_spreadsheets_save_them(content, field):
 
 def test_a_quote_in_tsv_may_be_speech():
     content = 'id\ttext\n1\t"we left," she said\n2\t"and then\n3\tit rained"\n4\t"two\nlines"\n'
-    assert texts(content, field="text") == ['"we left," she said', '"and then', 'it rained"', "two\nlines"]
+    assert texts(content, field="text") == ['"we left," she said', '"and then', 'it rained"', "two lines"]
 
 
 def test_timed_rows_are_read_across_until_the_speaker_changes_or_time_goes_back():
@@ -76,7 +75,7 @@ def test_timed_rows_are_read_across_until_the_speaker_changes_or_time_goes_back(
 )
 def test_without_the_field_the_error_lists_those_that_hold_text(content, options, message):
     with pytest.raises(FieldError, match=message) as caught:
-        parse_transcript(content, **options)
+        opened(content, **options)
     assert pickle.loads(pickle.dumps(caught.value)).fields == caught.value.fields
 
 
@@ -90,4 +89,4 @@ def test_without_the_field_the_error_lists_those_that_hold_text(content, options
 )
 def test_a_damaged_row_is_named(row, message):
     with pytest.raises(InputError, match=message):
-        parse_transcript(CSV + row, field="text")
+        opened(CSV + row, field="text")

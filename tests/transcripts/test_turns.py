@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.transcripts.support import TURNS, edited, passages, place, restore, texts
+from tests.transcripts.support import TURNS, edited, passages, place, restore, speech, texts
 
 
 def test_a_speaker_is_read_across_lines_and_a_stamp_ends_the_one_before():
@@ -31,7 +31,7 @@ def test_a_speaker_is_read_across_lines_and_a_stamp_ends_the_one_before():
 def test_the_layouts_of_recorders_and_meeting_tools(layout):
     turns = [("00:01:02", "Maria Lopez", "we met"), ("00:01:05", "Speaker 2", "in oslo")]
     content = "".join(layout.format(time=time, name=name, text=text) for time, name, text in turns)
-    assert [(one.text, *one.place(0, 1)[1:]) for one in passages(content)] == [
+    assert [(speech(one).strip(), *one.place(0, 1)[1:]) for one in passages(content)] == [
         ("we met", "Maria Lopez", 62.0, 65.0),
         ("in oslo", "Speaker 2", 65.0, None),
     ]

@@ -3,13 +3,19 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, dropwhile, islice
 
 from casetag.corpora.formats import conllu, tables, treebank, webanno
-from casetag.corpora.formats.labels import is_span_tag, looks_like_tag, most
+from casetag.corpora.formats.labels import TOKEN_NAMES, holds_spans, is_span_tag, looks_like_tag, most, plain_name
 from casetag.corpora.formats.layout import DOCUMENT_START, cells_at, counts_tokens, is_header, usual_width
 from casetag.corpora.formats.raw_text import is_prose
 from casetag.corpora.formats.source import Source, split_spaces
+from casetag.lines import without_ends
+from casetag.transcripts import fields
+from casetag.transcripts.formats.table import Table, find_layout
+from casetag.transcripts.json_text import OPENS_JSON
+from casetag.transcripts.reading import certain_format
+from casetag.transcripts.source import Source as TextSource
 
 RAW_TEXT = "text"
 #: How many lines of what may be raw text are asked whether they look like rows.
@@ -34,6 +40,7 @@ _JSON = re.compile(r'(\[\s*+)*+(\{\s*"[^"\t]*"\s*:|(?<=[\[\s])"(?:[^"\\\t]|\\.)*
 _LIST_CELLS = re.compile(r"""(?:^|[,;\t])"?\[\s*(?:['({\[]|"").*\]"?(?:$|[,;\t])|^\[".*\]\t\[""")
 # The look-ahead rules out word/TAG text that opens with the pair (/(.
 _TREE = re.compile(r"(?!\(/)(?:\(\s*+[^\s()]*+\s*+)+?\([^\s()]++\s++[^\s()]++\s*+\)")
+_TOKEN_LIST = re.compile(r'"(?:tokens|words)"\s*:\s*\[\s*(?:"|(?P<empty>\]))')
 _OPENING_CHARACTERS = 2_000
 _NOT_CONTENT = ("#", "```", treebank.COPYRIGHT_BANNER)
 
@@ -44,6 +51,41 @@ def is_row(line: str) -> bool:
         return False
     cells = re.split("[,;|\t]", line)
     return _ROW.fullmatch(line.strip()) is not None or (len(cells) > 1 and ", " not in line and is_header(cells))
+
+
+def corpus_format(source: TextSource) -> str | None:
+    """The format of a file that is a corpus of tokens, or `None` for text, a transcript or a table of texts.
+
+    It uses up no line, and reads past the first only if that could open a corpus.
+    """
+    lines = without_ends(source.peek())
+    # A pipe's blank line is answered at once.
+    lines = lines if source.is_pipe else dropwhile(lambda line: not line[1].strip(), lines)
+    file = Source(source.name or "", lines)
+    first = next(file.peek(), (0, ""))[1][:10_000].strip()
+    if source.fields or not first:
+        return None
+    if OPENS_JSON.match(first):
+        text = first if first.endswith("}") else "".join(source.opening())
+        tokens = _TOKEN_LIST.search(text)
+        is_speech = not tokens or '"timestamps"' in text or (tokens["empty"] and re.search('"(?:start|text)', text))
+        return None if is_speech else "jsonl"
+    format = detect_format(file, may_be_prose=True)
+    return None if format in (RAW_TEXT, "tokens") or certain_format(source) or _is_table_of_texts(source) else format
+
+
+def _is_table_of_texts(source: TextSource) -> bool:
+    """A table is a corpus only if it has tags or lists beside its words, or numbers its sentences."""
+    layout = find_layout(list(source.opening()), is_sure=source.suffix in Table.suffixes)
+    if not layout or not layout.names or not is_header(layout.names):
+        return False
+    names, columns = list(map(plain_name, layout.names)), list(zip(*layout.rows, strict=True))
+    if any(most(cells, lambda cell: cell.startswith("[")) or holds_spans(" ".join(cells).split()) for cells in columns):
+        return False
+    words = next((columns[names.index(name)] for name in TOKEN_NAMES if name in names), ())
+    has_tags = any(most(cells, looks_like_tag) for cells in columns if cells is not words)
+    is_annotated = has_tags or any(name.startswith(("sent", "tag", "pos", "upos")) for name in names)
+    return 3 * sum(map(fields.is_prose, words)) > len(words) + has_tags or not is_annotated
 
 
 def detect_format(source: Source, *, may_be_prose: bool = False) -> str:

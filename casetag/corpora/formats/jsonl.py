@@ -10,8 +10,8 @@ from casetag import limits
 from casetag.corpora.formats.labels import LABEL_NAMES, TOKEN_NAMES, most
 from casetag.corpora.formats.records import SPAN_NAMES, TEXT_NAMES, Record, find_key, no_tokens, read_records, token_key
 from casetag.corpora.formats.source import Source
-from casetag.corpora.lines import Line
 from casetag.errors import LimitError
+from casetag.lines import Line
 from casetag.text.sentence import Sentence
 
 # Numbers stay as they were spelled: the token 1.50 is not 1.5.

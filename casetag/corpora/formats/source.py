@@ -9,8 +9,8 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from casetag import limits
-from casetag.corpora.lines import Line
 from casetag.errors import InputError, LimitError
+from casetag.lines import Line
 from casetag.text.sentence import DEFAULT_COLUMN, Sentence
 
 if TYPE_CHECKING:

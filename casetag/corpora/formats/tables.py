@@ -20,8 +20,8 @@ from casetag.corpora.formats.layout import (
 )
 from casetag.corpora.formats.sentence_rows import has_sentence_rows, read_sentence_rows
 from casetag.corpora.formats.source import Source, split_spaces
-from casetag.corpora.lines import Line
 from casetag.errors import LimitError
+from casetag.lines import Line
 from casetag.text.sentence import Sentence
 
 _TITLE_ROWS = 20

@@ -7,7 +7,7 @@ from itertools import groupby
 from casetag.corpora.formats.labels import KINDS
 from casetag.corpora.formats.offsets import outermost
 from casetag.corpora.formats.source import Source
-from casetag.corpora.lines import Line
+from casetag.lines import Line
 from casetag.text.sentence import Sentence
 from casetag.text.spans import Span, from_spans
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
-from casetag.corpora.lines import BYTE_ORDER_MARK, Line
 from casetag.errors import InputError
-from casetag.transcripts.fields import FieldError, Places, is_prose, is_text, role, text_fields
+from casetag.lines import BYTE_ORDER_MARK, Line
+from casetag.transcripts.old.fields import FieldError, Places, is_prose, is_text, role, text_fields
 from casetag.transcripts.speech import BREAK, Part, Place, Source, Stretch, end_of, joined, trimmed
 
 #: How many lines are searched for the header, and for the fields that hold text.

@@ -10,8 +10,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from casetag import limits
-from casetag.corpora.lines import encoding_of, iter_lines
+from casetag.lines import encoding_of, iter_lines
 from casetag.errors import InputError, LimitError, SettingsError
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        (tmp_path / "file").write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / "file"
+
+    return save
 
 
 class Trickle(io.RawIOBase):

@@ -1,0 +1,75 @@
+"""NIST's CTM: a word on each line, as `recording channel start duration word [confidence [type speaker]]`."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from casetag.transcripts.cells import BREAK, SPACE, Cell, Item, Record
+from casetag.transcripts.formats.base import Format
+from casetag.transcripts.parts import WHOLE_CALL, Part, joined
+from casetag.transcripts.patching import Splice
+from casetag.transcripts.source import Source
+from casetag.transcripts.times import seconds, written_like
+
+_TIME = r"-?\d*[.,]?\d+(?:e-\d+)?|\*"
+_ROW = re.compile(
+    rf"""[\s\ufeff]*+(?P<recording>\S++)\s++(?P<channel>\S++)\s++(?P<start>{_TIME})\s++(?P<duration>{_TIME})
+    \s++(?P<word>\S+?)(?:\(\d\))?(?:\s++(?:[-+\d.,e]++|(?i:na|<na>|nan|null))
+    (?:\s++(?P<type>\S++)(?:\s++(?P<speaker>\S++))?)?(?:\s.*)?)?\s*""",
+    re.VERBOSE,
+)
+#: Silences, noises, hesitations, and the empty word of an alternation.
+_NOT_A_WORD = re.compile(r"[<\[{!%]\S|(?:@|sil|spn|SIL|SPN)$")
+#: The types of token that are coughs and noises.
+_NOT_SPOKEN = ("non-lex", "misc")
+_NO_SPEAKER = ("na", "<na>", "null", "unknown")
+
+
+def is_comment(line: str) -> bool:
+    """Whether a line of one of NIST's formats is a comment, or blank."""
+    return line.lstrip("\ufeff \t\r\n")[:2] in (";;", "")
+
+
+class Ctm(Format):
+    """Each channel is read alone, and is the speaker if none is named. Of alternatives, the first is read."""
+
+    name, title, suffixes = "ctm", "CTM", (".ctm",)
+    sign = re.compile(rf";;|\s*\S+\s+\S+\s+(?:{_TIME})\s+(?:{_TIME})\s")
+
+    @classmethod
+    def recognises(cls, source: Source, title: Sequence[str]) -> bool:
+        """Most lines must be rows, with times that have a fraction, as the columns of a corpus have not."""
+        rows = [_ROW.fullmatch(line) for line in source.opening() if not is_comment(line)]
+        is_named = source.suffix in cls.suffixes
+        timed = [row for row in rows if row and (is_named or not (row["start"] + row["duration"]).isdigit())]
+        return 2 * len(timed) >= len(rows) + len(title) and (bool(rows) or is_named)
+
+    def read(self, source: Source) -> Iterator[Part]:
+        return joined(self._rows(source), self, WHOLE_CALL)
+
+    def _rows(self, source: Source) -> Iterator[Record]:
+        last, is_alternative = None, False
+        for number, line in source.rest():
+            record = Record(line, number)
+            if not is_comment(line):
+                if not (row := _ROW.fullmatch(line)):
+                    raise source.error("a CTM row is a recording, a channel, a start, a duration and one word", number)
+                recording, channel, start, duration, word, kind, speaker = row.groups()
+                if word[0] == "<" and word.upper().startswith("<ALT"):
+                    is_alternative = word.upper() == "<ALT>"
+                elif not (is_alternative or kind in _NOT_SPOKEN or _NOT_A_WORD.match(word)):
+                    start, duration = seconds(start), seconds(duration)
+                    end = None if start is None or duration is None else round(start + duration, 6)
+                    speaker = channel if not speaker or speaker.lower() in _NO_SPEAKER else speaker
+                    item = Item(line[0] == "\ufeff", len(line), None, start, end, 0)
+                    joint, last = SPACE if recording == last else BREAK, recording
+                    record.speech = [Cell(word, row.start(5), item, number, speaker, start, end, joint, channel, True)]
+            yield record
+
+    def retime(self, record: Record, item: Item, start: float | None, end: float | None) -> Iterator[Splice]:
+        row = _ROW.fullmatch(record.source)
+        if row and end is not None and item.start_time is not None:
+            yield *row.span("duration"), written_like(row["duration"], end - item.start_time)
+
+    def escaped(self, text: str, record: Record, cell: Cell) -> str:
+        """A row has one word. Kaldi's own word lists join the parts of a name in this way."""
+        return text.replace(" ", "_")

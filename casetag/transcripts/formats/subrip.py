@@ -1,0 +1,177 @@
+"""SubRip (SRT), and the formats that share its blocks of a time line and some text: WebVTT and YouTube's SBV."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise
+from typing import ClassVar
+
+from casetag import limits
+from casetag.errors import LimitError
+from casetag.lines import lines_of
+from casetag.transcripts.captions import Cue
+from casetag.transcripts.cells import Cell, Item, Record
+from casetag.transcripts.formats.subtitles import Subtitles
+from casetag.transcripts.patching import Splice
+from casetag.transcripts.source import Source
+from casetag.transcripts.speakers import is_name
+from casetag.transcripts.times import CLOCK, seconds, written_like
+
+_SIGNATURE = re.compile(r"WEBVTT(?:\s|$)")
+_SETTINGS = re.compile(r"(?:\s+\w+:\S+)*")
+_BROKEN_TIMING = re.compile(r"\S{0,4}\d:\d[\d:.,]*+\w?\s*(?:-+\s?>|[–—]+>|-*\s*\d+:\d+:\d+[.,]\d)|.{0,20}-->\s*\d+:\d")
+_NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
+_LANGUAGE = re.compile(r"Language: *([\w-]+)")
+_TAG = rf"<rt\b[^<>]*>[^<]*+|</?[a-z][^<>]*>|<{CLOCK}>|\{{(?:\\|[a-z]:)[^{{}}]*\}}"
+_ESCAPE = re.compile(rf"{_TAG}|\\h|&#?\w{{1,31}};", re.IGNORECASE)
+_LINE_BREAK = re.compile(r"<br\s*/?>|\\N|\[br\]", re.IGNORECASE)
+_NEW_CELL = re.compile(rf"<v(?:\.[^\s<>]*)?\s+(?P<voice>[^<>]*)>|(?<=(?P<silence></v>))(?!\s*$)|<(?P<time>{CLOCK})>")
+_UNDERLINED = re.compile(r"<u>([^<>]*)</u>")
+
+
+def _meaning(escape: str) -> str:
+    return html.unescape(escape) if escape[0] == "&" else " " if escape[0] == "\\" else ""
+
+
+def _add_line(cue: Cue, text: str, start: int, end: int, voice: str | None) -> str | None:
+    """Add `text[start:end]` to a cue, with a cell for each voice and word time. The result is who speaks at its end."""
+    line = cue.add_line(start, end)
+    item: Item = line
+    time, timed_from = cue.start_time, 0
+    for tag in chain(_NEW_CELL.finditer(text, start, end), [None]):
+        cell = cue.cell(text[start : tag.start() if tag else end], start, voice).decode(_ESCAPE, _meaning)
+        cell.item, cell.start_time = item, time
+        if tag is None:
+            break
+        start = tag.end()
+        if tag["time"]:
+            time = seconds(tag["time"])
+            for earlier in line.cells[timed_from:]:
+                earlier.end_time = time
+            if item is not line:
+                item.end = tag.start()
+            item, timed_from = Item(tag.start(), end, line), len(line.cells)
+        else:
+            voice = html.unescape(tag["voice"] or "").strip() or None
+    if underlined := _UNDERLINED.search(text, line.start, end):
+        cue.highlight = underlined.span(1)
+    return voice
+
+
+def _take_names(cues: Sequence[Cue], source: Source) -> None:
+    """Where a name stands above the speech of every cue, as Teams writes it, make it the speaker."""
+    if not all(len(cue.lines) > 1 for cue in cues):
+        return
+    names = ["".join(cell.text for cell in cue.lines[0].cells).strip() for cue in cues]
+    if all(is_name(name, source.language) for name in set(names)):
+        for cue, name in zip(cues, names, strict=True):
+            cue.lines[0].cells = []
+            for cell in (cell for line in cue.lines for cell in line.cells):
+                cell.speaker = name
+
+
+class SubRip(Subtitles):
+    """Numbered cues. They are also read as people really write them, with no numbers or no blank lines."""
+
+    name, title = "srt", "SubRip"
+    suffixes: ClassVar[tuple[str, ...]] = (".srt",)
+    timing: ClassVar = re.compile(rf"({CLOCK})\s*-->\s*({CLOCK})((?:\s.*)?)")
+    sign = re.compile(rf"\s*(?:\d{{1,9}}$|{CLOCK}\s*-->)")
+    tags = re.compile(_TAG, re.IGNORECASE)
+
+    @classmethod
+    def recognises(cls, source: Source, title: Sequence[str]) -> bool:
+        lines = map(str.strip, source.opening())
+        first = next(lines)
+        if first.isdecimal():
+            second = next(lines, "")
+            return bool(cls.timing.fullmatch(second) or (_BROKEN_TIMING.match(second) and second[-1].isdigit()))
+        return bool((timing := cls.timing.fullmatch(first)) and _SETTINGS.fullmatch(timing[3]))
+
+    def cues(self, text: str, first_line: int, source: Source) -> list[Cue]:
+        cues: list[Cue] = []
+        is_vtt = in_note = has_numbers = False
+        voice = None
+        at, before, identifier, opens_at = 0, "", "", 0
+        lines = ((line, line.lstrip("\ufeff").strip()) for _, line in lines_of(text))
+        for number, ((line, bare), (_, following)) in enumerate(pairwise(chain(lines, [("", "")])), first_line):
+            starts_block = not before.strip()
+            is_vtt = is_vtt or (not cues and bool(_SIGNATURE.match(bare)))
+            in_note = bool(bare) and (in_note or (is_vtt and starts_block and bool(_NOT_A_CUE.match(bare))))
+            start = at + line.startswith("\ufeff")
+            if not bare:
+                if cues and cues[-1].end == at:
+                    cues[-1].end += len(line)
+            elif timing := self.timing.fullmatch(bare):
+                cue = Cue(
+                    opens_at if identifier else start, at + len(line), None, seconds(timing[1]), seconds(timing[2])
+                )
+                cue.times_at, has_numbers = at + line.index(bare), has_numbers or identifier.isdecimal()
+                cue.number = int(identifier) if identifier.isdecimal() and len(identifier) < 10 else len(cues) + 1
+                cues.append(cue)
+                identifier, in_note, voice = "", False, None
+            elif in_note:
+                if not cues and (language := _LANGUAGE.fullmatch(bare)):
+                    self.language = language[1]
+            elif _BROKEN_TIMING.match(bare) and _is_in_place_of_times(bare, before):
+                mark = "." if is_vtt else ","
+                raise source.error(f"a cue's times must look like 00:01:02{mark}000 --> 00:01:04{mark}500", number)
+            elif self.timing.fullmatch(following) and (bare.isdecimal() or (is_vtt and starts_block)):
+                identifier, opens_at = bare, start
+            elif _BROKEN_TIMING.match(following) and starts_block and (is_vtt or bare.isdecimal()):
+                line = f"{0:{len(line)}}"  # So that the next line is seen to stand under an identifier.
+            elif starts_block and bare.isdecimal() and (not cues or cues[-1].lines):
+                raise source.error(f"cue {bare[:20]} has no times after its number", number)
+            elif cues:
+                # In WebVTT only an empty line ends a cue. YouTube's cues open with a line of one space.
+                if is_vtt and not before.strip("\r\n") and cues[-1].lines:
+                    cause = "this text is in no cue; a cue starts with its times, and a comment with NOTE"
+                    raise source.error(cause, number)
+                if len(cues[-1].lines) > limits.CUE_LINES:
+                    raise LimitError(f"a cue may have at most {limits.CUE_LINES:,} lines", source.name, number)
+                end, cues[-1].end = at + len(line.rstrip("\r\n")), at + len(line)
+                for split in chain(_LINE_BREAK.finditer(text, start, end), [None]):
+                    voice = _add_line(cues[-1], text, start, split.start() if split else end, voice)
+                    start = split.end() if split else end
+            at, before = at + len(line), line
+        if not (has_numbers or is_vtt):
+            _take_names(cues, source)
+        return cues
+
+    def retime(self, record: Record, item: Item, start: float | None, end: float | None) -> Iterator[Splice]:
+        timing = self.timing.match(record.source, item.times_at or 0, item.end)
+        assert timing
+        for group, time in enumerate((start, end), 1):
+            if time is not None:
+                yield *timing.span(group), written_like(timing[group], time)
+
+
+def _is_in_place_of_times(line: str, before: str) -> bool:
+    """Whether a line that looks like times is meant as them. `9:30 -> 10:00 in austin` inside a cue is text."""
+    return not before.strip() or before.strip().isdecimal() or re.search(r"\d:\d\d[.,]\d\d\d", line) is not None
+
+
+class WebVtt(SubRip):
+    """The web's subtitles, with a header, comments, voices and word times."""
+
+    name, title, suffixes = "vtt", "WebVTT", (".vtt", ".webvtt")
+    sign = _SIGNATURE
+
+    @classmethod
+    def recognises(cls, source: Source, title: Sequence[str]) -> bool:
+        return not title or any(map(cls.timing.fullmatch, islice(source.opening(), 1, None)))
+
+    def escaped(self, text: str, record: Record, cell: Cell) -> str:
+        return html.escape(text, quote=False)
+
+
+class SubViewer(SubRip):
+    """What YouTube's editor saves, with a comma between a cue's times."""
+
+    name, title, suffixes = "sbv", "SBV", (".sbv",)
+    timing: ClassVar = re.compile(r"(\d{1,2}:\d\d:\d\d\.\d{2,3}),(\d{1,2}:\d\d:\d\d\.\d{2,3})()")
+    sign = re.compile(rf"{timing.pattern}$")
+
+    @classmethod
+    def recognises(cls, source: Source, title: Sequence[str]) -> bool:
+        return True

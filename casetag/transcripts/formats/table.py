@@ -1,0 +1,223 @@
+"""Some columns of a CSV or TSV file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
+
+from casetag.text.edits import apply
+from casetag.transcripts.cells import BREAK, LINE, SPACE, Cell, Item, Record, spoken
+from casetag.transcripts.csv_text import DELIMITERS, Row, Rows, opening_rows
+from casetag.transcripts.fields import (
+    FieldError,
+    Where,
+    guess_unit,
+    is_prose,
+    is_text,
+    roles,
+    text_fields,
+    unit_of,
+    where,
+)
+from casetag.transcripts.formats.base import Format
+from casetag.transcripts.parts import Part, joined
+from casetag.transcripts.patching import Outcome, Splice
+from casetag.transcripts.source import OPENING_LINES, Source
+from casetag.transcripts.times import seconds, written_like
+
+_DOUBLED_QUOTE = re.compile('""')
+_NAME = re.compile(r"(?:[^\W\d]|#)[\w#.:/()%?-]*(?: [\w#.:/()%?-]+){0,3}|")
+_USUAL_NAME = re.compile(
+    r"(?:.*[_ ])?(?:id|text|transcript|transcription|sentence|utterance|message|content|body|comment|review|query"
+    r"|title|description|label|name|date|words?|tokens?|reply|response|answer|question)(?:[_ ].*)?"
+)
+#: A row under no header opens with a number or a file's name, and a delimiter as no writer of prose puts it.
+_BARE_ROW = r"""(?:\d+(?:\.\d+)?|[\w./-]+\.(?:wav|flac|mp3)|"[^"]*")(?:[\t;|]|,(?!\d{3}[ ,]\D|[ ]\D)|,[ ](?="))"""
+
+
+class Layout(NamedTuple):
+    """A table's delimiter, its header, which is empty if it has none, and its first rows."""
+
+    delimiter: str
+    names: list[str]
+    rows: list[list[str]]
+
+
+def _is_header(names: Sequence[str]) -> bool:
+    return any(names[1:] or names) and all(len(name) <= 40 and _NAME.fullmatch(name) for name in names)
+
+
+def _is_usual(names: Sequence[str]) -> bool:
+    return bool(roles(tuple(names))) or any(_USUAL_NAME.fullmatch(name.lower()) for name in names)
+
+
+def find_layout(lines: Sequence[str], *, is_sure: bool) -> Layout | None:
+    """The layout of some opening lines. Unless it `is_sure` that they are a table, prose with commas has none."""
+    for delimiter in DELIMITERS:
+        rows = opening_rows(lines, delimiter)
+        for at, names in enumerate(rows[: 5 if is_sure else 1]):
+            below = [row for row in rows[at + 1 :] if len(row) == len(names)]
+            if sum(map(bool, names)) < 2 or not below or 3 * len(below) < 2 * len(rows[at + 1 :]):
+                continue
+            is_wide = len(names) > 2 and len(below) > 1 and not any(map(is_prose, names))
+            if _is_header(names) and (is_sure or (f"{delimiter} " not in lines[0] and (is_wide or _is_usual(names)))):
+                return Layout(delimiter, names, below)
+            if is_sure or (len(below) == len(rows) - 1 and re.match(_BARE_ROW, lines[0]) and _has_key(names, below)):
+                return Layout(delimiter, [], [names, *below])
+    return None
+
+
+def _has_key(first: list[str], others: list[list[str]]) -> bool:
+    """Whether every row opens as the first does: all with a number, or all with something else."""
+    return len({seconds(row[0]) is None for row in [first, *others]}) == 1
+
+
+def _any_layout(lines: Sequence[str]) -> Layout:
+    """The layout of what must be a table, though it may have one column or one row."""
+    if layout := find_layout(lines, is_sure=True):
+        return layout
+    delimiter = max(",\t;|", key=lambda one: lines[0].count(one) if lines else 0)
+    rows = opening_rows(lines, delimiter)
+    has_header = bool(rows) and _is_header(rows[0]) and not any(map(is_prose, rows[0]))
+    return Layout(delimiter, rows[0], rows[1:]) if has_header else Layout(delimiter, [], rows)
+
+
+def _column(names: Sequence[str], field: str) -> int | None:
+    folded = [name.lower() for name in names]
+    return names.index(field) if field in names else folded.index(field.lower()) if field.lower() in folded else None
+
+
+def _layout_with(source: Source) -> Layout:
+    """The layout whose header has a field that was asked for, reading no further than that header."""
+    for line in source.opening() if not all(map(str.isdecimal, source.fields)) else ():
+        rows = [(delimiter, row) for delimiter in ",\t;|" for row in opening_rows([line], delimiter)]
+        for delimiter, names in sorted(rows, key=lambda pair: -len(pair[1])):
+            if all(field.isdecimal() or _column(names, field) is not None for field in source.fields):
+                return Layout(delimiter, names, [])
+    return _any_layout(list(source.opening()))
+
+
+def _columns(source: Source, layout: Layout) -> list[int]:
+    names, columns = layout.names, []
+    for field in source.fields or [None]:  # type: ignore[list-item]
+        width = max(map(len, [names, *layout.rows]))
+        is_number = field is not None and field.isdecimal() and 0 < int(field[:9]) <= width
+        column = int(field) - 1 if is_number else None if field is None else _column(names, field)
+        if column is None:
+            labels = [name or str(at) for at, name in enumerate([*names, *[""] * width], 1)]
+            pairs = (pair for row in layout.rows for pair in zip(labels, row, strict=False))
+            raise FieldError(text_fields(pairs), field, source.name)
+        columns.append(column)
+    return sorted(set(columns))
+
+
+def _made_up_names(rows: Sequence[list[str]]) -> list[str]:
+    """Names for columns that have none. The first two are times if each row starts where the one before has ended."""
+    names = [str(at + 1) for at in range(max(map(len, rows), default=0))]
+    times = [seconds(value) for row in rows for value in [*row, ""][:2]]
+    known = [time for time in times if time is not None]
+    if len(names) > 2 and len(rows) > 1 and len(known) == len(times):
+        in_order = sum(earlier <= later for earlier, later in pairwise(known))
+        if in_order >= 0.9 * (len(known) - 1) and known[0] < known[1]:
+            names[:2] = "start", "end"
+    return names
+
+
+class Table(Format):
+    """Each cell of the chosen columns is a text of its own, unless its row has a start and an end time."""
+
+    name, title, suffixes = "csv", "a table", (".csv", ".tsv", ".psv", ".tab")
+    sign = re.compile(rf"""{_BARE_ROW}|sep=.$|"?[\w#][^,;|\t]{{0,40}}[,;|\t](?![ ])|[,;]\w""")
+    takes_fields = is_table = True
+
+    def __init__(self) -> None:
+        self._delimiter, self._names, self._unit = ",", tuple[str, ...](), 1
+
+    @classmethod
+    def recognises(cls, source: Source, title: Sequence[str]) -> bool:
+        first = next(source.opening())
+        headers = (row for delimiter in DELIMITERS for row in opening_rows([first], delimiter) if len(row) > 1)
+        if not (
+            re.match(_BARE_ROW, first) or any(_is_header(row) and (len(row) > 2 or _is_usual(row)) for row in headers)
+        ):
+            return first.startswith("sep=")
+        layout = find_layout(list(source.opening()), is_sure=False)
+        return layout is not None and len(layout.rows) + 1 >= len(title)
+
+    def read(self, source: Source) -> Iterator[Part]:
+        if next(source.opening(), None) is None:
+            return joined((Record(line, number) for number, line in source.rest()), self)
+        layout = _layout_with(source)
+        self._delimiter, self._names = layout.delimiter, tuple(layout.names or _made_up_names(layout.rows))
+        return joined(self._records(source, layout.names, _columns(source, layout)), self)
+
+    def _records(self, source: Source, header: list[str], columns: list[int]) -> Iterator[Record]:
+        rows = iter(Rows(source, self._delimiter))
+        for row in rows if header else ():
+            yield Record(row.source, row.line)
+            if row.values == header:
+                break
+        kinds = {role.kind for role in roles(self._names)}
+        opening = list(islice(rows, OPENING_LINES)) if "start" in kinds and kinds & {"end", "duration"} else []
+        places = ((where(self._named(row.values), Where()), row.values[columns[0] :]) for row in opening)
+        self._unit = guess_unit((one.start or 0.0, one.end, text[0]) for one, text in places if one.end and text)
+
+        count, recording = 0, None
+        for row in chain(opening, rows):
+            record, values = Record(row.source, row.line), row.values
+            if values != header and any(values):
+                if header and any(values[len(header) :]):
+                    advice = f"a cell with {self._delimiter!r} in it needs quotes"
+                    raise source.error(f"{len(values)} cells under {len(header)} names; {advice}", row.line)
+                count += 1
+                place = where(self._named(values), Where(), self._unit)
+                record.is_closed = place.end is None
+                record.speech = spoken(self._cells(row, columns, count, place))
+                if record.is_closed or place.recording not in (None, recording):
+                    for cell in record.speech:
+                        cell.joint, recording = BREAK, place.recording
+            yield record
+
+    def _named(self, values: Sequence[str]) -> dict[str, str]:
+        return dict(zip(self._names, values, strict=False))
+
+    def _cells(self, row: Row, columns: list[int], number: int, place: Where) -> Iterator[Cell]:
+        values, is_timed = row.values, place.end is not None
+        # A row with no times stands for more than its text, and stays.
+        item = Item(row.source[0] == "\ufeff", len(row.source), None, place.start, place.end, 0)
+        for column in columns:
+            if column < len(values) and (is_text(values[column]) or is_timed):
+                raw, at, is_quoted = row.fields[column]
+                is_word = "".join(self._names[column : column + 1]).lower() in ("word", "token")
+                channel = place.channel if len(columns) == 1 else f"{column} {place.channel}"
+                cell = Cell(raw, at, item if is_timed else None, number, place.speaker or place.channel)
+                cell.start_time, cell.end_time = place.start, place.end
+                cell.joint, cell.channel, cell.is_guess = SPACE if is_word else LINE, channel, is_word
+                cell.columns = {
+                    name: value for at, (name, value) in enumerate(self._named(values).items()) if at != column
+                }
+                cell.detail = is_quoted
+                yield cell.decode(_DOUBLED_QUOTE, lambda _: '"') if is_quoted else cell
+
+    def escaped(self, text: str, record: Record, cell: Cell) -> str:
+        return text.replace('"', '""') if cell.detail else text
+
+    def splices(self, record: Record, outcome: Outcome) -> Iterator[Splice]:
+        """A cell that gains a delimiter gains quotes."""
+        splices = list(super().splices(record, outcome))
+        for cell in record.speech:
+            start, end = cell.at, cell.at + len(cell.text)
+            if not cell.detail and any(self._delimiter in new for at, _, new in splices if start <= at <= end):
+                text = apply(cell.text, outcome.edits[cell]).replace('"', '""')
+                splices = [*(one for one in splices if not start <= one[0] <= one[1] <= end), (start, end, f'"{text}"')]
+        return iter(splices)
+
+    def retime(self, record: Record, item: Item, start: float | None, end: float | None) -> Iterator[Splice]:
+        fields = dict(
+            zip(self._names, next(iter(Rows(Source.of_text(record.source), self._delimiter))).fields, strict=False)
+        )
+        for role in roles(self._names):
+            if end is not None and role.kind in ("end", "duration") and role.name in fields:
+                raw, at, _ = fields[role.name]
+                time = end - (item.start_time or 0) * (role.kind == "duration")
+                yield at, at + len(raw), written_like(raw, round(time * unit_of(role, raw, self._unit), 6))

@@ -1,0 +1,1 @@
+"""The readers that the commands still use."""
