@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from casetag.api.document import Document, Entity, Token
     from casetag.api.tagger import Tagger, load
     from casetag.api.transcripts import parse_transcript, read_transcript, restore_transcript
     from casetag.api.validation import cross_validate
@@ -12,6 +11,7 @@ if TYPE_CHECKING:
     from casetag.corpora.registry import load_corpus
     from casetag.corpora.writing import write
     from casetag.errors import CasetagError
+    from casetag.pipeline.document import Document, Entity, Token
     from casetag.search.curves import draw_curves
     from casetag.search.record import load_search
     from casetag.search.tuning import tune
@@ -42,7 +42,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    "api.document": ("Document", "Entity", "Token"),
+    "pipeline.document": ("Document", "Entity", "Token"),
     "api.tagger": ("Tagger", "load"),
     "api.transcripts": ("parse_transcript", "read_transcript", "restore_transcript"),
     "api.validation": ("cross_validate",),

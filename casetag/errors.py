@@ -35,6 +35,10 @@ class LimitError(InputError):
     """An input past one of the limits in `casetag.limits`."""
 
 
+class LanguageError(InputError):
+    """A file or text that is in another language than the model's."""
+
+
 class SettingsError(CasetagError, ValueError):
     """A name or value that no setting, preset or option accepts."""
 

@@ -1,11 +1,8 @@
 """Process-wide settings. What the user has set is left alone."""
 
 import ctypes
-import gc
 import os
 import platform
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from casetag.errors import require
 
@@ -16,19 +13,6 @@ _MEGABYTE = 1 << 20
 def is_switched_on(variable: str) -> bool:
     """Whether an environment variable is set, to anything but a way of saying no."""
     return os.environ.get(variable, "").lower() not in ("", "0", "false", "no")
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """For brief work that makes many containers and no cycle, which the garbage collector would search in vain."""
-    if not gc.isenabled():
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def prepare_for_tensorflow() -> None:

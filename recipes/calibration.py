@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casetag import Tagger
-from casetag.api.labelling import score_tokens
 from casetag.runtime.batching import groups
 from casetag.runtime.decoding import Scores, marginals, softmax
 from casetag.runtime.labels import Chain, Output, to_example
@@ -42,7 +41,7 @@ def _scored(tagger: Tagger, output: Output, dev: Sequence[Sentence]) -> _Scored:
     batch = [casing.fold_each(one.tokens) if at % 2 else one.tokens for at, one in enumerate(dev)]
     window = run_on_window(tagger.model)
     scores = np.vstack(
-        [score_tokens(tagger, group, [output], window=window)[0] for group in groups(batch, GROUP_UNITS)]
+        [tagger.labeller.score(group, [output], window=window)[0] for group in groups(batch, GROUP_UNITS)]
     )
     ids = {label: at for at, label in enumerate(output.labels)}
     gold = [ids.get(label, _UNKNOWN) for one in dev for label in to_example(one, tagger.settings).columns[name]]

@@ -31,7 +31,13 @@ def run(language, code, folder):
     return result.stdout
 
 
-@pytest.mark.parametrize("page", list(filter(quick_blocks, PAGES)), ids=lambda page: page.name)
+def page_case(page):
+    reads_corpora = any(mark == "corpus" for _, mark, _ in BLOCK.findall(page.read_text()))
+    needs = [pytest.mark.real_data] if reads_corpora and os.environ.get("CASETAG_DATA") else []
+    return pytest.param(page, id=page.name, marks=[pytest.mark.slow, *needs])
+
+
+@pytest.mark.parametrize("page", list(map(page_case, filter(quick_blocks, PAGES))))
 def test_the_quick_samples_run(page, tmp_path):
     for language, code in quick_blocks(page):
         run(language, code, tmp_path)

@@ -8,6 +8,7 @@ from casetag.errors import ModelError, check_choice, require
 from casetag.features.bert import FineTunedBert
 from casetag.features.contextual import SETTINGS_FILE, Contextual
 from casetag.files import PathLike, checksum, read_json
+from casetag.forking import claim_tensorflow, delaying_forks
 from casetag.runtime.folder import MANIFEST, is_model, load_model
 from casetag.runtime.labels import Output
 from casetag.runtime.model import Model
@@ -57,7 +58,8 @@ def scorer_for(model: Model) -> Scorer:
     """ONNX Runtime wherever it can run the model, and Keras for an embedding that needs it."""
     if model.baseline:
         return BaselineScorer(model)
-    from casetag.runtime.scorer import OnnxScorer
+    with delaying_forks():
+        from casetag.runtime.scorer import OnnxScorer
 
     if OnnxScorer.can_run(model):
         return OnnxScorer(model)
@@ -65,6 +67,7 @@ def scorer_for(model: Model) -> Scorer:
     from casetag.network.build import build_network
     from casetag.network.scorer import KerasScorer
 
+    claim_tensorflow()
     return KerasScorer(build_network(model, model.weights), model.featurizer)
 
 

@@ -2,47 +2,45 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
-from itertools import groupby, islice
-from operator import itemgetter
+from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from casetag.api import inputs, labelling
-from casetag.api.annotation import Request, annotate
+from casetag.api import inputs, raw_text
 from casetag.api.configuring import choose_settings
-from casetag.api.document import Document, TaggedSentence, rewritten
 from casetag.api.loading import Origin, Source, open_model, scorer_for, untrained_model
-from casetag.api.recasing import Recaser
-from casetag.api.streaming import punctuate_stream
-from casetag.api.word_list import checked
-from casetag.compat import ReleasedTagger
 from casetag.corpora.flavors import get_flavor
 from casetag.errors import ModelError, SettingsError, check_choice, require
 from casetag.files import PathLike
 from casetag.languages import Language, get_language
+from casetag.pipeline.document import Document
+from casetag.pipeline.labelling import Labeller
+from casetag.pipeline.live import Live
+from casetag.pipeline.pipeline import Options, Pipeline
+from casetag.rewriting.capitals import Recaser
+from casetag.rewriting.word_list import checked
 from casetag.runtime.batching import Batch
 from casetag.runtime.folder import save_model
 from casetag.runtime.labels import Output
 from casetag.runtime.model import Model
 from casetag.runtime.prediction import Prediction, Scorer
 from casetag.tasks import TASKS
-from casetag.text import old_line_ends as line_ends
+from casetag.text import line_ends
 from casetag.text.sentence import Sentence
 from casetag.text.tokenizer import Tokenizer
 from casetag.zoo.settings import Settings
-from casetag.zoo.shipped import CHARACTER_TRUECASER
+from casetag.zoo.shipped import CHARACTER_TRUECASER, SHIPPED
 
 if TYPE_CHECKING:
     import keras
     import tensorflow as tf
 
     from casetag.api.evaluation import Report
+    from casetag.api.fitting import TrainingText
 
 
 ENTITIES = ("names", "all")
-#: How many sentences each document of `Tagger.parts` has.
-_PART_SENTENCES = 8
 
 
 def _tagger_of(model: "Tagger | Source") -> "Tagger":
@@ -53,7 +51,7 @@ def _names(names: Collection[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-class Tagger(ReleasedTagger):
+class Tagger:
     """A POS tagger, entity recogniser, truecaser or punctuator.
 
     Args:
@@ -63,7 +61,7 @@ class Tagger(ReleasedTagger):
         embeddings: Each `KIND` or `KIND:SOURCE`, in place of the preset's pretrained ones.
         profile: "paper" for the preset at full size, "cpu" or "quick" for less.
         truecaser: For the two truecasing flavors: a tagger, zoo name or folder; by default `en-truecase-char`.
-        init: A tagger, zoo name or folder to train further. Its features and network are kept.
+        init: A tagger, zoo name or folder to train further. Its features, network and other heads are kept.
         values: Settings by name, as `casetag.zoo.settings.read_settings` gives them. The other arguments win.
         **settings: Any setting by name, such as `hidden_units=200` or `epochs=5`.
 
@@ -106,7 +104,7 @@ class Tagger(ReleasedTagger):
         return cls(preset=model.settings)._adopt(model)
 
     def _adopt(self, model: Model) -> Self:
-        for made_from_model in ("scorer", "tokenizer", "recaser", "network"):
+        for made_from_model in ("scorer", "tokenizer", "recaser", "labeller", "network"):
             vars(self).pop(made_from_model, None)
         self._model, self.settings, self._origin = model, model.settings, None
         self._truecaser = Tagger.from_model(model.truecaser) if model.truecaser else None
@@ -142,6 +140,13 @@ class Tagger(ReleasedTagger):
         return Recaser(self.model.spellings, self.tokenizer, self.language)
 
     @cached_property
+    def labeller(self) -> Labeller:
+        """The model with all that it takes to run it."""
+        further = self.model.further_entities if self.entities == "all" else None
+        truecaser = self._truecaser.labeller if self._truecaser else None
+        return Labeller(self.model, self.scorer, self.tokenizer, self.recaser, further, truecaser)
+
+    @cached_property
     def network(self) -> "keras.Model":
         """The Keras functional model. Asking for it imports TensorFlow."""
         if self.model.baseline:
@@ -174,7 +179,7 @@ class Tagger(ReleasedTagger):
     @property
     def entity_types(self) -> list[str]:
         """The types of entity that it finds, with those of its word list."""
-        heads = [output for output in labelling.needed(self, self.outputs()) if output.task.has_spans]
+        heads = [output for output in self.labeller.needed(self.outputs()) if output.task.has_spans]
         listed = [kind for _, kind in self.recaser.words.entities] if heads else []
         return list(dict.fromkeys([*(label[2:] for output in heads for label in output.labels[1:]), *listed]))
 
@@ -204,7 +209,7 @@ class Tagger(ReleasedTagger):
 
     def fit(
         self,
-        train: Iterable[Sentence],
+        train: "TrainingText",
         dev: Iterable[Sentence] | None = None,
         *,
         strategy: Any = "mirrored",
@@ -216,9 +221,10 @@ class Tagger(ReleasedTagger):
 
         Args:
             train: Labelled sentences, or well-written text for a truecaser or punctuator. A large iterator streams.
+                Or a function that gives fresh sentences for each epoch, from its number.
             dev: The sentences that choose the epoch.
             strategy: "mirrored", "multi-worker", "single" or a `tf.distribute.Strategy`.
-            checkpoint: A file, with which a killed run goes on from its last finished epoch.
+            checkpoint: A file, with which a killed run goes on from where it was.
             callbacks: Keras callbacks, as `Model.fit` takes them.
             teacher: A tagger, zoo name or folder. Its probabilities stand in wherever a sentence has no label.
                 With a list of them, the mean of their probabilities does.
@@ -287,24 +293,35 @@ class Tagger(ReleasedTagger):
         self, batch: Batch, outputs: Sequence[Output], *, confidence: bool = False
     ) -> list[list[Prediction]]:
         """For each output, the model's own prediction for each sentence, before any recasing rule."""
-        return labelling.predict(self, batch, outputs, confidence=confidence)
+        return self.labeller.predict(batch, outputs, confidence=confidence)
 
-    def in_training_case(self, batch: Batch) -> Batch:
-        """The tokens as this model's casing flavor reads them: unchanged, lowercased or truecased."""
+    def pipeline(self, *, columns: Collection[str] = (), tags: bool = True, **options: Any) -> Pipeline:
+        """What every call and command runs its text through.
 
-        def truecase(lowercased: Batch) -> list[list[str]]:
-            assert self._truecaser is not None
-            (found,) = self._truecaser.predictions(lowercased, [self._truecaser.truecasing_output()])
-            return [prediction.labels for prediction in found]
-
-        return get_flavor(self.settings.training.casing).transform(batch, truecase if self._truecaser else None)
+        Args:
+            columns: The answers to give; by default all. Fewer are quicker.
+            tags: If false, no answer is given but the capitals, which is all that rewriting a text needs.
+            **options: Those of `casetag.pipeline.pipeline.Options`.
+        """
+        punctuates = options.get("punctuate")
+        if punctuates and not self.can_punctuate:
+            raise ModelError(f"this model gives {', '.join(self.columns)} and does not punctuate; try en")
+        if tags:
+            outputs = self.outputs(columns)
+        else:
+            outputs = [one for one in self.outputs() if one.task.recases] if punctuates else [self.truecasing_output()]
+        # A model that names no language follows the English rules, but may have been trained on any.
+        is_shipped = self._origin is not None and self._origin.source in SHIPPED
+        if not (self.settings.language or is_shipped):
+            options["skip_foreign"] = False
+        return Pipeline(self.labeller, Options(outputs, **options))
 
     def predict(
         self, sentences: Iterable[inputs.Tokens], *, column: str | None = None, keep_capitals: bool = True
     ) -> list[list[str]]:
         """For each sentence of tokens: its tags, its IOB2 tags, or its tokens recased. `column` picks another head."""
-        outputs = self.outputs(column or ())[:1]
-        (found,) = labelling.label(self, inputs.token_lists(sentences), outputs, keep_capitals=keep_capitals)
+        pipeline = self.pipeline(columns=column or self.columns[0], keep_capitals=keep_capitals)
+        (found,) = pipeline.label(inputs.token_lists(sentences))
         return [prediction.labels for prediction in found]
 
     def tag(
@@ -312,9 +329,8 @@ class Tagger(ReleasedTagger):
     ) -> list[Sentence]:
         """The sentences with the model's answers as their label columns. CoNLL-U keeps the rest of its lines."""
         given = sentences if isinstance(sentences, str) else list(sentences)
-        batch, outputs = inputs.token_lists(given), self.outputs(columns)
-        names = [output.column for output in outputs]
-        answers = labelling.label(self, batch, outputs, keep_capitals=keep_capitals)
+        batch, pipeline = inputs.token_lists(given), self.pipeline(columns=columns, keep_capitals=keep_capitals)
+        names, answers = [output.column for output in pipeline.options.outputs], pipeline.label(batch)
         return [
             Sentence(
                 tokens,
@@ -324,24 +340,12 @@ class Tagger(ReleasedTagger):
             for sentence, tokens, *found in zip(given, batch, *answers, strict=True)
         ]
 
-    def __call__(self, text: str, *, keep_capitals: bool = True) -> Document:
-        """Tokenise and tag raw text."""
+    def __call__(
+        self, text: str, *, keep_capitals: bool = True, lines: bool = False, paragraphs: bool = False
+    ) -> Document:
+        """Tokenise and tag raw text. The options are those of `punctuate`."""
         inputs.check_text(text)
-        return next(self._documents([text], Request(self.outputs(), keep_capitals, confidence=True)))
-
-    def _documents(self, texts: Sequence[str], request: Request) -> Iterator[Document]:
-        tagged: list[list[TaggedSentence]] = [[] for _ in texts]
-        for number, sentence in annotate(self, texts, request):
-            tagged[number].append(sentence)
-        recases = request.punctuate or any(output.task.recases for output in request.outputs)
-        # One at a time, so that a document's tokens are freed young, which spares the garbage collector.
-        for text, sentences in zip(texts, tagged, strict=True):
-            yield Document(text, sentences, around=self.recaser.speakers(text) if recases else text)
-
-    def _request(self, columns: Collection[str], *options: bool, punctuate: bool, paragraphs: bool) -> Request:
-        if punctuate and not self.can_punctuate:
-            raise ModelError(f"this model gives {', '.join(self.columns)} and does not punctuate; try en")
-        return Request(self.outputs(columns), *options)._replace(punctuate=punctuate, paragraphs=paragraphs)
+        return next(self.pipe([text], keep_capitals=keep_capitals, lines=lines, paragraphs=paragraphs))
 
     def pipe(
         self,
@@ -352,6 +356,7 @@ class Tagger(ReleasedTagger):
         confidence: bool = True,
         batch_size: int = 256,
         punctuate: bool = False,
+        lines: bool = False,
         paragraphs: bool = False,
     ) -> Iterator[Document]:
         """Call the tagger on many texts, which is quicker than one at a time and gives the same answers.
@@ -359,84 +364,93 @@ class Tagger(ReleasedTagger):
         Args:
             texts: Strings, such as a pandas column. A missing value gives an empty document.
             columns: The answers to give; by default all. Fewer are quicker.
-            keep_capitals: Whether capitals that were typed in a line of mixed case stay.
+            keep_capitals: As for `punctuate`, and so are `lines` and `paragraphs`.
             confidence: Whether to compute each answer's probability.
             batch_size: How many texts are read ahead.
-            punctuate: Whether each document gets its missing `marks`.
-            paragraphs: Whether the text is hard-wrapped, so that a single line end is read as a space.
+            punctuate: Whether each document's `edits` hold its missing marks too.
         """
         if batch_size < 1:
             raise SettingsError(f"batch_size must be at least 1, not {batch_size}")
-        request = self._request(columns, keep_capitals, confidence, punctuate=punctuate, paragraphs=paragraphs)
+        pipeline = self.pipeline(
+            columns=columns, keep_capitals=keep_capitals, confidence=confidence, punctuate=punctuate
+        )
         remaining = ("" if inputs.is_missing(text) else text for text in inputs.texts(texts))
         while batch := list(islice(remaining, batch_size)):
-            yield from self._documents(batch, request)
+            yield from raw_text.documents(pipeline, batch, line_ends.chosen(lines=lines, paragraphs=paragraphs))
 
-    def parts(
+    def _rewriter(self, words: Iterable[str] = (), **options: Any) -> Pipeline:
+        return (self.with_words(words) if words else self).pipeline(tags=False, skip_foreign=True, **options)
+
+    def restore(
         self,
         text: str,
         *,
-        columns: Collection[str] = (),
         keep_capitals: bool = True,
-        confidence: bool = True,
+        words: Iterable[str] = (),
+        lines: bool = False,
         paragraphs: bool = False,
-    ) -> Iterator[Document]:
-        """One huge text in bounded memory: documents that each have the whole `text` and its next few sentences."""
-        request = self._request(columns, keep_capitals, confidence, punctuate=False, paragraphs=paragraphs)
-        sentences = (sentence for _, sentence in annotate(self, [text], request))
-        while tagged := list(islice(sentences, _PART_SENTENCES)):
-            yield Document(text, tagged)
-
-    def restore(self, text: str, *, keep_capitals: bool = True, words: Iterable[str] = ()) -> str:
-        """The text with its capitals restored, and nothing else changed.
-
-        Capitals in a line of mixed case stay unless `keep_capitals` is false. `words` are spelled as given.
+    ) -> str:
+        """The text with its capitals restored, and nothing else changed. The options are those of `punctuate`.
 
         Example:
             >>> casetag.load("en").restore("i'll bring my iphone to mcdonald's")
             "I'll bring my iPhone to McDonald's"
         """
-        inputs.check_text(text)
-        return (self.with_words(words) if words else self).restore_all([text], keep_capitals=keep_capitals)[0]
+        pipeline = self._rewriter(words, keep_capitals=keep_capitals)
+        return raw_text.rewrite(pipeline, text, line_ends.chosen(lines=lines, paragraphs=paragraphs))
 
-    def restore_all(self, texts: Iterable[str], *, keep_capitals: bool = True, paragraphs: bool = False) -> list[str]:
-        """`restore` for many texts, which is quicker than one at a time. A missing value comes back as it is."""
-        restored = list(inputs.texts(texts))
-        request = Request([self.truecasing_output()], keep_capitals, paragraphs=paragraphs)
-        given = ["" if inputs.is_missing(text) else text for text in restored]
-        # Each sentence is written and forgotten, so that the longest text needs little more memory than itself.
-        for number, found in groupby(annotate(self, given, request), itemgetter(0)):
-            restored[number] = rewritten(self.recaser.speakers(given[number]), map(itemgetter(1), found))
-        return restored
+    def restore_all(
+        self, texts: Iterable[str], *, keep_capitals: bool = True, lines: bool = False, paragraphs: bool = False
+    ) -> list[str]:
+        """`restore` for many texts, which is quicker than one at a time.
 
-    def punctuate(self, text: str, *, keep_capitals: bool = True, words: Iterable[str] = ()) -> str:
+        A missing value comes back as it is. So does a text in another language, and a warning counts those.
+        """
+        pipeline = self._rewriter(keep_capitals=keep_capitals)
+        return raw_text.rewrite_all(pipeline, texts, line_ends.chosen(lines=lines, paragraphs=paragraphs))
+
+    def punctuate(
+        self,
+        text: str,
+        *,
+        keep_capitals: bool = True,
+        words: Iterable[str] = (),
+        lines: bool = False,
+        paragraphs: bool = False,
+    ) -> str:
         """The text with its missing commas, full stops and question marks, and its capitals.
 
         No word is added, dropped, moved or respelt, and white space and the marks that it has stay.
-        A line end ends a sentence, unless the lines around it show that the text is hard-wrapped.
+        A line end ends a sentence, unless the text shows itself to be hard-wrapped.
+
+        Args:
+            text: Raw text, which may have speakers' labels and time stamps.
+            keep_capitals: Whether capitals that were typed in a line of mixed case stay.
+            words: Words and phrases to spell as given.
+            lines: Each line of plain text is an utterance, however the text looks.
+            paragraphs: Only a blank line ends a sentence for certain.
+
+        Raises:
+            LanguageError: If the text is clearly in another language than the model's.
 
         Example:
             >>> casetag.load("en").punctuate("so i met sarah in austin did you see her")
             'So I met Sarah in Austin. Did you see her?'
         """
-        inputs.check_text(text)
-        tagger = self.with_words(words) if words else self
-        return "".join(tagger.punctuate_stream([text], keep_capitals=keep_capitals))
+        pipeline = self._rewriter(words, keep_capitals=keep_capitals, punctuate=True)
+        return raw_text.rewrite(pipeline, text, line_ends.chosen(lines=lines, paragraphs=paragraphs))
 
     def punctuate_stream(
-        self, chunks: Iterable[str], *, keep_capitals: bool = True, paragraphs: bool = False
+        self, chunks: Iterable[str], *, keep_capitals: bool = True, lines: bool = False, paragraphs: bool = False
     ) -> Iterator[str]:
-        """`punctuate` for text of any length, in pieces. The answer does not depend on where `chunks` are cut.
+        """`punctuate` for text of any length, in pieces. The answer does not depend on where `chunks` are cut."""
+        pipeline = self._rewriter(keep_capitals=keep_capitals, punctuate=True)
+        return raw_text.rewrite_stream(pipeline, chunks, line_ends.chosen(lines=lines, paragraphs=paragraphs))
 
-        With `paragraphs`, only a blank line ends a sentence for certain.
-        """
-        return self.punctuate_passages(line_ends.passages(chunks, paragraphs=paragraphs), keep_capitals=keep_capitals)
-
-    def punctuate_passages(self, passages: Iterable[Sequence[str]], *, keep_capitals: bool = True) -> Iterator[str]:
-        """`punctuate_stream` for text that `casetag.text.line_ends.passages` has cut, which takes no model."""
-        request = self._request((), keep_capitals, punctuate=True, paragraphs=True)
-        request = request._replace(outputs=[output for output in request.outputs if output.task.recases])
-        return punctuate_stream(partial(self._documents, request=request), passages)
+    def live(self, *, keep_capitals: bool = True, words: Iterable[str] = ()) -> Live:
+        """Punctuate words as a recogniser hears them; see `Live`."""
+        tagger = self.with_words(words) if words else self
+        return Live(tagger.pipeline(tags=False, punctuate=True, keep_capitals=keep_capitals))
 
     def evaluate(
         self,

@@ -1,31 +1,51 @@
-"""Subtitles, recognisers' output and tables: read one, restore its speech, and get the same file back."""
+"""Subtitles, recognisers' output and tables: read one, restore its speech, and get it back, or in another format."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from casetag.api.turns import Mention, Reading, Turn, restore_parts
-from casetag.corpora.lines import STANDARD_INPUT, Line, encoding_of, iter_lines, source_name
+from casetag.api.converting import convert
+from casetag.api.restoring import Restored, check_language, reader_options, report_foreign, restore_parts
+from casetag.api.tagger import Tagger
+from casetag.api.turns import Mention, Turn
 from casetag.errors import require
-from casetag.files import PathLike, check_not_input
-from casetag.transcripts.reading import TEXT, read_parts, recognise
+from casetag.files import PathLike, guarded
+from casetag.languages import DEFAULT, Language
+from casetag.lines import STANDARD_INPUT, encoding_of
+from casetag.text import line_ends
+from casetag.transcripts.cues import CueLimits
+from casetag.transcripts.formats.text import PlainText
+from casetag.transcripts.parts import Part
+from casetag.transcripts.reading import read
 from casetag.transcripts.saving import text_file
-from casetag.transcripts.speech import LINE_END, Part, Source
+from casetag.transcripts.source import Source
 
 if TYPE_CHECKING:
     import pandas
 
-    from casetag.api.tagger import Tagger
-
 
 @dataclass(frozen=True)
 class Transcript:
-    """A file whose speech has been found. `format` is `srt`, `vtt`, `json`, `ctm`, `csv`, `turns` or `text`."""
+    """A file whose speech has been found.
+
+    Attributes:
+        format: Such as `srt`, `vtt`, `json`, `ctm`, `csv`, `turns` or `text`.
+        parts: Its pieces, each with the passages of speech in it.
+        fields: The columns or keys that were chosen.
+        language: The one that the file says it is in, if it does.
+        is_table: Whether its passages are unrelated texts, as the rows of a table are.
+        name: What messages call it.
+    """
 
     format: str
     parts: Sequence[Part]
+    fields: Sequence[str] = ()
+    language: str | None = None
+    is_table: bool = False
+    name: str | None = None
     encoding: str = "utf-8"
     path: PathLike | None = None
 
@@ -33,20 +53,27 @@ class Transcript:
         return f"<Transcript: {self.format}, {sum(len(part.passages) for part in self.parts)} passages>"
 
 
-def _transcript(source: Source, format: str | None) -> tuple[str, list[Part]]:
-    format = format or recognise(source) or ("json" if source.field else TEXT)
-    return format, list(read_parts(source, format))
+def _transcript(
+    source: Source, format: str | None, encoding: str = "utf-8", path: PathLike | None = None
+) -> Transcript:
+    found = read(source, format)
+    parts = list(found.parts)
+    return Transcript(found.format, parts, source.fields, found.language, found.is_table, source.name, encoding, path)
+
+
+def _fields(field: str | Sequence[str] | None) -> Sequence[str]:
+    return [field] if isinstance(field, str) else field or ()
 
 
 def read_transcript(
-    path: PathLike, *, format: str | None = None, field: str | None = None, encoding: str | None = None
+    path: PathLike, *, format: str | None = None, field: str | Sequence[str] | None = None, encoding: str | None = None
 ) -> Transcript:
     """Read subtitles, a recogniser's output, a field of a table, or plain text.
 
     Args:
         path: The file, which may be gzipped.
-        format: `srt`, `vtt`, `json`, `ctm`, `csv`, `turns` or `text`; by default it is found from the content.
-        field: The column or key that holds the text, in a table or in JSON that is not a recogniser's.
+        format: One of `casetag.transcripts.reading.FORMATS`; by default it is found from the name and the content.
+        field: The column or key that holds the text, or several, in a table or in JSON that is not a recogniser's.
         encoding: That of a file that is not UTF-8 and has no byte-order mark.
 
     Raises:
@@ -56,22 +83,12 @@ def read_transcript(
         >>> casetag.read_transcript("talk.vtt").format
         'vtt'
     """
-    source = Source(source_name(path), iter_lines(path, encoding=encoding, keep_ends=True), field)
     codec = "utf-8" if path == STANDARD_INPUT or not Path(path).is_file() else encoding_of(path, encoding)
-    return Transcript(*_transcript(source, format), codec, path)
-
-
-def _lines(content: str) -> Iterator[Line]:
-    start = number = 0
-    for number, end in enumerate(LINE_END.finditer(content), 1):
-        yield number, content[start : end.end()]
-        start = end.end()
-    if start < len(content):
-        yield number + 1, content[start:]
+    return _transcript(Source.of_file(path, encoding=encoding, fields=_fields(field)), format, codec, path)
 
 
 def parse_transcript(
-    content: str, *, format: str | None = None, field: str | None = None, name: str | None = None
+    content: str, *, format: str | None = None, field: str | Sequence[str] | None = None, name: str | None = None
 ) -> Transcript:
     """As `read_transcript`, for a file's content. `name` is what an error calls it.
 
@@ -81,34 +98,45 @@ def parse_transcript(
     """
     if not isinstance(content, str):
         raise TypeError(f"content is a string, not {type(content).__name__}; for a file, call read_transcript")
-    return Transcript(*_transcript(Source(name, _lines(content), field), format))
+    return _transcript(Source.of_text(content, name, fields=_fields(field)), format)
 
 
 class RestoredTranscript:
     """What `restore_transcript` found: the file again as `content`, its readable `text`, and its `mentions`."""
 
-    def __init__(self, transcript: Transcript, readings: Sequence[Reading]) -> None:
-        self.transcript, self.format, self._readings = transcript, transcript.format, readings
+    def __init__(self, transcript: Transcript, parts: Sequence[Restored], language: Language) -> None:
+        self.transcript, self.format, self.parts, self._language = transcript, transcript.format, parts, language
+        self.documents = [document for part in parts for document in part.documents]
+        #: How many passages of each other language were left as they were.
+        self.foreign = Counter(document.foreign for document in self.documents if document.foreign)
 
     @cached_property
     def content(self) -> str:
         """The same file, with only its speech changed."""
-        return "".join(reading.content() for reading in self._readings)
+        return "".join(part.content() for part in self.parts)
 
     @cached_property
     def turns(self) -> list[Turn]:
         """The restored speech in paragraphs, each of one speaker."""
-        return [turn for reading in self._readings for turn in reading.turns()]
+        return [turn for part in self.parts for turn in part.turns()]
 
     @property
     def text(self) -> str:
         """The speech for reading: each paragraph after its time and speaker."""
-        return self.content if self.format == TEXT else "\n\n".join(map(str, self.turns))
+        return self.content if self.format == PlainText.name else "\n\n".join(map(str, self.turns))
 
     @property
     def mentions(self) -> list[Mention]:
         """Every entity, with its cue, speaker and times."""
         return [mention for turn in self.turns for mention in turn.mentions]
+
+    def to(self, format: str, *, line_length: int = 42, cue_lines: int = 2, cue_seconds: float = 7.0) -> str:
+        """The transcript written anew: as `srt` or `vtt` subtitles, as Whisper's `json`, or as paragraphs of `text`.
+
+        The other arguments are the most that a cue may hold. Only `text` needs no times.
+        """
+        limits = CueLimits(line_length, cue_lines, cue_seconds)
+        return "".join(convert(self.documents, format, self._language, limits, self.transcript.name))
 
     def to_json(self) -> dict[str, Any]:
         """Everything as plain lists and dictionaries."""
@@ -122,18 +150,30 @@ class RestoredTranscript:
         names = [field.name for field in fields(Mention) if field.name not in ("start", "end")]
         return pandas.DataFrame(map(asdict, self.mentions), columns=names)
 
-    def save(self, path: PathLike) -> None:
-        """Write `content` in the encoding that it came in, whole or not at all, and never over its input."""
-        check_not_input(path, self.transcript.path)
-        with text_file(path, self.transcript.encoding) as file:
-            file.write(self.content)
+    def save(self, path: PathLike, *, to: str | None = None) -> None:
+        """Write `content` in the encoding that it came in, whole or not at all, and never over its input.
+
+        With `to`, or an ending of `path` that names another format than the input's, it is written anew in UTF-8.
+        """
+        content = self.to(to) if to else self.content
+        with (
+            guarded([path], self.transcript.path),
+            text_file(path, "utf-8" if to else self.transcript.encoding) as file,
+        ):
+            file.write(content)
 
     def __repr__(self) -> str:
         return f"<RestoredTranscript: {self.format}, {len(self.turns)} turns, {len(self.mentions)} mentions>"
 
 
 def restore_transcript(
-    tagger: "Tagger", transcript: Transcript, *, punctuate: bool = False, keep_capitals: bool = True
+    tagger: Tagger,
+    transcript: Transcript,
+    *,
+    punctuate: bool = False,
+    keep_capitals: bool = True,
+    lines: bool = False,
+    paragraphs: bool = False,
 ) -> RestoredTranscript:
     """Restore a transcript's capitals and find its entities, as far as the model does either.
 
@@ -141,7 +181,10 @@ def restore_transcript(
         tagger: A model, such as `casetag.load("en")`.
         transcript: From `read_transcript` or `parse_transcript`.
         punctuate: Whether to add the missing marks too.
-        keep_capitals: Whether capitals that were typed in a line of mixed case stay.
+        keep_capitals: As for `Tagger.punctuate`, and so are `lines` and `paragraphs`.
+
+    Raises:
+        LanguageError: For a file in another language than the model's. A table's foreign rows stay as they are.
 
     Example:
         >>> talk = casetag.restore_transcript(casetag.load("en"), casetag.read_transcript("talk.vtt"), punctuate=True)
@@ -151,7 +194,15 @@ def restore_transcript(
     """
     if not isinstance(transcript, Transcript):
         raise TypeError("restore_transcript takes what read_transcript(path) or parse_transcript(text) gives")
-    readings = restore_parts(
-        tagger, transcript.parts, punctuate=punctuate, keep_capitals=keep_capitals, confidence=True
-    )
-    return RestoredTranscript(transcript, list(readings))
+    pipeline = tagger.pipeline(punctuate=punctuate, keep_capitals=keep_capitals, confidence=True, skip_foreign=True)
+    parts, options = transcript.parts, reader_options(pipeline, line_ends.chosen(lines=lines, paragraphs=paragraphs))
+    if transcript.format in (PlainText.name, "turns") or pipeline.language is not DEFAULT:
+        # It was read with no model, whose language and view of line ends a reader needs.
+        content = "".join(part.source for part in parts)
+        source = Source.of_text(content, transcript.name, fields=transcript.fields, **options)
+        parts = list(read(source, transcript.format).parts)
+    if not transcript.is_table:
+        check_language(pipeline, parts, transcript.language, transcript.name)
+    restored = RestoredTranscript(transcript, list(restore_parts(pipeline, parts)), pipeline.language)
+    report_foreign(restored.foreign, transcript.name)
+    return restored

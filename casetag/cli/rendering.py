@@ -6,12 +6,12 @@ from typing import Any
 
 import typer
 
-from casetag.api.document import Document, Entity, TaggedSentence
 from casetag.corpora.formats.conllu import EMPTY
 from casetag.corpora.formats.conllu_writing import find_places, word_lines
 from casetag.corpora.lines import BYTE_ORDER_MARK
 from casetag.corpora.writing import json_line, json_record, render
 from casetag.grids import to_text
+from casetag.pipeline.document import Document, Entity, TaggedSentence
 from casetag.text.sentence import Sentence
 from casetag.text.spans import OUTSIDE
 

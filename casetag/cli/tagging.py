@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from casetag.api.document import Document, TaggedSentence
 from casetag.api.turns import Reading, Turn, restore_parts, restored_turn
 from casetag.cli import rendering
 from casetag.cli.work import Work
@@ -13,6 +12,7 @@ from casetag.corpora.lines import BYTE_ORDER_MARK, Line
 from casetag.corpora.writing import json_line
 from casetag.errors import SettingsError
 from casetag.grids import to_csv, to_text
+from casetag.pipeline.document import Document, TaggedSentence
 from casetag.text.sentence import Sentence
 from casetag.transcripts.speech import Part, Passage, Place
 from casetag.transcripts.times import clock

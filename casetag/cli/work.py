@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def load_tagger(model: str, words: Path | None, encoding: str | None, entities: str = "names") -> "Tagger":
     """A command's model, with its word list."""
     from casetag.api.tagger import load
-    from casetag.api.word_list import read_words
+    from casetag.rewriting.word_list import read_words
 
     tagger = load(model, entities=entities)
     return tagger.with_words(read_words(words, encoding=encoding)) if words else tagger

@@ -10,7 +10,6 @@ from typing import Any
 from numpy.typing import NDArray
 
 from casetag.baselines.base import Baseline
-from casetag.compat import ReleasedModel
 from casetag.features.featurizer import Featurizer
 from casetag.runtime.labels import Chain, Output
 from casetag.text.learned_tokenizer import LearnedTokenizer
@@ -30,7 +29,7 @@ def layer_name(head: Head, part: str) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model(ReleasedModel):
+class Model:
     """The settings, what was counted in the training text, and what was learned from it.
 
     The first three fields are enough to build a network. A trained model has `weights`, or else is a `baseline`.

@@ -8,7 +8,6 @@ from starlette.exceptions import HTTPException
 
 from casetag import limits
 from casetag.api import inputs
-from casetag.api.labelling import label
 from casetag.api.tagger import Tagger
 from casetag.errors import InputError, LimitError
 from casetag.serving.signatures import DEFAULT, SENTENCES, SPLITTING, TOKENS, Signature, signatures
@@ -108,7 +107,7 @@ def _padded(rows: Sequence[Sequence[Any]], widths: Sequence[int], padding: objec
 
 def _outputs(tagger: Tagger, signature: Signature, batch: list[list[str]], widths: Sequence[int]) -> dict[str, Rows]:
     answers = {}
-    by_column = label(tagger, batch, tagger.outputs(signature.columns), keep_capitals=True, confidence=True)
+    by_column = tagger.pipeline(columns=signature.columns, confidence=True).label(batch)
     for column, found in zip(signature.columns, by_column, strict=True):
         tags = [prediction.labels for prediction in found]
         # A baseline has no probabilities.

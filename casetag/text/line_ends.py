@@ -48,10 +48,14 @@ _MARKUP_LINES = 2000
 
 #: The chance of a sentence end after any word, which is what a wrapped line's last word has.
 _ANY_WORD = 0.07
-#: The chance after a word with no stop, among lines that have their stops; and the least that a model is believed.
-_NO_STOP, _LEAST = 0.002, 0.0002
+#: With no model, the chance after a line with no stop: among lines that have their stops, and where none has.
+_NO_STOP, _NO_VIEW = 0.002, 0.4
+#: No model is believed beyond this.
+_LEAST = 0.0002
 #: Log odds of wrapping at which lines are joined, and at which the guess stands for the rest of the text.
-_ENOUGH, _CERTAIN = 2.5, 15.0
+_ENOUGH, _CERTAIN = 3.5, 15.0
+#: What a line adds to those odds if the next word would have fitted, if it would not, and if its margin is wide.
+_LOOSE, _TIGHT, _WIDE_ODDS, _WIDE = -1.0, 0.8, 0.8, 66
 
 
 def chosen(*, lines: bool, paragraphs: bool) -> LineEnds:
@@ -95,27 +99,32 @@ def read_passages(
         raise lines.error
 
 
+def split_lines(chunks: Iterable[str]) -> Iterator[str]:
+    """The lines of a text, wherever its chunks are cut. A long line comes in pieces, and only the last has an end."""
+    held = ""
+    for piece in (chunk[at : at + _BLOCK] for chunk in chunks for at in range(0, len(chunk), _BLOCK)):
+        text = held + piece
+        # Carriage returns may be the first part of a line end.
+        certain = text.removesuffix("\r").removesuffix("\r")
+        lines = _LINE.findall(certain)
+        held = (lines.pop() if lines and lines[-1][-1] != "\n" else "") + text[len(certain) :]
+        yield from lines
+    yield from _LINE.findall(held)
+
+
 class _Lines:
-    """The lines of some chunks, with a look ahead. A long line comes in pieces, of which only the last has an end."""
+    """The lines of some chunks, with a look ahead."""
 
     def __init__(self, chunks: Iterable[str]) -> None:
         #: What stopped the reading. It is held back until all the text before it has been given out.
         self.error: InputError | None = None
-        self._unread, self._ahead = self._cut(chunks), deque[str]()
+        self._unread, self._ahead = split_lines(self._until_error(chunks)), deque[str]()
 
-    def _cut(self, chunks: Iterable[str]) -> Iterator[str]:
-        held = ""
+    def _until_error(self, chunks: Iterable[str]) -> Iterator[str]:
         try:
-            for piece in (one[at : at + _BLOCK] for one in chunks for at in range(0, len(one), _BLOCK)):
-                text = held + piece
-                # Carriage returns may be the first part of a line end.
-                certain = text.removesuffix("\r").removesuffix("\r")
-                lines = _LINE.findall(certain)
-                held = (lines.pop() if lines and lines[-1][-1] != "\n" else "") + text[len(certain) :]
-                yield from lines
+            yield from chunks
         except InputError as error:
             self.error = error
-        yield from _LINE.findall(held)
 
     def take(self) -> str:
         """The next line, or nothing at the end."""
@@ -173,15 +182,17 @@ class _Joiner:
                 break
             lines.append(later)
         margin = max(len(one.rstrip()) for one in chain(self._before, lines))
-        is_full = [
-            len(one.rstrip()) + 1 + len(following.split(maxsplit=1)[0]) > _FULL_LINE * margin
-            for one, following in pairwise(chain(self._before, lines))
-        ]
+        pairs = pairwise(chain(self._before, lines))
+        widths = [len(one.rstrip()) + 1 + len(following.split(maxsplit=1)[0]) for one, following in pairs]
+        is_full = [width > _FULL_LINE * margin for width in widths]
         full = [at for at, is_so in enumerate(is_full[len(self._before) :]) if is_so]
         if margin < _NARROWEST or full[:1] != [0] or sum(is_full) < _FULL_SHARE * len(is_full):
             return False
         if self._odds < _CERTAIN and self._weighed <= 0:
             self._odds += sum(log(_ANY_WORD / max(chance, _LEAST)) for chance in self._chances(lines, full))
+            # Wrapping leaves no room for the next word, and an utterance is seldom as long as a page is wide.
+            self._odds += sum(_LOOSE if widths[len(self._before) + at] <= margin else _TIGHT for at in full)
+            self._odds += _WIDE_ODDS * len(full) * (margin >= _WIDE)
             self._weighed = full[-1] + 1
         return self._odds >= _ENOUGH
 
@@ -189,7 +200,7 @@ class _Joiner:
         """For some of the lines, the chance that a sentence ends with each, were its line end a space."""
         texts = [f"{lines[at].strip()} {lines[at + 1].strip()}" for at in asked]
         views = self._end_chances(texts) if self._end_chances else [{}] * len(texts)
-        unstopped = _NO_STOP if any(map(_STOP.search, lines)) else _ANY_WORD
+        unstopped = _NO_STOP if any(map(_STOP.search, lines)) else _NO_VIEW
         for at, view in zip(asked, views, strict=True):
             yield 1.0 if _STOP.search(lines[at]) else view.get(len(lines[at].strip()), unstopped)
 
@@ -207,7 +218,7 @@ def _texts(lines: _Lines, joiner: _Joiner, end_chances: EndChances | None) -> It
             continue
         held.append(line)
         size += len(line)
-        while end_chances and size > most:
+        while end_chances and size >= most:
             text = "".join(held)
             if cut := _surest_end(text[:most], end_chances):
                 yield text[:cut]
@@ -216,9 +227,9 @@ def _texts(lines: _Lines, joiner: _Joiner, end_chances: EndChances | None) -> It
         if size > limits.LINE_CHARACTERS + 2:
             raise LimitError(f"text with no sentence end may have at most {limits.LINE_CHARACTERS:,} characters")
         if not goes_on:
-            yield "".join(held)
+            yield from filter(None, ["".join(held)])
             held, size, most = [], 0, LONGEST_PASSAGE
-    if held:
+    if size:
         yield "".join(held)
 
 

@@ -75,10 +75,11 @@ _LINE_START = rf"""
 # A deposition's `Q.` and `A.`, and the longer label of captions, which its capitals tell from the speech after it.
 _OTHER_LABEL = r"""
     (?P<name>[qa](?=\.[ \t]++(?!\w\.)\S)
-      | (?-i:[A-Z][A-Z.'’-]++(?:[ ][A-Z\d][A-Z\d.'’-]*+){1,4}+(?=:\s++\S*?[ ]?\w*?[a-z])))
+      | (?-i:[A-Z][A-Z.'’-]++(?:[ ][A-Z\d][A-Z\d.'’-]*+){1,4}+(?=:[ \t]*+(?![^\r\n])|:[ ][^\r\n]{0,40}?[a-z])))
     (?P<time>(?!))?[.:][ \t]*+
 """
 _LINE_OPENING, _LINE_CLOSING = re.compile(r"(?<![^\r\n])[- ]*\Z"), re.compile(r"[ \t]*+(?![^\r\n])")
+_NOT_SPACE = re.compile(r"\S")
 _NOT_LINE_END = re.compile(r"[^\r\n]+")
 
 
@@ -141,7 +142,11 @@ def speaker_label(line: str, at: int = 0, language: Language = DEFAULT) -> re.Ma
         >>> speaker_label("Speaker 1 (00:15): hello")["name"]
         'Speaker 1'
     """
-    return _named_label(line, at, language) or _compiled(_OTHER_LABEL).match(line, at)
+    if label := _named_label(line, at, language):
+        return label
+    label = _compiled(_OTHER_LABEL).match(line, at)
+    first, *others = label["name"].lower().split() if label else [""]
+    return None if others and not language.not_names.isdisjoint((first, others[-1])) else label
 
 
 def _named_label(line: str, at: int, language: Language) -> re.Match[str] | None:
@@ -184,6 +189,11 @@ def overwritten(text: str, changes: Iterable[tuple[int, str]]) -> str:
         result.write(text[done:start] + new)
         done = start + len(new)
     return result.getvalue() + text[done:] if done else text
+
+
+def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """A copy from `prose` with these spans blank too. The breaks in them stay."""
+    return overwritten(text, ((start, _NOT_SPACE.sub(" ", text[start:end])) for start, end in spans))
 
 
 def _blank(markup: str) -> str:

@@ -45,6 +45,7 @@ class Passage:
             which is evidence of a sentence end and no certainty.
         line: The line of the file on which it starts, from 1.
         column: How many characters of that line come before it, if a long line of plain text was cut.
+        recording: Which recording it is from, in a file that names several, each with times of its own.
 
     Example:
         >>> passage = Passage("we met", [Segment(0, 2, 1, "Ann", 0.0, 0.2), Segment(3, 6, 2, "Ann", 0.2, 0.5)])
@@ -56,10 +57,19 @@ class Passage:
     segments: Sequence[Segment] = ()
     line: int = 1
     column: int = 0
+    recording: str | None = None
 
     def segment_at(self, offset: int) -> int:
         """The index of the last segment that starts at or before an offset, or 0 if none does."""
         return max(bisect_right(self.segments, offset, key=itemgetter(0)) - 1, 0)
+
+    def gaps(self, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
+        """The spans of `text[start:end]` that are outside the segments, and hold more than white space."""
+        end = len(self.text) if end is None else end
+        segments = self.segments[self.segment_at(start) : self.segment_at(end) + 1]
+        edges = zip([0, *map(itemgetter(1), segments)], [*map(itemgetter(0), segments), end], strict=True)
+        spans = [(max(first, start), min(last, end)) for first, last in edges if self.text[first:last].strip()]
+        return [(first, last) for first, last in spans if first < last]
 
     def place(self, start: int, end: int) -> Place:
         """Where `text[start:end]` was said: it has the cue and speaker of its start, and the end time of its end."""

@@ -49,15 +49,17 @@ class Tokenizer:
         """The tokens of each sentence, in order. Every character that is not white space is in exactly one token."""
         return [sentence for start, end in self._passages(text) for sentence in self._split(text, start, end)]
 
-    def iter_sentences(self, text: str, *, is_passage: bool = False) -> Iterator[list[Offsets]]:
-        """As `sentences`, in bounded memory: one at a time, and cut after `LONGEST_SENTENCE` tokens.
+    def iter_sentences(self, text: str, *, is_passage: bool = False, is_cut: bool = True) -> Iterator[list[Offsets]]:
+        """As `sentences`, one at a time.
 
         Args:
             text: Raw text. A token past the limit of its length raises a `LimitError`.
             is_passage: Whether the text is one passage already, so that each line end in it is read as a space.
+            is_cut: Whether a sentence is cut after `LONGEST_SENTENCE` tokens, which bounds the memory.
         """
         for start, end in _unbroken(text, 0, len(text)) if is_passage else self._passages(text):
-            yield from (self._split if end - start <= LONGEST_SENTENCE else self._split_in_windows)(text, start, end)
+            is_short = end - start <= (LONGEST_SENTENCE if is_cut else limits.TOKEN_CHARACTERS)
+            yield from (self._split if is_short else self._split_in_windows)(text, start, end)
 
     def _passages(self, text: str) -> Iterator[Offsets]:
         start = 0

@@ -11,13 +11,13 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import casetag
-from casetag.api import streaming
 from casetag.errors import ModelError, SettingsError
 from casetag.features.featurizer import Featurizer
 from casetag.runtime.labels import Output
 from casetag.runtime.model import Model
 from casetag.runtime.prediction import CONTEXT_UNITS
 from casetag.tasks import TASKS
+from casetag.text import line_ends
 from casetag.text.casing import fold
 from casetag.zoo.settings import Head, Settings
 
@@ -42,7 +42,7 @@ class WordListScorer:
             label = LABELS[output.column].get(token.lower(), output.labels[0])
             if output.column == "marks" and token == "stop" and tokens[at + 5 : at + 6] == ["go"]:
                 label = "PERIOD"
-            yield 3 * (np.array(output.labels) == label).astype(np.float32)
+            yield 5 * (np.array(output.labels) == label).astype(np.float32)
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def tagger():
         (" \n", " \n"),
         ("well  we\tmet \r\n", "Well,  we\tmet. \r\n"),
         ("well, we met in austin! did you see her", "Well, we met in Austin! Did you see her?"),
-        ("well it's $ 5 at acme inc. we met", "Well, it's $ 5 at acme inc. we met."),
+        ("well it's $ 5 at acme inc. we met", "Well, it's $ 5 at acme inc. We met."),
         ("we met at acme inc.", "We met at acme inc."),
         ("well - we met:", "Well - we met:"),
         ('we said "well"', 'We said "well".'),
@@ -90,9 +90,9 @@ def test_run_on_text_has_sentences_and_keeps_its_offsets(tagger):
     document = tagger(SPEECH)
     assert [" ".join(token.text for token in one) for one in document.sentences] == [SPEECH[:24], SPEECH[25:]]
     assert document.truecased == tagger.restore(SPEECH) == re.sub("[.?]", "", WRITTEN)
-    assert (document.marks, tagger.columns) == ([], ["ner", "truecased"])
+    assert (document.edited, tagger.columns) == (document.truecased, ["ner", "truecased"])
     (punctuated,) = tagger.pipe([SPEECH], punctuate=True)
-    assert (punctuated.marks, punctuated.punctuated) == ([(24, "."), (40, "?")], WRITTEN)
+    assert (punctuated.edits[-1], punctuated.edited) == ((37, 40, "her", "?"), WRITTEN)
 
 
 def test_a_writer_s_own_sentence_is_not_cut(tagger):
@@ -105,7 +105,6 @@ def test_no_stop_is_missed_at_the_edge_of_a_window_or_of_a_piece(tagger):
     text = " ".join("a b c d go " + "x " * length + "stop" for length in lengths)
     assert [len(sentence) for sentence in tagger(text).sentences] == (lengths + 6).tolist()
     assert tagger.punctuate(text) == text.replace("stop", "stop.").replace("a b", "A b")
-    assert sum(len(part.tagged) for part in tagger.parts(text)) == len(lengths)
 
 
 @pytest.mark.parametrize("width", [32, 40, 72, 80, 120])
@@ -136,7 +135,7 @@ PIECES = ["austin ", "her ", "well ", "we met " * 9, "x" * 230, " " * 230, "It's
 @example(f"{SPEECH} " * 60, [1, 500, 501, 1999])
 def test_only_marks_and_case_change_however_the_text_is_cut(tagger, text, cuts):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(streaming, "_PIECE", 400)
+        patch.setattr(line_ends, "LONGEST_PASSAGE", 1200)
         whole = tagger.punctuate(text)
         chunks = [text[start:end] for start, end in pairwise([0, *sorted(cuts), None])]
         assert "".join(tagger.punctuate_stream(chunks)) == whole

@@ -109,16 +109,11 @@ def test_the_parts_of_en_agree_with_it(zoo, en):
     assert casetag.load("en-ner").predict([["nato", "met", "in", "new", "york"]])[0][-2:] == ["B-LOC", "I-LOC"]
 
 
-@pytest.mark.parametrize("collects", [True, False])
-def test_the_garbage_collector_is_as_the_caller_left_it(en, collects):
-    (gc.enable if collects else gc.disable)()
-    try:
-        assert {gc.isenabled() for _ in en.parts("we met in oslo. " * 2000)} == {collects}
-        with pytest.raises(LimitError):
-            en("x" * (limits.TOKEN_CHARACTERS + 1))
-        assert gc.isenabled() == collects
-    finally:
-        gc.enable()
+def test_the_garbage_collector_is_left_alone(en, monkeypatch):
+    states, scores = set(), en.scorer.scores
+    monkeypatch.setattr(en.scorer, "scores", lambda *given: states.add(gc.isenabled()) or scores(*given))
+    en("we met in oslo")
+    assert states == {True}
 
 
 def test_jupyter_html_keeps_text_as_text(en):

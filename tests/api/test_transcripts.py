@@ -21,7 +21,7 @@ WEBVTT
 <v maria>well i met <i>sarah</i>
 
 00:03.000 --> 00:05.000
-in <00:04.000>austin did you see her
+<v maria>in <00:04.000>austin did you see her
 
 00:05.000 --> 00:06.000
 <v tom>i did [laughter]
@@ -36,11 +36,11 @@ def test_one_pass_gives_the_file_readable_text_and_timed_entities(tagger):
     talk = restored(tagger, TALK, punctuate=True)
     assert talk.content.splitlines()[3::3] == [
         "<v maria>Well, I met <i>Sarah</i>",
-        "in <00:04.000>Austin. Did you see her?",
+        "<v maria>in <00:04.000>Austin. Did you see her?",
         "<v tom>I did. [laughter]",
     ]
     assert talk.text == "[0:00:01.0] maria: Well, I met Sarah in Austin. Did you see her?\n\n[0:00:05.0] tom: I did."
-    assert talk.to_frame().drop(columns="confidence").to_numpy().tolist() == [
+    assert talk.to_frame().drop(columns=["confidence", "value"]).to_numpy().tolist() == [
         ["Sarah", "PER", 1, "maria", 1.0, 3.0],
         ["Austin", "LOC", 2, "maria", 4.0, 5.0],
     ]
@@ -78,7 +78,7 @@ def test_for_any_subtitle_file_truecasing_changes_only_the_case_of_speech(tagger
         for text, is_speech in pieces:
             new, at = result[at : at + len(text)], at + len(text)
             assert new == text or (is_speech and new.lower() == text.lower()), seed
-            assert not (is_speech and new == "sarah"), seed
+            assert not (is_speech and new == "sarah"), result
         assert at == len(result)
 
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from casetag.api.recasing import Recaser
 from casetag.errors import SettingsError
 from casetag.languages import LANGUAGES, get_language
 from casetag.languages.language import Language, words
+from casetag.rewriting.capitals import Recaser
 from casetag.text import casing
 from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.text.tokenizer import Tokenizer

@@ -6,7 +6,7 @@ import tensorflow as tf
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from casetag.api.recasing import Recaser, is_caseless
+from casetag.rewriting.capitals import Recaser, is_caseless
 from casetag.runtime.prediction import STRETCH_UNITS, score
 from casetag.serving.graph import casing as graph_casing
 from casetag.serving.graph.answers import GraphOutput

@@ -85,7 +85,7 @@ def test_several_teachers_give_their_mean_to_the_heads_that_they_share(teacher):
     other = Tagger(preset=HEADS, heads=[Head("pos", "xpos")], epochs=1).fit(renamed, renamed, strategy="single")
 
     def taught_by(*taggers):
-        tutors = [Teacher(one.model, one.scorer, one.in_training_case) for one in taggers]
+        tutors = [Teacher(one.model, one.scorer, one.labeller.in_training_case) for one in taggers]
         examples = to_examples([GAPPED], HEADS, taught=True)
         model = new_model(HEADS, [GAPPED], examples, teachers=tutors)
         for tutor in tutors:

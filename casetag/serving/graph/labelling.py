@@ -1,10 +1,9 @@
-"""`casetag.api.labelling`: the rules that follow the model."""
+"""`casetag.pipeline.labelling`: the rules that follow the model."""
 
 from collections.abc import Sequence
 
 import tensorflow as tf
 
-from casetag.api.labelling import needed
 from casetag.api.tagger import Tagger
 from casetag.runtime.labels import Output
 from casetag.serving.graph.model import Answers, GraphModel
@@ -27,7 +26,7 @@ class GraphLabeller(tf.Module):
 
     def __init__(self, tagger: Tagger, outputs: Sequence[Output]) -> None:
         super().__init__()
-        self._model, self._count = GraphModel(tagger.model.with_outputs(*needed(tagger, outputs))), len(outputs)
+        self._model, self._count = GraphModel(tagger.model.with_outputs(*tagger.labeller.needed(outputs))), len(outputs)
         self._recaser = GraphRecaser(tagger.recaser)
         listed = [
             (tokens, [f"B-{kind}"] + [f"I-{kind}"] * (len(tokens) - 1))

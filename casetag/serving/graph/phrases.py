@@ -1,4 +1,4 @@
-"""`casetag.api.word_list`'s search for a user's words and phrases."""
+"""`casetag.rewriting.word_list`'s search for a user's words and phrases."""
 
 from collections.abc import Sequence
 

@@ -4,7 +4,7 @@ import re
 
 import tensorflow as tf
 
-from casetag.api.recasing import Recaser
+from casetag.rewriting.capitals import Recaser
 from casetag.serving.graph import casing
 from casetag.serving.graph.phrases import GraphPhrases
 from casetag.serving.graph.strings import Codes, keep, matches, ranges, replace

@@ -2,8 +2,9 @@
 
 import pytest
 
-from casetag.api.recasing import MixedCase, Recaser
+from casetag.rewriting.capitals import Recaser, quietened
 from casetag.text import casing, markup
+from casetag.text.edits import apply
 from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.text.tokenizer import Tokenizer
 
@@ -11,14 +12,13 @@ VERBATIM = "http://Example.org/aB Bob@Example.org @someOne #thisTag 👩‍💻 
 
 
 def recased(text, guess, *, keep_capitals=False, words=(), tokenizer=None):
-    tokenizer, prose = tokenizer or Tokenizer(), markup.prose(text)
-    recaser, is_mixed = Recaser(words, tokenizer), MixedCase(prose)
-    result = list(recaser.speakers(text))
+    tokenizer, prose = tokenizer or Tokenizer(), quietened(markup.prose(text))
+    recaser = Recaser(words, tokenizer)
+    result = list(apply(text, recaser.speakers(text)))
     for offsets in tokenizer.sentences(prose):
         forms = tokenizer.forms(prose, offsets)
         guesses = [guess(casing.fold(form)) for form in forms]
-        keep = keep_capitals and is_mixed(offsets[0][0])
-        found = recaser.sentence(prose, offsets, forms, guesses, keep_capitals=keep, typed=text)
+        found = recaser.sentence(prose, offsets, forms, guesses, keep_capitals=keep_capitals, typed=text)
         for (start, end), word in zip(offsets, found, strict=True):
             result[start:end] = word
     return "".join(result)

@@ -1,6 +1,5 @@
 """What a model found in a piece of raw text."""
 
-import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from casetag.errors import check_choice, require
 from casetag.runtime.prediction import Prediction
+from casetag.text.edits import Edit, apply, settle
+from casetag.text.passages import Passage
 from casetag.text.sentence import Sentence
 from casetag.text.spans import OUTSIDE, to_spans
 from casetag.text.tokenizer import Offsets
@@ -44,13 +45,17 @@ class Token:
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """`text` is `document.text[start:end]`, as typed. `confidence` is that of its least sure token."""
+    """`text` is `document.text[start:end]`, as typed. `confidence` is that of its least sure token.
+
+    `value` is what an amount, a date or a time comes to, such as `1200 USD` or `2021-03-03`.
+    """
 
     text: str
     label: str
     start: int
     end: int
     confidence: float | None
+    value: str | None = None
 
 
 class TaggedSentence(NamedTuple):
@@ -70,18 +75,21 @@ class TaggedSentence(NamedTuple):
                 entities.append(Entity(text[start:end], label, start, end, confidence))
         return entities
 
+    def edits(self, text: str, *, with_marks: bool) -> list[Edit]:
+        """An edit for each token that gains or loses a capital or, `with_marks`, gains a mark."""
+        if not (found := self.columns.get("truecased")):
+            return []
+        marks = dict(self.marks) if with_marks else {}
+        return [
+            Edit(start, end, word, marks.get(end, ""))
+            for (start, end), word in zip(self.offsets, found.labels, strict=True)
+            if end in marks or word != text[start:end]
+        ]
 
-def rewritten(text: str, sentences: Iterable[TaggedSentence], *, with_marks: bool = False) -> str:
-    """The text with its sentences' tokens recased and, `with_marks`, their missing marks written after them."""
-    result, done = io.StringIO(newline=""), 0
-    for sentence in sentences:
-        if found := sentence.columns.get("truecased"):
-            marks = dict(sentence.marks) if with_marks else {}
-            for (start, end), word in zip(sentence.offsets, found.labels, strict=True):
-                if end in marks or word != text[start:end]:
-                    result.write(text[done:start] + word + marks.get(end, ""))
-                    done = end
-    return result.getvalue() + text[done:]
+    def moved(self, shift: int) -> "TaggedSentence":
+        """The same sentence, further on in a longer text."""
+        offsets = [(start + shift, end + shift) for start, end in self.offsets]
+        return TaggedSentence(offsets, self.columns, [(offset + shift, mark) for offset, mark in self.marks])
 
 
 def _as_json(item: Token | Entity) -> dict[str, Any]:
@@ -95,7 +103,9 @@ class Document:
     Args:
         text: The raw text, which every offset points into.
         tagged: Its sentences.
-        around: The text with what is in no token recased: the names of its speakers.
+        passage: The passage whose text this is, with its speakers and times.
+        labels: The edits to what is in no token: the capitals of its speakers' names.
+        foreign: The language that it is in, if it was left as it is for that reason. It then has no sentences.
 
     Example:
         >>> document = casetag.load("en")("met sarah in austin")
@@ -103,8 +113,29 @@ class Document:
         ('Met Sarah in Austin', ['PER', 'LOC'])
     """
 
-    def __init__(self, text: str, tagged: Sequence[TaggedSentence], *, around: str | None = None) -> None:
-        self.text, self.tagged, self.around = text, tagged, text if around is None else around
+    def __init__(
+        self,
+        text: str,
+        tagged: Sequence[TaggedSentence],
+        *,
+        passage: Passage | None = None,
+        labels: Sequence[Edit] = (),
+        foreign: str | None = None,
+    ) -> None:
+        self.text, self.tagged, self.labels, self.foreign = text, tagged, labels, foreign
+        self.passage = passage or Passage(text)
+
+    @classmethod
+    def joined(cls, documents: Sequence["Document"]) -> "Document":
+        """One document for the passages of a text, whose texts join up to it."""
+        if len(documents) == 1:
+            return documents[0]
+        tagged, labels, shift = list[TaggedSentence](), list[Edit](), 0
+        for document in documents:
+            tagged += (sentence.moved(shift) for sentence in document.tagged)
+            labels += (Edit(start + shift, end + shift, name) for start, end, name, _ in document.labels)
+            shift += len(document.text)
+        return cls("".join(document.text for document in documents), tagged, labels=labels)
 
     def _tokens(self, sentence: TaggedSentence) -> Iterator[Token]:
         # Column by column, which is quicker than a loop over the tokens.
@@ -135,20 +166,24 @@ class Document:
         """Every entity, in order; none for a model that has no NER head."""
         return [entity for sentence in self.tagged for entity in sentence.entities(self.text)]
 
+    def _edits(self, *, with_marks: bool) -> list[Edit]:
+        edits = [edit for sentence in self.tagged for edit in sentence.edits(self.text, with_marks=with_marks)]
+        return settle([*self.labels, *edits]) if self.labels else edits
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        """Every change that was asked for, in order: capitals and, where they were asked for, marks."""
+        return self._edits(with_marks=True)
+
+    @property
+    def edited(self) -> str:
+        """The text with its `edits` made."""
+        return apply(self.text, self.edits)
+
     @cached_property
     def truecased(self) -> str:
         """The same text with only letter case changed; unchanged by a model that has no truecasing head."""
-        return rewritten(self.around, self.tagged)
-
-    @property
-    def marks(self) -> list[tuple[int, str]]:
-        """Each missing mark, after the offset at which it belongs; none unless punctuation was asked for."""
-        return [mark for sentence in self.tagged for mark in sentence.marks]
-
-    @property
-    def punctuated(self) -> str:
-        """`truecased` with the `marks` written in."""
-        return rewritten(self.around, self.tagged, with_marks=True)
+        return apply(self.text, self._edits(with_marks=False))
 
     def to_frame(self, rows: str = "tokens") -> "pandas.DataFrame":
         """A pandas table with a row for each of the `"tokens"` or the `"entities"`, numbered by sentence from 0."""

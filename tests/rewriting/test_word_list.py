@@ -1,7 +1,7 @@
 import pytest
 
-from casetag.api.word_list import WordList, checked, read_words
 from casetag.errors import InputError, SettingsError
+from casetag.rewriting.word_list import WordList, checked, read_words
 from casetag.text.tokenizer import Tokenizer
 
 WORDS = WordList(

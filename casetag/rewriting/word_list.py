@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from casetag.errors import InputError, SettingsError
 from casetag.files import PathLike
+from casetag.lines import iter_lines
 from casetag.text import casing, spans
 from casetag.text.tokenizer import Tokenizer
 
@@ -36,8 +37,6 @@ def checked(lines: Iterable[str], file: object = "the word list") -> tuple[str, 
 
 def read_words(path: PathLike, *, encoding: str | None = None) -> tuple[str, ...]:
     """The lines of a word list's file, as `Tagger.with_words` takes them."""
-    from casetag.corpora.lines import iter_lines
-
     return checked((line for _, line in iter_lines(path, encoding=encoding)), path)
 
 

@@ -1,17 +1,23 @@
 """The rules around a truecasing model: what it must leave alone, and what it need not guess."""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import compress, count
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress, count
 from operator import ne
 
-from casetag.api.word_list import WordList
 from casetag.languages import DEFAULT, Language
+from casetag.rewriting.word_list import WordList
 from casetag.text import casing, markup
+from casetag.text.edits import Edit
 from casetag.text.tokenizer import Offsets, Tokenizer, is_verbatim
 
 _LINE = re.compile(r"[^\r\n]+")
 _PLAIN_WORD = re.compile(r"(?<!\S)[A-Z]?[a-z]++(?!\S)")
+#: `3rd`, `1990s`, `McDONALD`, `iPHONE` and `DVDs` keep their small letters in a line of capitals.
+_KEPT_IN_CAPITALS = re.compile(r"\d[\d,.:]*+'?[a-z]{1,2}|(?:Ma?c|[a-z])[A-Z]{3,}|[A-Z]{2,}s")
+_MAY_BE_VERBATIM = re.compile(r"[@#/\\:;=_]|\.\w|[xX][dD]")
+#: A name in a program or an account: `max_retries`, `jsmith92`. Its case is its spelling.
+_IDENTIFIER = re.compile(r"\w*[^\W_]_++[^\W_]\w*|[a-z]{6,}+\d\w*")
 #: How much of the speech after a label is read to tell whether it is in capitals. A line may have many labels.
 _SAMPLED_SPEECH = 200
 #: Addresses and faces are the same in every language.
@@ -23,38 +29,50 @@ def is_caseless(tokens: Iterable[str]) -> bool:
     return casing.is_shouted(token for token in tokens if token.isalpha() or not is_verbatim(token))
 
 
-class MixedCase:
-    """Tells whether a place in a text is on a line with both capitals and small letters, whose capitals are meant.
+def quietened(prose: str) -> str:
+    """The text with its lines of capitals lowercased, since those capitals say nothing. Any that remain were meant.
+
+    A line of one word, such as `OK` or `NASA`, counts only where most of the text is in capitals.
 
     Args:
         prose: The text with its markup blank, since `<i>` or `Speaker 1:` says nothing of the writer's capitals.
 
     Example:
-        >>> is_mixed = MixedCase("WE MET\\nin Oslo")
-        >>> is_mixed(0), is_mixed(7)
-        (False, True)
+        >>> quietened("WE MET ON THE 3rd\\nin NATO's office")
+        "we met on the 3rd\\nin NATO's office"
     """
-
-    def __init__(self, prose: str) -> None:
-        self._lines, self._is_mixed = _LINE.finditer(prose), False
-        self._end = 0 if casing.has_capital(prose) else len(prose)
-
-    def __call__(self, position: int) -> bool:
-        """The answer for a position, which may not be before the line of the last one asked for."""
-        if position >= self._end:
-            line = next(line for line in self._lines if line.end() > position)
-            self._end, self._is_mixed = line.end(), casing.has_capital(line[0]) and _has_small_letters(line[0])
-        return self._is_mixed
+    if not casing.has_capital(prose):
+        return prose
+    shouted = [line for line in _LINE.finditer(prose) if casing.has_capital(line[0]) and not _is_mixed(line[0])]
+    if not shouted:
+        return prose
+    is_mostly = 2 * sum(len(line[0].strip()) for line in shouted) > sum(map(len, map(str.strip, prose.splitlines())))
+    chosen = (line for line in shouted if is_mostly or len(line[0].split()) > 1)
+    return markup.overwritten(prose, ((line.start(), _lowercased(line[0])) for line in chosen))
 
 
-def _has_small_letters(line: str) -> bool:
-    """Whether any word has one, apart from addresses and the like."""
+def _tokens(line: str) -> Iterator[Offsets]:
+    return chain.from_iterable(_ANY_TOKENIZER.iter_sentences(line, is_passage=True))
+
+
+def _lowercased(line: str) -> str:
+    """The line in small letters, apart from addresses and the like."""
+    if not _MAY_BE_VERBATIM.search(line):
+        return casing.lower(line)
+    kept = ((start, line[start:end]) for start, end in _tokens(line) if is_verbatim(line[start:end]))
+    return markup.overwritten(casing.lower(line), kept)
+
+
+def _is_mixed(line: str) -> bool:
+    """Whether a line has small letters, beyond those of addresses and those that a line of capitals may keep."""
     if casing.upper(line) == line:
         return False
     if _PLAIN_WORD.search(line):
         return True
-    words = (line[start:end] for sentence in _ANY_TOKENIZER.iter_sentences(line) for start, end in sentence)
-    return any(casing.upper(word) != word and (word.isalpha() or not is_verbatim(word)) for word in words)
+    words = [word for start, end in _tokens(line) if (word := line[start:end]).isalpha() or not is_verbatim(word)]
+    small = [word for word in words if casing.upper(word) != word]
+    has_shouted_word = any(len(word) > 1 and word.isupper() for word in words)
+    return bool(small) and not (has_shouted_word and all(map(_KEPT_IN_CAPITALS.fullmatch, small)))
 
 
 class Recaser:
@@ -125,6 +143,9 @@ class Recaser:
             if form.isalnum() or any(map(str.isalnum, form)):
                 guesses[at] = guesses[at] if casing.has_capital(guesses[at]) else casing.title(guesses[at])
                 break
+        for at in list(compress(count(), map(ne, guesses, forms))):
+            if not forms[at].isalpha() and _IDENTIFIER.fullmatch(forms[at]):
+                guesses[at] = forms[at]
         recased = self.tokens(forms, guesses, keep_capitals=keep_capitals)
         if not is_plain:
             for at, (start, end) in enumerate(offsets):
@@ -134,19 +155,19 @@ class Recaser:
                 )
         return recased
 
-    def speakers(self, text: str) -> str:
-        """The text with capitals on its speakers' names, which are in no token.
+    def speakers(self, text: str) -> list[Edit]:
+        """The edits that put capitals on a text's speakers' names, which are in no token.
 
         A name that was typed with a capital stays as it is, unless its whole line is in capitals.
         """
-        if ":" not in text:
-            return text
-        labels = markup.speakers(text, self.language)
-        return markup.overwritten(text, ((label.start("name"), self._speaker(label)) for label in labels))
+        if not markup.may_have_markup(text):
+            return []
+        spelt = ((label.span("name"), self._speaker(label)) for label in markup.speakers(text, self.language))
+        return [Edit(start, end, name) for (start, end), name in spelt if name != text[start:end]]
 
     def _speaker(self, label: re.Match[str]) -> str:
         name, speech = label["name"], _LINE.match(label.string, label.end(), label.end() + _SAMPLED_SPEECH)
-        if casing.has_capital(name) and (not speech or _has_small_letters(f"{name} {speech[0]}")):
+        if casing.has_capital(name) and (not speech or _is_mixed(f"{name} {speech[0]}")):
             return name
         guesses = markup.label_case(name, self.language).split(" ")
         return " ".join(self.tokens(name.split(" "), guesses, keep_capitals=False))

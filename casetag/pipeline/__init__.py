@@ -1,0 +1,1 @@
+"""From passages to documents with edits, whole or live. It knows no `Tagger` and no file format."""

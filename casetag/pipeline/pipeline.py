@@ -1,0 +1,201 @@
+"""The one path from passages to documents: tokenise, score, cut into sentences, decode, and apply the rules."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from casetag.languages.detection import foreign_language
+from casetag.pipeline.document import Document, TaggedSentence
+from casetag.pipeline.labelling import Labeller
+from casetag.pipeline.timing import with_times
+from casetag.rewriting import capitals, marks
+from casetag.rewriting.marks import Found, Tokens
+from casetag.runtime.decoding import Scores, softmax
+from casetag.runtime.labels import Output
+from casetag.runtime.prediction import GROUP_UNITS, Prediction, run_on_window
+from casetag.text import casing, markup
+from casetag.text.passages import Passage
+
+#: In a sentence that its writer finished, a capital is added only at these log odds, or about 97%.
+_SURE_OF_A_CAPITAL = 3.5
+
+
+@dataclass(frozen=True)
+class Options:
+    """What is asked of a pipeline.
+
+    Attributes:
+        outputs: The heads whose answers are wanted.
+        keep_capitals: Whether capitals that were typed in a line of mixed case stay.
+        confidence: Whether to compute each answer's probability.
+        punctuate: Whether to add the missing marks.
+        skip_foreign: Whether a passage that is clearly in another language than the model's is left as it is.
+    """
+
+    outputs: Sequence[Output]
+    keep_capitals: bool = True
+    confidence: bool = False
+    punctuate: bool = False
+    skip_foreign: bool = False
+
+
+class Progress(NamedTuple):
+    """How far live text has come in a passage.
+
+    Attributes:
+        settled: The offset before which the marks are decided.
+        marks: Those marks, under the offsets that they follow.
+        is_open: Whether more words may follow, so that the last one gets no mark.
+    """
+
+    settled: int
+    marks: Mapping[int, str]
+    is_open: bool
+
+
+class _Read(NamedTuple):
+    """A passage's text as the model reads it and as it is recased, which have its length, and its runs of tokens."""
+
+    passage: Passage
+    prose: str
+    quiet: str
+    runs: list[Tokens]
+    foreign: str | None = None
+
+
+class Pipeline:
+    """Turns passages into documents, a few thousand tokens at a time. A passage's answer never depends on another.
+
+    Example:
+        >>> pipeline = casetag.load("en").pipeline(punctuate=True)
+        >>> [document.edited for document in pipeline.process([Passage("we met sarah")])]
+        ['We met Sarah.']
+    """
+
+    def __init__(self, labeller: Labeller, options: Options) -> None:
+        self.labeller, self.options, self.language = labeller, options, labeller.recaser.language
+        self._marking, self._window = labeller.model.marks_output, run_on_window(labeller.model)
+        self._recasing = next((output for output in options.outputs if output.task.recases), None)
+        self._folds_shouting = labeller.model.settings.features.fold_shouting
+
+    def process(self, passages: Iterable[Passage], progress: Progress | None = None) -> Iterator[Document]:
+        """A document for each passage. Live text is one passage, with its `progress`."""
+        group, held = list[_Read](), 0
+        for passage in passages:
+            group.append(read := self._read(passage))
+            held += 1 + sum([len(run.forms) for run in read.runs])
+            if held >= GROUP_UNITS:
+                yield from self._documents(group, progress)
+                group, held = [], 0
+        yield from self._documents(group, progress)
+
+    def label(self, sentences: Sequence[Sequence[str]]) -> list[list[Prediction]]:
+        """For each output, its answers for sentences that are given as tokens, and so are not cut again."""
+        options = self.options
+        return self.labeller.label(
+            sentences, options.outputs, keep_capitals=options.keep_capitals, confidence=options.confidence
+        )
+
+    def end_chances(self, texts: Sequence[str]) -> list[dict[int, float]]:
+        """The model's view of where sentences end, by which a reader cuts plain text; see `line_ends.EndChances`."""
+        group = [self._read(Passage(text), check_language=False) for text in texts]
+        runs = [run for read in group for run in read.runs]
+        chances: Iterator[float] = iter(())
+        if self._marking:
+            (scores,) = self.labeller.score([run.forms for run in runs], [self._marking], window=self._window)
+            chances = iter(marks.end_chances(softmax(scores)).tolist())
+        views: list[dict[int, float]] = [{} for _ in texts]
+        for view, read in zip(views, group, strict=True):
+            for run in read.runs:
+                view.update(zip((end for _, end in run.offsets), chances, strict=False))
+                view[run.offsets[-1][1]] = 1.0
+        return views
+
+    def _read(self, passage: Passage, *, check_language: bool = True) -> _Read:
+        prose = quiet = markup.prose(passage.text, self.language)
+        if passage.segments:
+            prose = quiet = markup.blanked(prose, passage.gaps())
+        if check_language and self.options.skip_foreign and (foreign := foreign_language(prose, self.language)):
+            return _Read(passage, prose, quiet, [], foreign)
+        tokenizer = self.labeller.tokenizer
+        sentences = tokenizer.iter_sentences(prose, is_passage=True, is_cut=not self._marking)
+        if self._recasing or self._folds_shouting:
+            quiet = capitals.quietened(prose)
+            prose = quiet if self._folds_shouting else prose
+        runs = [Tokens(passage.text, offsets, tokenizer.forms(prose, offsets)) for offsets in sentences]
+        if self._marking and casing.has_capital(quiet):
+            runs = [part for run in runs for part in marks.at_typed_starts(run, self.language)]
+        return _Read(passage, prose, quiet, runs)
+
+    def _documents(self, group: list[_Read], progress: Progress | None) -> Iterator[Document]:
+        options, needed = self.options, self.labeller.needed(self.options.outputs)
+        scored = [*needed, self._marking] if self._marking and self._marking not in needed else needed
+        scores = self.labeller.score([run.forms for read in group for run in read.runs], scored, window=self._window)
+        by_passage = self._sentences(group, scores[scored.index(self._marking)] if self._marking else None, progress)
+        sentences = list(chain.from_iterable(by_passage))
+        if self._recasing and options.keep_capitals:
+            self._trust_writers(sentences, scores[scored.index(self._recasing)])
+        batch = [sentence.tokens.forms for sentence in sentences]
+        answers = self.labeller.answers(batch, options.outputs, scores[: len(needed)], confidence=options.confidence)
+        names = [output.column for output in options.outputs]
+        remaining = iter(zip(sentences, *answers, strict=True))
+        for read, found in zip(group, by_passage, strict=True):
+            tagged = []
+            for _, (sentence, *predictions) in zip(found, remaining, strict=False):
+                tagged.append(self._tagged(read, sentence, dict(zip(names, predictions, strict=True))))
+            yield self._document(read, tagged)
+
+    def _sentences(self, group: list[_Read], scores: Scores | None, progress: Progress | None) -> list[list[Found]]:
+        """Each passage's sentences, by the punctuation head's scores if there is one."""
+        if scores is None:
+            return [[Found(run, (), marks.is_well_written(run.forms)) for run in read.runs] for read in group]
+        sizes = (sum([len(run.forms) for run in read.runs]) for read in group)
+        rows = list(pairwise(accumulate(sizes, initial=0)))
+        for read, (first, last) in zip(group, rows, strict=True):
+            if read.passage.segments and read.runs:
+                scores[first:last] = with_times(self.labeller.model, scores[first:last], read.passage, read.runs)
+        chances = softmax(scores)
+        if progress:
+            ends = [end for run in group[0].runs for _, end in run.offsets if end < progress.settled]
+            chances[: len(ends)] = marks.certain([progress.marks.get(end, "") for end in ends])
+        may_end = (scores.argmax(axis=1) > 1).tolist()
+        by_passage: list[list[Found]] = [[] for _ in group]
+        for found, read, (first, _) in zip(by_passage, group, rows, strict=True):
+            for run in read.runs:
+                last = first + len(run.forms)
+                # Most runs are one sentence: no word but the last is given more than a comma.
+                if self.options.punctuate or any(may_end[first : last - 1]):
+                    stays_open = progress is not None and progress.is_open and run is read.runs[-1]
+                    found += marks.sentences(run, chances[first:last], self.language, is_open=stays_open)
+                else:
+                    found.append(Found(run, (), marks.is_well_written(run.forms)))
+                first = last
+        return by_passage
+
+    def _trust_writers(self, sentences: list[Found], scores: Scores) -> None:
+        """Favour small letters, the first label of a truecasing head, in the sentences that are well written."""
+        are_written = [sentence.is_well_written for sentence in sentences]
+        if any(are_written) and self.labeller.model.settings.features.unit != "character":
+            rows = np.repeat(are_written, [len(sentence.tokens.forms) for sentence in sentences])
+            scores[rows, 0] += _SURE_OF_A_CAPITAL
+
+    def _tagged(self, read: _Read, sentence: Found, columns: dict[str, Prediction]) -> TaggedSentence:
+        text, offsets, forms = sentence.tokens
+        if self._recasing or self.options.punctuate:
+            name = self._recasing.column if self._recasing else "truecased"
+            # With no head for capitals, a sentence still starts with one.
+            guesses, confidence = columns[name] if self._recasing else (forms, None)
+            if read.quiet is not read.prose:
+                forms = self.labeller.tokenizer.forms(read.quiet, offsets)
+            quiet, keep = read.quiet, self.options.keep_capitals or not self._recasing
+            words = self.labeller.recaser.sentence(quiet, offsets, forms, guesses, keep_capitals=keep, typed=text)
+            columns[name] = Prediction(words, confidence)
+        return TaggedSentence(offsets, columns, sentence.marks if self.options.punctuate else ())
+
+    def _document(self, read: _Read, tagged: list[TaggedSentence]) -> Document:
+        text, recases = read.passage.text, (self._recasing or self.options.punctuate) and not read.foreign
+        labels = self.labeller.recaser.speakers(text) if recases else ()
+        return Document(text, tagged, passage=read.passage, labels=labels, foreign=read.foreign)
