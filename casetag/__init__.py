@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from casetag.version import __version__
+
 if TYPE_CHECKING:
     from casetag.api.tagger import Tagger, load
     from casetag.api.transcripts import parse_transcript, read_transcript, restore_transcript
@@ -18,7 +20,6 @@ if TYPE_CHECKING:
     from casetag.text.sentence import Sentence
     from casetag.zoo.settings import Head
 
-__version__ = "0.1.0"
 __all__ = [
     "CasetagError",
     "Document",
@@ -27,6 +28,7 @@ __all__ = [
     "Sentence",
     "Tagger",
     "Token",
+    "__version__",
     "cross_validate",
     "draw_curves",
     "iter_read",
@@ -67,4 +69,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return __all__

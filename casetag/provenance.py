@@ -9,6 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from casetag.version import __version__
+
 _PACKAGES = ("tensorflow", "keras", "keras-tuner", "numpy", "onnxruntime")
 
 
@@ -29,8 +31,6 @@ def commit() -> str | None:
 
 def environment() -> dict[str, Any]:
     """The day, the commit, the machine and the versions."""
-    from casetag import __version__
-
     return {
         "date": date.today().isoformat(),
         "commit": commit(),

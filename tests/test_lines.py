@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from casetag import limits
-from casetag.lines import encoding_of, iter_lines
 from casetag.errors import InputError, LimitError, SettingsError
+from casetag.lines import encoding_of, iter_lines
 
 
 @pytest.fixture

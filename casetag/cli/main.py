@@ -9,10 +9,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from casetag import __version__
 from casetag.cli.guard import until_exit
 from casetag.errors import CasetagError, MissingPackageError
 from casetag.grids import escape_controls
+from casetag.version import __version__
 
 COMMANDS = (
     *("tag", "truecase", "punctuate"),
