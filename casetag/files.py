@@ -17,6 +17,7 @@ from casetag.errors import CasetagError, InputError
 from casetag.process import is_switched_on
 
 PathLike = str | os.PathLike[str]
+Sources = PathLike | list[PathLike] | None
 
 #: What a draft's hidden folder holds. The first is made only once the second is locked.
 _DRAFT, _LOCK = "casetag-draft", "lock"
@@ -51,8 +52,9 @@ def _contents(path: PathLike | None) -> Iterator[tuple[Path, os.stat_result]]:
 class _Guard:
     """What some work reads and what it means to write. Files are known by inode, so no other name or link hides one."""
 
-    def __init__(self, outputs: Iterable[PathLike | None], source: PathLike | None, *others: PathLike | None) -> None:
-        self._sources = [status for _, status in _contents(source)]
+    def __init__(self, outputs: Iterable[PathLike | None], source: Sources, *others: PathLike | None) -> None:
+        sources = source if isinstance(source, list) else [source]
+        self._sources = [status for one in sources for _, status in _contents(one)]
         inputs = (*self._sources, *(status for other in others for _, status in _contents(other)))
         self._inputs = {(status.st_dev, status.st_ino) for status in inputs}
         self.outputs: set[Path] = set()
@@ -83,12 +85,12 @@ _guards: ContextVar[tuple[_Guard, ...]] = ContextVar("guards", default=())
 
 
 @contextmanager
-def guarded(outputs: Iterable[PathLike | None], source: PathLike | None, *others: PathLike | None) -> Iterator[None]:
+def guarded(outputs: Iterable[PathLike | None], source: Sources, *others: PathLike | None) -> Iterator[None]:
     """Let nothing replace the inputs: `outputs` are checked now, and every atomic write in the block as it comes.
 
     Args:
         outputs: The files and folders that will be written. The files end up no more readable than `source`.
-        source: The file or folder whose text they will hold.
+        source: The file or folder whose text they will hold, or a list of them.
         others: All else that is read, such as a word list or a model's folder.
 
     `None` and names that are no path are passed over. A folder stands for all the files under it too.

@@ -37,7 +37,7 @@ def _reason_to_skip(path: Path, out: Path | None) -> str | None:
     return None if os.access(path, os.R_OK | os.X_OK) else "a folder that may not be read"
 
 
-def files_in(folder: Path, *, out: Path | None = None) -> list[Path]:
+def files_in(folder: Path, *, out: Path | None = None, quietly: bool = False) -> list[Path]:
     """The files under a folder that may hold text, in order. `out` is a folder for results, which are not read again.
 
     Example:
@@ -52,7 +52,7 @@ def files_in(folder: Path, *, out: Path | None = None) -> list[Path]:
                 skipped[reason].append(str(path.relative_to(folder)))
             else:
                 (waiting if path.is_dir() else files).append(path)
-    for reason, names in skipped.items():
+    for reason, names in () if quietly else skipped.items():
         is_routine = reason in (_HIDDEN, _RECORDING)
         if is_routine and len(names) > _MOST_NAMED:
             names[_MOST_NAMED:] = [f"and {len(names) - _MOST_NAMED:,} more"]

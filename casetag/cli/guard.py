@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from casetag.errors import SettingsError
-from casetag.files import PathLike, guarded
+from casetag.files import PathLike, Sources, guarded
 
 #: A shell can point this at an input, as in `casetag tag talk.txt >> talk.txt`.
 STANDARD_OUTPUT = "/dev/stdout"
@@ -32,7 +32,7 @@ def _paths(argument: PathLike) -> Iterator[PathLike]:
         yield from filter(None, map(find, CORPORA[name].resources)) if name in CORPORA else [source]
 
 
-def guard(outputs: Iterable[PathLike | None], source: PathLike | None, *others: PathLike | None) -> None:
+def guard(outputs: Iterable[PathLike | None], source: Sources, *others: PathLike | None) -> None:
     """`casetag.files.guarded` for the rest of the command.
 
     The inputs are given as the user typed them: a path, `-`, the name of a shipped model or a corpus, or an
@@ -41,14 +41,14 @@ def guard(outputs: Iterable[PathLike | None], source: PathLike | None, *others: 
     Example:
         >>> guard([out], train, dev, init, settings, *embeddings)
     """
-    first, *rest = [*(_paths(source) if source else ()), None]
-    until_exit.enter_context(guarded(outputs, first, *rest, *(path for one in others if one for path in _paths(one))))
+    sources = [path for one in (source if isinstance(source, list) else [source]) if one for path in _paths(one)]
+    until_exit.enter_context(guarded(outputs, sources, *(path for one in others if one for path in _paths(one))))
 
 
-def output_file(out: str, source: str, suffix: str = "") -> Path:
-    """The file that `--out` means. A folder, or a name that ends in a slash, gets the input's name and `suffix`."""
+def output_file(out: str, source: str, name: str) -> Path:
+    """The file that `--out` means. A folder, or a name that ends in a slash, gets a file of this `name`."""
     if not (out.endswith(("/", os.sep)) or Path(out).is_dir()):
         return Path(out)
     if source == "-":
         raise SettingsError(f"--out {out} is a folder, and standard input has no name to give a file; name the file")
-    return Path(out, Path(source).name + suffix)
+    return Path(out, name)

@@ -6,8 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import TYPE_CHECKING, Any, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from casetag.errors import CasetagError
 
@@ -16,8 +15,8 @@ if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 T = TypeVar("T")
-#: Gives some output, when it is called with the command's work. It must pickle.
-Task = Callable[[Any], Iterable[str]]
+#: Gives a result, when it is called with the command's work. It must pickle.
+Task = Callable[[Any], T]
 
 #: How many tasks may wait for each worker, which bounds the memory.
 _QUEUED = 4
@@ -52,7 +51,7 @@ def _start_worker(work: object, stop: "Connection") -> None:
     threading.Thread(target=watch_parent, daemon=True).start()
 
 
-def _in_worker(task: Callable[[Any], T]) -> T:
+def _in_worker(task: Task[T]) -> T:
     _busy.set()
     try:
         if _stopped.is_set():
@@ -60,16 +59,6 @@ def _in_worker(task: Callable[[Any], T]) -> T:
         return task(_work)
     finally:
         _busy.clear()
-
-
-def _joined(task: Task, work: object) -> tuple[str, CasetagError | None]:
-    """What a task gives before any error is written, as it is with one job."""
-    pieces: list[str] = []
-    try:
-        pieces.extend(task(work))
-    except CasetagError as error:
-        return "".join(pieces), error
-    return "".join(pieces), None
 
 
 @contextmanager
@@ -105,7 +94,7 @@ def _pool(work: object, jobs: int) -> Iterator["Executor"]:
             pool.shutdown(cancel_futures=True)
 
 
-def each(work: object, jobs: int, tasks: Iterable[Callable[[Any], T]]) -> Generator[T, None, None]:
+def each(work: object, jobs: int, tasks: Iterable[Task[T]]) -> Generator[T, None, None]:
     """The result of each task, in order."""
     if jobs == 1:
         yield from (task(work) for task in tasks)
@@ -114,66 +103,38 @@ def each(work: object, jobs: int, tasks: Iterable[Callable[[Any], T]]) -> Genera
         yield from pool.map(_in_worker, tasks)
 
 
-class Writer:
-    """Does tasks in this process, and writes their output."""
-
-    def __init__(self, work: object, out: TextIO) -> None:
-        self._work, self._out = work, out
-
-    def write(self, pieces: Iterable[str]) -> None:
-        """Write output that needs no task, after all that came before it."""
-        self._out.writelines(pieces)
-        self._out.flush()
-
-    def submit(self, task: Task) -> None:
-        """Write a task's output, as soon as it and those before it are done."""
-        self.write(task(self._work))
-
-
-class _PoolWriter(Writer):
-    """Workers do the tasks. A thread writes, so that a pipe gets its answers while this one waits for more input."""
-
-    def __init__(self, out: TextIO, pool: "Executor", thread: "Executor", most_waiting: int) -> None:
-        super().__init__(None, out)
-        self._pool, self._thread, self._most_waiting = pool, thread, most_waiting
-        self._writes: deque[Future[None]] = deque()
-
-    def _write_after(self, before: "Future[None] | None", answer: "Future[tuple[str, CasetagError | None]]") -> None:
-        if before:
-            before.result()  # Nothing is written after an error.
-        text, error = answer.result()
-        super().write([text])
-        if error:
-            raise error
-
-    def wait(self, left: int = 0) -> None:
-        while self._writes and (self._writes[0].done() or len(self._writes) > left):
-            self._writes[0].result()
-            self._writes.popleft()
-
-    def write(self, pieces: Iterable[str]) -> None:
-        self.wait()
-        super().write(pieces)
-
-    def submit(self, task: Task) -> None:
-        answer = self._pool.submit(_in_worker, partial(_joined, task))
-        self._writes.append(self._thread.submit(self._write_after, self._writes[-1] if self._writes else None, answer))
-        self.wait(self._most_waiting)
-
-
 @contextmanager
-def open_writer(work: object, jobs: int, out: TextIO) -> Iterator[Writer]:
-    """A writer with this many workers. All that was submitted is written, even if the block ends in a bad input."""
+def in_order(work: object, jobs: int, receive: Callable[[T], None]) -> Iterator[Callable[[Task[T]], None]]:
+    """A function that takes tasks. Each one's result goes to `receive` as soon as it and those before it are done.
+
+    All that was submitted is received, even if the block ends in a bad input; nothing is after `receive` has failed.
+    """
     if jobs == 1:
-        yield Writer(work, out)
+        yield lambda task: receive(task(work))
         return
     from concurrent.futures import ThreadPoolExecutor
 
+    pending: deque[Future[None]] = deque()
+
+    def receive_after(before: "Future[None] | None", result: "Future[T]") -> None:
+        if before:
+            before.result()
+        receive(result.result())
+
+    def wait(left: int = 0) -> None:
+        while pending and (pending[0].done() or len(pending) > left):
+            pending[0].result()
+            pending.popleft()
+
+    def submit(task: Task[T]) -> None:
+        pending.append(thread.submit(receive_after, pending[-1] if pending else None, pool.submit(_in_worker, task)))
+        wait(_QUEUED * jobs)
+
+    # A thread receives, so that a pipe gets its answers while this one waits for more input.
     with ThreadPoolExecutor(1) as thread, _pool(work, jobs) as pool:
-        writer = _PoolWriter(out, pool, thread, _QUEUED * jobs)
         try:
-            yield writer
+            yield submit
         except CasetagError:
-            writer.wait()
+            wait()
             raise
-        writer.wait()
+        wait()

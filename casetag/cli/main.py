@@ -15,10 +15,12 @@ from casetag.grids import escape_controls
 from casetag.version import __version__
 
 COMMANDS = (
-    *("tag", "truecase", "punctuate"),
+    *("polish", "punctuate", "truecase", "tag", "mentions"),
     *("train", "evaluate", "tune", "reproduce"),
     *("export", "serve", "convert", "models", "data"),
 )
+#: These share their options, and so a module.
+_MODULES = dict.fromkeys(("polish", "punctuate", "truecase"), "rewrite")
 _INTERRUPTED = 130
 
 
@@ -47,7 +49,7 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
         """Punctuation, capitals, POS tags and entities for transcripts and other text that lacks them."""
 
     for name in names:
-        module = import_module(f"casetag.cli.{name}")
+        module = import_module(f"casetag.cli.{_MODULES.get(name, name)}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
         else:

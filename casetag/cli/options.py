@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 RAW_TEXT = "text"
+_TRANSCRIPTS = "text, turns, srt, vtt, sbv, ass, ttml, srv3, json3, json, ctm, stm or kaldi"
 _FORMATS = "conll, conllu, csv, jsonl, tokens, treebank or wordtag"
 
 Model = Annotated[
@@ -23,11 +24,17 @@ InputFormat = Annotated[
     typer.Option(
         "--input",
         metavar="FORMAT",
-        help=f"If detection fails: text, turns, srt, vtt, ctm or json; or for a tokenised corpus auto, {_FORMATS}.",
+        help=f"If detection fails: {_TRANSCRIPTS}; or for a tokenised corpus auto, {_FORMATS}.",
     ),
 ]
-Field = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The column or key that holds the text, in a table or JSON.")
+TranscriptFormat = Annotated[
+    str | None, typer.Option("--input", metavar="FORMAT", help=f"If detection fails: {_TRANSCRIPTS}.")
+]
+Fields = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--field", metavar="NAME", help="The column or key with the text, in a table or JSON. May be repeated."
+    ),
 ]
 Words = Annotated[
     Path | None,
@@ -39,11 +46,10 @@ Out = Annotated[
 Jobs = Annotated[
     int, typer.Option("--jobs", "-j", metavar="N", min=1, max=61, help="How many processes share the work.")
 ]
-Readable = Annotated[
-    bool, typer.Option("--readable", help="Give a transcript's speech as paragraphs, and not in its own format.")
-]
+Lines = Annotated[bool, typer.Option("--lines", help="Each line of plain text is an utterance.")]
 Paragraphs = Annotated[
-    bool, typer.Option("--paragraphs", help="Join hard-wrapped lines, and answer at each blank line.")
+    bool,
+    typer.Option("--paragraphs", help="Plain text is hard-wrapped: only a blank line ends a sentence for certain."),
 ]
 KeepCapitals = Annotated[
     bool,

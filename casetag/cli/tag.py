@@ -1,6 +1,5 @@
 """`casetag tag`: tags, entities and capitals for raw text, a transcript or a corpus."""
 
-import os
 import sys
 from typing import Annotated
 
@@ -16,7 +15,7 @@ def tag(
         str, typer.Option(metavar="WHICH", help="names, or all: dates, amounts, products and more too.")
     ] = "names",
     words: options.Words = None,
-    field: options.Field = None,
+    field: options.Fields = None,
     format: Annotated[
         str | None,
         typer.Option(
@@ -31,32 +30,28 @@ def tag(
     out: options.Out = None,
     jobs: options.Jobs = 1,
     keep_capitals: options.KeepCapitals = True,
+    lines: options.Lines = False,
     paragraphs: options.Paragraphs = False,
     input_format: options.InputFormat = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Tag text, a transcript or a corpus, and find its entities."""
+    from casetag.cli.inputs import Reading
     from casetag.cli.output import run
     from casetag.cli.tagging import FORMATS, Tagging
-    from casetag.cli.work import check_finds_entities, load_tagger
+    from casetag.cli.work import load_tagger
     from casetag.errors import check_choice
+    from casetag.text.line_ends import chosen
 
     if format is not None:
         check_choice("output format", format, FORMATS)
-    tagger = load_tagger(model, words, encoding, entities)
-    if format in ("csv", "text"):
-        check_finds_entities(tagger, column or ())
-    is_terminal = out is None and sys.stdout.isatty()
+    # Guessing whether a line is wrapped would keep its answer waiting for the next ones.
+    reading = Reading(input_format, field or (), encoding, chosen(lines=lines or not paragraphs, paragraphs=paragraphs))
     work = Tagging(
-        tagger=tagger,
-        columns=[output.column for output in tagger.outputs(column)] if column else [],
+        tagger=load_tagger(model, words, encoding, entities),
+        reading=reading,
+        options={"columns": column or (), "keep_capitals": keep_capitals},
         format=format,
-        is_terminal=is_terminal,
-        colour=is_terminal and not os.environ.get("NO_COLOR"),
-        keep_capitals=keep_capitals,
-        paragraphs=paragraphs,
-        input_format=input_format,
-        field=field,
-        encoding=encoding,
+        is_terminal=out is None and sys.stdout.isatty(),
     )
     run(work, file, out, jobs, model, words)

@@ -1,22 +1,23 @@
-"""What `tag`, `truecase` and `punctuate` have in common: a model, and an answer for each kind of input."""
+"""What `tag`, `truecase`, `punctuate` and `polish` have in common: a model, and an answer for each batch of input."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import Any, NamedTuple, Self, TextIO
 
-from casetag.errors import ModelError, SettingsError
-from casetag.grids import escape_controls
+from casetag.api.restoring import Restored, report_foreign, restore_parts
+from casetag.api.tagger import Tagger
+from casetag.cli.inputs import Input, Reading
+from casetag.cli.jobs import in_order
+from casetag.errors import CasetagError, LimitError, ModelError, SettingsError
+from casetag.pipeline.pipeline import Pipeline
+from casetag.text.sentence import Sentence
 
-if TYPE_CHECKING:
-    from casetag.api.tagger import Tagger
-    from casetag.corpora.lines import Line
-    from casetag.text.sentence import Sentence
-    from casetag.transcripts.speech import Part
 
-
-def load_tagger(model: str, words: Path | None, encoding: str | None, entities: str = "names") -> "Tagger":
+def load_tagger(model: str, words: Path | None, encoding: str | None, entities: str = "names") -> Tagger:
     """A command's model, with its word list."""
     from casetag.api.tagger import load
     from casetag.rewriting.word_list import read_words
@@ -25,7 +26,7 @@ def load_tagger(model: str, words: Path | None, encoding: str | None, entities: 
     return tagger.with_words(read_words(words, encoding=encoding)) if words else tagger
 
 
-def check_finds_entities(tagger: "Tagger", columns: Collection[str] = ()) -> None:
+def check_finds_entities(tagger: Tagger, columns: Collection[str] = ()) -> None:
     """Refuse to list entities that were never looked for: an empty list would pass for a result."""
     if not any(output.task.has_spans for output in tagger.outputs()):
         raise ModelError(f"this model gives {', '.join(tagger.columns)} and finds no entities; try --model en")
@@ -33,74 +34,103 @@ def check_finds_entities(tagger: "Tagger", columns: Collection[str] = ()) -> Non
         raise SettingsError("this format lists entities, and --column leaves them out; add --column ner")
 
 
+class _Answer(NamedTuple):
+    """What a batch gave before any error, and how many of its passages were in each other language."""
+
+    pieces: list[Any]
+    foreign: Counter[str]
+    error: CasetagError | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Work(ABC):
     """A command with its options. It pickles, so that each worker of `--jobs` has its own.
 
-    Each method answers a batch. A piece's answer must not depend on the batch that it is in.
+    Attributes:
+        tagger: The model.
+        reading: How the input is read.
+        options: The arguments of `Tagger.pipeline`.
     """
 
-    #: Whether raw text is read across line ends, and not a line at a time.
-    punctuates: ClassVar[bool] = False
+    tagger: Tagger
+    reading: Reading
+    options: Mapping[str, Any] = field(default_factory=dict)
 
-    tagger: "Tagger"
-    input_format: str | None
-    field: str | None
-    encoding: str | None
-    keep_capitals: bool
-    paragraphs: bool
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return self.tagger.pipeline(**{"skip_foreign": True, **self.options})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "pipeline"}
+
+    @property
+    def takes_corpus(self) -> bool:
+        """Whether it answers a corpus's tokens too."""
+        return True
+
+    @property
+    @abstractmethod
+    def suffix(self) -> str:
+        """The ending of an output file's name. With none, the output is a file of the input's kind."""
+
+    def output_name(self, name: str) -> str:
+        """What the output for an input file is called, in a folder."""
+        return name + self.suffix
+
+    def open(self, file: str) -> Input:
+        """Find what kind of input this is."""
+        return Input(file, self.reading, self.pipeline, takes_corpus=self.takes_corpus)
 
     @abstractmethod
-    def texts(self, batch: "list[Line]") -> Iterable[str]:
-        """Answer lines or paragraphs of raw text, each with its line ends and its line number."""
+    def suited_to(self, given: Input, out: Path | None) -> Self:
+        """The same work, with those options settled that depend on the input's format and the output's name."""
 
     @abstractmethod
-    def sentences(self, batch: "list[tuple[int, Sentence]]", format: str) -> Iterable[str]:
+    def parts(self, restored: Iterable[Restored]) -> Iterable[Any]:
+        """Answer parts of a transcript, or of plain text."""
+
+    @abstractmethod
+    def sentences(self, batch: list[tuple[int, Sentence]], format: str) -> Iterable[str]:
         """Answer a corpus's numbered sentences. `format` is the one that suits the corpus."""
 
-    @abstractmethod
-    def parts(self, batch: "list[Part]", format: str) -> Iterable[str]:
-        """Answer parts of a transcript in `format`."""
+    def write(self, given: Input, out: TextIO, jobs: int) -> None:
+        """Write the answer for a whole input, each batch's as soon as it is there."""
 
-    def heading(self) -> str:
-        """What the output starts with."""
-        return ""
+        def write(pieces: list[str]) -> None:
+            out.writelines(pieces)
+            out.flush()
 
-    def suffix(self) -> str:
-        """What an output file's name has after the input's. With none, it is a file of the input's kind."""
-        return ""
+        self.answer(given, jobs, write)
+
+    def answer(self, given: Input, jobs: int, deliver: Callable[[list[Any]], None]) -> None:
+        """Pass each batch's answer to `deliver`, in order."""
+        foreign = Counter[str]()
+
+        def receive(answer: _Answer) -> None:
+            foreign.update(answer.foreign)
+            deliver(answer.pieces)
+            if answer.error:
+                raise answer.error
+
+        corpus_format = given.format if given.is_corpus else None
+        with in_order(self, jobs, receive) as submit:
+            given.feed(lambda batch: submit(partial(_answer, batch, corpus_format, given.name)))
+        report_foreign(foreign, given.name)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Restoring(Work):
-    """`truecase`. With `readable`, a transcript comes back as paragraphs."""
+def _answer(batch: list[Any], corpus_format: str | None, name: str, work: Work) -> _Answer:
+    pieces, foreign = list[Any](), Counter[str]()
 
-    readable: bool
+    def counted() -> Iterator[Restored]:
+        for restored in restore_parts(work.pipeline, batch):
+            foreign.update(document.foreign for document in restored.documents if document.foreign)
+            yield restored
 
-    def texts(self, batch: "list[Line]") -> Iterable[str]:
-        texts = [text for _, text in batch]
-        return self.tagger.restore_all(texts, keep_capitals=self.keep_capitals, paragraphs=self.paragraphs)
-
-    def sentences(self, batch: "list[tuple[int, Sentence]]", format: str) -> Iterable[str]:
-        from casetag.corpora.writing import render, with_case
-
-        column = self.tagger.truecasing_output().column
-        recased = self.tagger.predict([one for _, one in batch], column=column, keep_capitals=self.keep_capitals)
-        for (number, sentence), tokens in zip(batch, recased, strict=True):
-            is_bare = self.input_format == "tokens"
-            yield " ".join(tokens) + "\n" if is_bare else render(with_case(sentence, tokens), format, number)
-
-    def parts(self, batch: "list[Part]", format: str) -> Iterator[str]:
-        from casetag.api.turns import restore_parts
-
-        columns = [output.column for output in self.tagger.outputs() if output.task.recases]
-        options = {"punctuate": self.punctuates, "keep_capitals": self.keep_capitals}
-        for reading in restore_parts(self.tagger, batch, columns=columns, **options):
-            yield from (
-                (escape_controls(f"{turn}\n\n", keep_lines=True) for turn in reading.turns())
-                if self.readable
-                else [reading.content()]
-            )
-
-    def suffix(self) -> str:
-        return ".txt" if self.readable else ""
+    try:
+        pieces.extend(work.sentences(batch, corpus_format) if corpus_format else work.parts(counted()))
+    except LimitError as error:
+        # A part that is long enough to pass a limit is alone in its batch.
+        return _Answer(pieces, foreign, LimitError(error.cause, name, None if corpus_format else batch[0].line))
+    except CasetagError as error:
+        return _Answer(pieces, foreign, error)
+    return _Answer(pieces, foreign, None)

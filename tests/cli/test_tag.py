@@ -99,10 +99,10 @@ def test_text_that_is_a_little_like_a_corpus_is_text(run, text):
     assert run("tag", text).out == run("tag --input text", text).out != ""
 
 
-def test_a_row_that_is_read_as_text_gets_a_warning(run):
-    assert "line 2 looks like a row of a corpus" in run("tag", "my data\nthe\tDT\ndog\tNN\n").err
-    assert "line 2 looks like a row of a corpus" in run("tag", "my data\nword;tag\ndog;NN\n").err
-    assert run("tag --input text", "the\tDT\n").err == run("tag", "ann\twe met in oslo\n").err == ""
+@pytest.mark.parametrize("rows", ["the\tDT\ndog\tNN\n", "word;tag\ndog;NN\n"])
+def test_rows_under_a_title_are_not_taken_for_prose(run, rows):
+    assert run("tag", f"my data\n{rows}").status == 1
+    assert run("tag --input text", f"my data\n{rows}").err == run("tag", "ann\twe met in oslo\n").err == ""
 
 
 def test_truecase_changes_no_other_byte(run):
@@ -149,13 +149,8 @@ def test_each_piece_is_answered_before_the_next_is_awaited(run, command, piece):
 
 
 def test_a_file_is_tagged_in_batches_of_bounded_size(run, monkeypatch):
-    sizes, original = [], casetag.Tagger.restore_all
-
-    def restore_all(self, texts, **options):
-        sizes.append(len(texts))
-        return original(self, texts, **options)
-
-    monkeypatch.setattr(casetag.Tagger, "restore_all", restore_all)
+    sizes = []
+    monkeypatch.setattr("casetag.cli.work.restore_parts", lambda _, parts: sizes.append(len(parts)) or ())
     Path("text.gz").write_bytes(gzip.compress((" " * 127 + "\n").encode() * 1024))
     assert run("truecase text.gz").status == 0
     assert sizes == [256] * 4

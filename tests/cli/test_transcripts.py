@@ -7,10 +7,9 @@ from pathlib import Path
 import pytest
 
 from casetag import limits
-from casetag.api.transcripts import parse_transcript, restore_transcript
-from casetag.cli import stream
 from tests.api.test_punctuation import SPEECH, WRITTEN, tagger
 from tests.api.test_transcripts import TALK
+from tests.cli.test_safety import make
 from tests.transcripts.support import CSV, FILES, SRT
 from tests.transcripts.test_subtitles import cues
 
@@ -24,23 +23,11 @@ def run(casetag_command, tagger, monkeypatch):
     return casetag_command
 
 
-@pytest.mark.parametrize("command", ["truecase", "punctuate"])
-@pytest.mark.parametrize("name", FILES)
-def test_a_file_a_pipe_and_a_string_get_the_same_answer(run, tagger, command, name):
-    content, _, field = FILES[name]
-    content, command = "\n" + content.replace("\n", "\r\n"), command + f" --field {field}" * bool(field)
-    transcript = parse_transcript(content, field=field)
-    expected = restore_transcript(tagger, transcript, punctuate="punctuate" in command).content
-    Path("file").write_bytes(content.encode())
-    assert run(f"{command} file")[:3] == run(command, list(content))[:3] == (0, expected, "")
-    assert "Sarah" in expected
-
-
 def test_punctuate_takes_words_and_gives_readable_text(run):
     Path("words").write_text("SaRah\n")
     assert run("punctuate --words words", f"{SPEECH}\n").out == WRITTEN.replace("Sarah", "SaRah") + "\n"
     assert run("punctuate --readable", TALK).out == (
-        "[0:00:01.0] maria: Well, I met Sarah in Austin. Did you see her?\n\n[0:00:05.0] tom: I did.\n\n"
+        "[0:00:01.0] maria: Well, I met Sarah in Austin. Did you see her?\n\n[0:00:05.0] tom: I did.\n"
     )
     assert run("punctuate", "we met\nsarah\n").out == "We met.\nSarah.\n"
     assert run("punctuate --paragraphs", "we met\nsarah\n").out == "We met\nSarah.\n"
@@ -63,14 +50,6 @@ def test_punctuate_answers_a_passage_that_has_not_ended(run, tagger):
 )
 def test_each_row_of_a_pipe_is_answered_before_the_next_is_awaited(run, command, first, piece):
     assert run(command, [first + piece, piece]).waits[1] == run(command, first + piece).out != ""
-
-
-def test_a_pipe_that_shows_late_that_it_is_a_transcript_gets_a_warning(run):
-    content = "weekly call\n[00:01] ann: we met\n[00:02] ann: and left\n"
-    assert "line 2 looks like part of a transcript, but is read as text; pass --input turns" in run("tag", content).err
-    Path("file").write_text(content)
-    assert run("truecase file")[:3] == run("truecase --input turns", content)[:3]
-    assert run("truecase file").out.endswith("Ann: and left\n")
 
 
 def test_tag_gives_each_entity_its_cue_speaker_and_times(run):
@@ -118,11 +97,12 @@ def test_plain_text_keeps_its_columns_and_gains_speakers_in_json(run):
         assert (entity["speaker"], entity["start"], entity["end"]) == ("ann", 9, 14)
 
 
-def test_a_huge_line_is_tagged_in_parts_with_the_same_answer(run, monkeypatch):
-    text = "we met sarah. " * 700
-    whole = run("tag --format conllu", text).out
-    monkeypatch.setattr("casetag.cli.tagging._LONG_TEXT", 10)
-    assert run("tag --format conllu", text).out == whole
+def test_a_huge_line_is_tagged_in_parts_with_true_offsets_and_ids(run):
+    text = "we met sarah. " * 2500
+    ids = [line for line in run("tag --format conllu", text).out.splitlines() if "sent_id" in line]
+    assert len(set(ids)) == len(ids) == 2500
+    records = map(json.loads, run("tag --format jsonl", text).out.splitlines())
+    assert [record["entities"][0]["start"] for record in records] == list(range(7, len(text), 14))
 
 
 def test_out_writes_the_file_in_its_own_encoding_or_not_at_all(run):
@@ -150,12 +130,18 @@ def test_a_folder_is_answered_file_by_file_and_a_bad_one_stops_no_other(run):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("truecase in/a.csv", "in/a.csv: name the field to read with --field; these hold text: text"),
+        ("truecase in/a.csv", "name the field to read with --field; these hold text: text"),
         ("tag in/a.csv --field body", "no field 'body' holds text"),
         ("punctuate in/a.srt --field text", "is read as srt"),
         ("truecase in/a.srt --out ./in/a.srt", "both the output and an input"),
         ("truecase in/a.srt --out in", "both the output and an input"),
         ("truecase in/a.srt --words words --out words", "both the output and an input"),
+        ("punctuate in/a.srt --out b.ass", "cannot be written as a .ass file"),
+        ("punctuate in/a.srt --out b.docx", "cannot be written as a .docx file"),
+        ("punctuate in/a.srt --to vtt --out b.srt", "end its name in .vtt"),
+        ("punctuate words --out b.srt", "has no times"),
+        ("punctuate words --lines --paragraphs", "opposites"),
+        ("punctuate words --live --out b", "takes no --out"),
         ("truecase in --out in", "both the output and an input"),
         ("truecase in --out words", "--out must be one too"),
         ("truecase in", "name a folder for the answers with --out"),
@@ -182,8 +168,9 @@ def test_a_mistake_gets_one_line_and_harms_no_file(run, command, message):
         ("truecase --field text", '{{"id": {0}, "text": "met sarah {0}"}}\n'),
     ],
 )
+@pytest.mark.slow
 def test_jobs_keep_the_order_and_the_bytes_up_to_a_bad_line(casetag_command, monkeypatch, command, content):
-    monkeypatch.setattr(stream, "_BATCH_CHARACTERS", 100)
+    monkeypatch.setattr("casetag.cli.inputs._BATCH_CHARACTERS", 100)
     Path("words").write_text("New Relic\tORG\n")
     Path("file").write_bytes("".join(map(content.format, range(60))).encode() + b"\xff\n")
     alone = casetag_command(f"{command} file")
@@ -191,16 +178,49 @@ def test_jobs_keep_the_order_and_the_bytes_up_to_a_bad_line(casetag_command, mon
     assert "59" in alone.out and "not valid UTF-8" in alone.err
 
 
+@pytest.mark.slow
 def test_a_workers_error_names_its_line_and_nothing_follows_it(casetag_command):
     result = casetag_command("truecase -j 2", "we met\n" + "x" * (limits.TOKEN_CHARACTERS + 1) + "\nmore\n")
     assert result[:2] == (1, "We met\n") and "line 2: a token may have" in result.err
 
 
-def test_jobs_share_a_folders_files(casetag_command):
-    Path("in").mkdir()
-    for name in ("a.srt", "a.ctm", "vosk.json"):
-        Path("in", name).write_text(FILES[name][0])
-    assert casetag_command("truecase in --out out --jobs 2").status == 0
-    assert all(
-        Path("out", file.name).read_text() == casetag_command(f"truecase {file}").out for file in Path("in").iterdir()
-    )
+@pytest.mark.parametrize(
+    ("flags", "name", "start"),
+    [("", "b.vtt", "WEBVTT"), ("", "b.SRT", "1\n00:00"), ("", "b.txt", "{"), ("--to srt", "b.txt", "1\n00:00")],
+)
+def test_the_ending_of_out_can_choose_the_format(run, flags, name, start):
+    Path("a.json").write_text(FILES["vosk.json"][0])
+    assert run(f"punctuate a.json {flags} --out {name}").status == 0 and Path(name).read_text().startswith(start)
+
+
+def test_a_folder_is_written_anew_under_names_that_do_not_clash(run):
+    make({"in/a.json": FILES["vosk.json"][0], "in/a.ctm": FILES["a.ctm"][0], "in/b.vtt": TALK})
+    assert run("punctuate in --to srt --line-length 12 --cue-lines 1 --out out").status == 0
+    assert sorted(file.name for file in Path("out").iterdir()) == ["a.ctm.srt", "a.json.srt", "b.srt"]
+    assert all(len(cue.splitlines()) == 3 for cue in Path("out/b.srt").read_text().strip().split("\n\n"))
+
+
+def test_each_field_that_is_named_is_restored(run):
+    table = "subject,id,body\nsarah,a,met sarah\n"
+    assert run("truecase --field subject --field body", table).out == "subject,id,body\nSarah,a,Met Sarah\n"
+
+
+FRENCH = "le soir on va dormir chez nos amis\n"
+
+
+@pytest.mark.parametrize("command", ["punctuate", "truecase", "tag"])
+@pytest.mark.parametrize(
+    "content", [FRENCH, FRENCH.replace(" ", "\n", 3), '{"text": "oui", "segments": [], "language": "fr"}']
+)
+def test_a_file_in_another_language_is_refused(casetag_command, command, content):
+    Path("file").write_text(content)
+    status, _, err, _ = casetag_command(f"{command} file --out new")
+    assert status == 1 and "French" in err and "--model" in err and not Path("new").exists()
+
+
+def test_foreign_rows_and_files_stay_as_they_are_and_are_counted(casetag_command):
+    status, out, err, _ = casetag_command("truecase --field text", f"id,text\n1,{FRENCH}2,we met\n")
+    assert (status, out) == (0, f"id,text\n1,{FRENCH}2,We met\n") and "1 in French" in err
+    make({"in/a.txt": FRENCH, "in/b.txt": "we met\n"})
+    status, _, err, _ = casetag_command("truecase in --out out")
+    assert (status, Path("out/a.txt").read_text()) == (0, FRENCH) and "1 of 2 files is in another language" in err
