@@ -16,8 +16,9 @@ from casetag.files import PathLike
 from casetag.languages import Language, get_language
 from casetag.pipeline.document import Document
 from casetag.pipeline.labelling import Labeller
-from casetag.pipeline.live import Live
+from casetag.pipeline.live import AHEAD, AHEAD_TO_POLISH, Live
 from casetag.pipeline.pipeline import Options, Pipeline
+from casetag.pipeline.values import RULE_TYPES
 from casetag.rewriting.capitals import Recaser
 from casetag.rewriting.word_list import checked
 from casetag.runtime.batching import Batch
@@ -181,7 +182,9 @@ class Tagger:
         """The types of entity that it finds, with those of its word list."""
         heads = [output for output in self.labeller.needed(self.outputs()) if output.task.has_spans]
         listed = [kind for _, kind in self.recaser.words.entities] if heads else []
-        return list(dict.fromkeys([*(label[2:] for output in heads for label in output.labels[1:]), *listed]))
+        by_rule = RULE_TYPES if heads and self.labeller.further and self.language.spoken else ()
+        learned = (label[2:] for output in heads for label in output.labels[1:])
+        return list(dict.fromkeys([*learned, *by_rule, *listed]))
 
     @property
     def start_columns(self) -> list[str]:
@@ -258,7 +261,8 @@ class Tagger:
     def with_words(self, words: Iterable[str]) -> Self:
         """A tagger that always spells these words and phrases as given. Saving it keeps them.
 
-        One that has a tab and a type after it, as in `"New Relic\\tORG"`, is also marked as that entity.
+        One that has a tab and a type after it, as in `"New Relic\\tORG"`, is also marked as that entity. One such
+        as `"zag => ZAGG"` is a correction, which only `polish` makes.
         """
         if isinstance(words, str):
             raise TypeError(f"words is a list, as in [{words!r}]")
@@ -303,7 +307,7 @@ class Tagger:
             tags: If false, no answer is given but the capitals, which is all that rewriting a text needs.
             **options: Those of `casetag.pipeline.pipeline.Options`.
         """
-        punctuates = options.get("punctuate")
+        punctuates = options["punctuate"] = bool(options.get("punctuate") or options.get("polish"))
         if punctuates and not self.can_punctuate:
             raise ModelError(f"this model gives {', '.join(self.columns)} and does not punctuate; try en")
         if tags:
@@ -447,10 +451,54 @@ class Tagger:
         pipeline = self._rewriter(keep_capitals=keep_capitals, punctuate=True)
         return raw_text.rewrite_stream(pipeline, chunks, line_ends.chosen(lines=lines, paragraphs=paragraphs))
 
-    def live(self, *, keep_capitals: bool = True, words: Iterable[str] = ()) -> Live:
-        """Punctuate words as a recogniser hears them; see `Live`."""
+    def polish(
+        self,
+        text: str,
+        *,
+        keep_fillers: bool = False,
+        keep_number_words: bool = False,
+        keep_capitals: bool = True,
+        words: Iterable[str] = (),
+        lines: bool = False,
+        paragraphs: bool = False,
+    ) -> str:
+        """A finished transcript: what `punctuate` gives, with digits, no fillers, and the word list's corrections.
+
+        Args:
+            text: Raw text, which may have speakers' labels and time stamps.
+            keep_fillers: Leave `um`, stutters, broken-off words and the like.
+            keep_number_words: Leave numbers, dates, addresses and spelt-out letters as they were said.
+            keep_capitals: As for `punctuate`, and so are `lines` and `paragraphs`.
+            words: Words and phrases to spell as given, and corrections such as `"zag => ZAGG"`.
+
+        Example:
+            >>> casetag.load("en").polish("um we we grew twelve percent in twenty twenty one")
+            'We grew 12% in 2021.'
+        """
+        keep = {"keep_capitals": keep_capitals, "keep_fillers": keep_fillers, "keep_number_words": keep_number_words}
+        pipeline = self._rewriter(words, polish=True, **keep)
+        return raw_text.rewrite(pipeline, text, line_ends.chosen(lines=lines, paragraphs=paragraphs))
+
+    def live(
+        self,
+        *,
+        polish: bool = False,
+        keep_fillers: bool | None = None,
+        keep_number_words: bool | None = None,
+        keep_capitals: bool = True,
+        words: Iterable[str] = (),
+    ) -> Live:
+        """Punctuate words as a recogniser hears them; see `Live`. The options are those of `polish`.
+
+        By default only marks and capitals change. `polish=True` does all that `polish` does, and `keep_fillers=False`
+        or `keep_number_words=False` does that part of it. Words then settle a little later.
+        """
+        fillers, numbers = (not polish if keep is None else keep for keep in (keep_fillers, keep_number_words))
+        polish = polish or not (fillers and numbers)
         tagger = self.with_words(words) if words else self
-        return Live(tagger.pipeline(tags=False, punctuate=True, keep_capitals=keep_capitals))
+        keep = {"keep_capitals": keep_capitals, "keep_fillers": fillers, "keep_number_words": numbers}
+        pipeline = tagger.pipeline(tags=False, punctuate=True, polish=polish, **keep)
+        return Live(pipeline, AHEAD_TO_POLISH if polish else AHEAD)
 
     def evaluate(
         self,

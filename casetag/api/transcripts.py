@@ -171,6 +171,9 @@ def restore_transcript(
     transcript: Transcript,
     *,
     punctuate: bool = False,
+    polish: bool = False,
+    keep_fillers: bool = False,
+    keep_number_words: bool = False,
     keep_capitals: bool = True,
     lines: bool = False,
     paragraphs: bool = False,
@@ -181,6 +184,7 @@ def restore_transcript(
         tagger: A model, such as `casetag.load("en")`.
         transcript: From `read_transcript` or `parse_transcript`.
         punctuate: Whether to add the missing marks too.
+        polish: Whether to do all that `Tagger.polish` does, whose options `keep_fillers` and `keep_number_words` are.
         keep_capitals: As for `Tagger.punctuate`, and so are `lines` and `paragraphs`.
 
     Raises:
@@ -194,7 +198,10 @@ def restore_transcript(
     """
     if not isinstance(transcript, Transcript):
         raise TypeError("restore_transcript takes what read_transcript(path) or parse_transcript(text) gives")
-    pipeline = tagger.pipeline(punctuate=punctuate, keep_capitals=keep_capitals, confidence=True, skip_foreign=True)
+    keep: dict[str, Any] = {"keep_fillers": keep_fillers, "keep_number_words": keep_number_words}
+    pipeline = tagger.pipeline(
+        punctuate=punctuate, polish=polish, keep_capitals=keep_capitals, confidence=True, skip_foreign=True, **keep
+    )
     parts, options = transcript.parts, reader_options(pipeline, line_ends.chosen(lines=lines, paragraphs=paragraphs))
     if transcript.format in (PlainText.name, "turns") or pipeline.language is not DEFAULT:
         # It was read with no model, whose language and view of line ends a reader needs.

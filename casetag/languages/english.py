@@ -2,6 +2,7 @@
 
 from string import ascii_lowercase
 
+from casetag.languages.english_spoken import SPOKEN_ENGLISH
 from casetag.languages.language import Language, words
 
 #: The tokens that show a corpus to be English.
@@ -93,4 +94,5 @@ ENGLISH = Language(
     notes=frozenset(stem + ending for stem in _SOUNDS for ending in ("", "s", "es", "ing", "ed", "d")) | _OTHER_NOTES,
     number_endings=words("st nd rd th s 's am pm"),
     name_prefixes=words("mc"),
+    spoken=SPOKEN_ENGLISH,
 )

@@ -1,7 +1,9 @@
-"""What casetag knows of a language. It is all data: the code that reads it is in `casetag.text` and the recaser."""
+"""What casetag knows of a language. It is all data: the code that reads it is in `casetag.text` and `rewriting`."""
 
 from dataclasses import dataclass
 from functools import cached_property
+
+from casetag.languages.spoken import SpokenForms
 
 
 def words(text: str) -> frozenset[str]:
@@ -55,6 +57,9 @@ class Language:
     number_endings: frozenset[str] = frozenset()
     #: Openings of a name that a second capital follows: the `mc` of `McAllister`.
     name_prefixes: frozenset[str] = frozenset()
+
+    #: Its number words, units, months and fillers. Without them, `polish` changes none of its words.
+    spoken: SpokenForms | None = None
 
     @cached_property
     def abbreviation_ends(self) -> frozenset[str]:

@@ -59,11 +59,15 @@ class Entity:
 
 
 class TaggedSentence(NamedTuple):
-    """One sentence's token offsets, the answers for them by column name, and its missing marks with their offsets."""
+    """One sentence's token offsets, the answers for them by column name, and its missing marks with their offsets.
+
+    `values` has those of its entities, each under the place of the entity's first token.
+    """
 
     offsets: Sequence[Offsets]
     columns: Mapping[str, Prediction]
     marks: Sequence[tuple[int, str]] = ()
+    values: Mapping[int, str] = {}
 
     def entities(self, text: str) -> list[Entity]:
         """Its entities, given the document's text."""
@@ -72,7 +76,7 @@ class TaggedSentence(NamedTuple):
             for label, first, after in to_spans(found.labels):
                 start, end = self.offsets[first][0], self.offsets[after - 1][1]
                 confidence = min(found.confidence[first:after]) if found.confidence else None
-                entities.append(Entity(text[start:end], label, start, end, confidence))
+                entities.append(Entity(text[start:end], label, start, end, confidence, self.values.get(first)))
         return entities
 
     def edits(self, text: str, *, with_marks: bool) -> list[Edit]:
@@ -89,7 +93,7 @@ class TaggedSentence(NamedTuple):
     def moved(self, shift: int) -> "TaggedSentence":
         """The same sentence, further on in a longer text."""
         offsets = [(start + shift, end + shift) for start, end in self.offsets]
-        return TaggedSentence(offsets, self.columns, [(offset + shift, mark) for offset, mark in self.marks])
+        return self._replace(offsets=offsets, marks=[(offset + shift, mark) for offset, mark in self.marks])
 
 
 def _as_json(item: Token | Entity) -> dict[str, Any]:
@@ -124,22 +128,28 @@ class Document:
     ) -> None:
         self.text, self.tagged, self.labels, self.foreign = text, tagged, labels, foreign
         self.passage = passage or Passage(text)
+        #: What takes the place of its capitals and marks, if it was polished.
+        self.polished: list[Edit] | None = None
 
     @classmethod
     def joined(cls, documents: Sequence["Document"]) -> "Document":
         """One document for the passages of a text, whose texts join up to it."""
         if len(documents) == 1:
             return documents[0]
-        tagged, labels, shift = list[TaggedSentence](), list[Edit](), 0
+        tagged, labels, polished, shift = list[TaggedSentence](), list[Edit](), list[Edit](), 0
         for document in documents:
             tagged += (sentence.moved(shift) for sentence in document.tagged)
-            labels += (Edit(start + shift, end + shift, name) for start, end, name, _ in document.labels)
+            for moved, edits in (labels, document.labels), (polished, document.polished or ()):
+                moved += (Edit(start + shift, end + shift, words, mark) for start, end, words, mark in edits)
             shift += len(document.text)
-        return cls("".join(document.text for document in documents), tagged, labels=labels)
+        whole = cls("".join(document.text for document in documents), tagged, labels=labels)
+        if any(document.polished is not None for document in documents):
+            whole.polished = polished
+        return whole
 
     def _tokens(self, sentence: TaggedSentence) -> Iterator[Token]:
         # Column by column, which is quicker than a loop over the tokens.
-        text, (offsets, columns, _) = self.text, sentence
+        text, offsets, columns = self.text, sentence.offsets, sentence.columns
         answers = [columns[name].labels if name in columns else _NOTHING for name in _TOKEN_COLUMNS]
         known = [(name, found.confidence) for name, found in columns.items() if found.confidence is not None]
         confidences: list[dict[str, float]] = [{} for _ in offsets]
@@ -166,14 +176,15 @@ class Document:
         """Every entity, in order; none for a model that has no NER head."""
         return [entity for sentence in self.tagged for entity in sentence.entities(self.text)]
 
-    def _edits(self, *, with_marks: bool) -> list[Edit]:
+    def token_edits(self, *, with_marks: bool) -> list[Edit]:
+        """The edits that change no word: its capitals and, `with_marks`, the marks that were asked for."""
         edits = [edit for sentence in self.tagged for edit in sentence.edits(self.text, with_marks=with_marks)]
         return settle([*self.labels, *edits]) if self.labels else edits
 
     @cached_property
     def edits(self) -> list[Edit]:
-        """Every change that was asked for, in order: capitals and, where they were asked for, marks."""
-        return self._edits(with_marks=True)
+        """Every change that was asked for, in order: capitals, and any marks, digits and dropped fillers."""
+        return self.token_edits(with_marks=True) if self.polished is None else self.polished
 
     @property
     def edited(self) -> str:
@@ -183,7 +194,7 @@ class Document:
     @cached_property
     def truecased(self) -> str:
         """The same text with only letter case changed; unchanged by a model that has no truecasing head."""
-        return apply(self.text, self._edits(with_marks=False))
+        return apply(self.text, self.token_edits(with_marks=False))
 
     def to_frame(self, rows: str = "tokens") -> "pandas.DataFrame":
         """A pandas table with a row for each of the `"tokens"` or the `"entities"`, numbered by sentence from 0."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
@@ -10,13 +11,16 @@ import numpy as np
 from casetag.languages.detection import foreign_language
 from casetag.pipeline.document import Document, TaggedSentence
 from casetag.pipeline.labelling import Labeller
+from casetag.pipeline.polishing import draft_of, polished
 from casetag.pipeline.timing import with_times
+from casetag.pipeline.values import with_values
 from casetag.rewriting import capitals, marks
 from casetag.rewriting.marks import Found, Tokens
 from casetag.runtime.decoding import Scores, softmax
 from casetag.runtime.labels import Output
 from casetag.runtime.prediction import GROUP_UNITS, Prediction, run_on_window
 from casetag.text import casing, markup
+from casetag.text.edits import Edit
 from casetag.text.passages import Passage
 
 #: In a sentence that its writer finished, a capital is added only at these log odds, or about 97%.
@@ -32,6 +36,9 @@ class Options:
         keep_capitals: Whether capitals that were typed in a line of mixed case stay.
         confidence: Whether to compute each answer's probability.
         punctuate: Whether to add the missing marks.
+        polish: Whether to do that, and also apply the word list's corrections, drop fillers and write digits.
+        keep_fillers: Whether polishing leaves `um`, stutters and broken-off words.
+        keep_number_words: Whether polishing leaves numbers, addresses and spelt-out letters as they were said.
         skip_foreign: Whether a passage that is clearly in another language than the model's is left as it is.
     """
 
@@ -39,6 +46,9 @@ class Options:
     keep_capitals: bool = True
     confidence: bool = False
     punctuate: bool = False
+    polish: bool = False
+    keep_fillers: bool = False
+    keep_number_words: bool = False
     skip_foreign: bool = False
 
 
@@ -80,6 +90,8 @@ class Pipeline:
         self._marking, self._window = labeller.model.marks_output, run_on_window(labeller.model)
         self._recasing = next((output for output in options.outputs if output.task.recases), None)
         self._folds_shouting = labeller.model.settings.features.fold_shouting
+        has_entities = any(output.column == "ner" for output in options.outputs)
+        self._gives_values = bool(has_entities and labeller.further and self.language.spoken)
 
     def process(self, passages: Iterable[Passage], progress: Progress | None = None) -> Iterator[Document]:
         """A document for each passage. Live text is one passage, with its `progress`."""
@@ -196,6 +208,23 @@ class Pipeline:
         return TaggedSentence(offsets, columns, sentence.marks if self.options.punctuate else ())
 
     def _document(self, read: _Read, tagged: list[TaggedSentence]) -> Document:
-        text, recases = read.passage.text, (self._recasing or self.options.punctuate) and not read.foreign
+        options = self.options
+        text, recases = read.passage.text, (self._recasing or options.punctuate) and not read.foreign
         labels = self.labeller.recaser.speakers(text) if recases else ()
-        return Document(text, tagged, passage=read.passage, labels=labels, foreign=read.foreign)
+        document = Document(text, tagged, passage=read.passage, labels=labels, foreign=read.foreign)
+        if not (options.polish or self._gives_values):
+            return document
+        draft = partial(draft_of, read.passage, read.prose, read.runs, self.language)
+        words, edits = self.labeller.recaser.words, document.token_edits(with_marks=True)
+        if self._gives_values and tagged:
+            document.tagged = with_values(draft(edits if options.punctuate else _stopped(document)), tagged, words)
+        if options.polish:
+            keep = {"keep_fillers": options.keep_fillers, "keep_number_words": options.keep_number_words}
+            document.polished = polished(draft(edits), words, **keep)
+        return document
+
+
+def _stopped(document: Document) -> list[Edit]:
+    """The capitals of a document that was not punctuated, with a full stop for each sentence end that the model saw."""
+    sentences = (one._replace(marks=[(one.offsets[-1][1], ".")]) for one in document.tagged)
+    return [edit for sentence in sentences for edit in sentence.edits(document.text, with_marks=True)]

@@ -1,10 +1,13 @@
-"""A user's own words and phrases: how each is spelt and, after a tab, which type of entity it is."""
+"""A user's own words and phrases: how each is spelt and, after a tab, which type of entity it is.
+
+A line such as `zag => ZAGG` is a correction: what a recogniser hears, and what is meant. Only `polish` makes those.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain, compress, count
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from casetag.errors import InputError, SettingsError
 from casetag.files import PathLike
@@ -15,10 +18,21 @@ from casetag.text.tokenizer import Tokenizer
 T = TypeVar("T")
 
 
-def _parsed(line: str) -> tuple[str, str]:
-    """A line's phrase and its entity type, which may be empty."""
-    phrase, _, kind = line.rstrip().partition("\t")
-    return phrase.strip(), kind.strip()
+_ARROW = "=>"
+
+
+class _Entry(NamedTuple):
+    """A line's phrase and its entity type, which may be empty. `heard` is what a correction replaces."""
+
+    phrase: str
+    kind: str
+    heard: str | None
+
+
+def _parsed(line: str) -> _Entry:
+    heard, arrow, rest = line.rstrip().rpartition(_ARROW)
+    phrase, _, kind = (rest.lstrip() if arrow else rest).partition("\t")
+    return _Entry(phrase.strip(), kind.strip(), heard.strip() if arrow else None)
 
 
 def checked(lines: Iterable[str], file: object = "the word list") -> tuple[str, ...]:
@@ -27,7 +41,9 @@ def checked(lines: Iterable[str], file: object = "the word list") -> tuple[str, 
     for number, line in enumerate(lines, 1):
         if not isinstance(line, str):
             raise SettingsError(f"a word list holds words and phrases, not {line!r}")
-        phrase, kind = _parsed(line)
+        phrase, kind, heard = _parsed(line)
+        if heard is not None and not (heard and phrase and _ARROW not in heard):
+            raise InputError(f"a correction has words on both sides of one {_ARROW}, as in 'zag => ZAGG'", file, number)
         if kind and not phrase:
             raise InputError(f"there is no phrase before the tab and the entity type {kind[:40]!r}", file, number)
         if kind and (not re.fullmatch(r"[^\W\d][\w./-]*", kind) or re.fullmatch("O|[BI]-.*", kind)):
@@ -68,7 +84,7 @@ class WordList:
     """Fixed spellings, and entities that need no training.
 
     Args:
-        lines: Each a word or phrase, and optionally a tab and its entity type.
+        lines: Each a word, a phrase or a correction, and optionally a tab and its entity type.
         tokenizer: That of the model. A phrase is found as this cuts it, and as its spaces do.
 
     Example:
@@ -83,14 +99,20 @@ class WordList:
         tokens = self._tokenizer.forms(phrase, chain.from_iterable(self._tokenizer.sentences(phrase)))
         return [tokens, phrase.split()] if tokens else []
 
-    # Both are made on first use, since starting the tokenizer is a tenth of a tagger's start-up.
+    # These are made on first use, since starting the tokenizer is a tenth of a tagger's start-up.
     @cached_property
     def _spellings(self) -> _Phrases[list[str]]:
-        return _Phrases((tokens, tokens) for phrase, _ in self._lines for tokens in self._cuts(phrase))
+        spelt = (entry.phrase for entry in self._lines if entry.heard is None)
+        return _Phrases((tokens, tokens) for phrase in spelt for tokens in self._cuts(phrase))
 
     @cached_property
     def _entities(self) -> _Phrases[str]:
-        return _Phrases((tokens, kind) for phrase, kind in self._lines if kind for tokens in self._cuts(phrase))
+        typed = ((name, kind) for phrase, kind, heard in self._lines if kind for name in (heard or phrase, phrase))
+        return _Phrases((tokens, kind) for name, kind in typed for tokens in self._cuts(name))
+
+    @cached_property
+    def _corrections(self) -> _Phrases[str]:
+        return _Phrases((tokens, meant) for meant, _, heard in self._lines if heard for tokens in self._cuts(heard))
 
     @property
     def phrases(self) -> list[list[str]]:
@@ -107,6 +129,10 @@ class WordList:
         if not self._lines:
             return {}
         return {at: word for start, _, words in self._spellings.find(tokens) for at, word in enumerate(words, start)}
+
+    def corrections(self, tokens: Sequence[str]) -> list[tuple[int, int, str]]:
+        """Where each phrase that was misheard starts and ends, and what is meant."""
+        return self._corrections.find(tokens)
 
     def mark(self, tokens: Sequence[str], tags: list[str]) -> list[str]:
         """A sentence's IOB2 tags with the typed phrases marked. An entity that overlaps one gives way, whole."""

@@ -1,0 +1,130 @@
+"""Entities get their values, and the rules for written forms mend the model's dates, times and amounts.
+
+Where the words alone settle what something is, as they do for `3/14/2024` or an e-mail address, the rule wins.
+Elsewhere the model says what is an entity, and a rule only works out its value.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from casetag.pipeline.document import TaggedSentence
+from casetag.rewriting.draft import Draft
+from casetag.rewriting.fillers import drop_hesitations
+from casetag.rewriting.word_list import WordList
+from casetag.rewriting.written.reading import Reading
+from casetag.rewriting.written.scanning import readings
+from casetag.runtime.prediction import Prediction
+from casetag.text.spans import OUTSIDE, to_spans
+
+#: The types that only the rules find.
+RULE_TYPES = ("PHONE", "EMAIL", "URL")
+_VALUED_TYPES = frozenset({"DATE", "TIME", "MONEY", "PERCENT", "QUANTITY"})
+_COLUMN = "ner"
+
+
+class _Span(NamedTuple):
+    """An entity, by the places of its tokens in the passage."""
+
+    start: int
+    end: int
+    label: str
+    value: str | None = None
+
+
+def with_values(draft: Draft, tagged: Sequence[TaggedSentence], listed: WordList) -> list[TaggedSentence]:
+    """A passage's sentences with their entities mended, and valued. Two that an entity runs across become one."""
+    starts = [start for sentence in tagged for start, _ in sentence.offsets]
+    words = list(filter(None, draft.words))
+    drop_hesitations(draft)
+    found = [_placed(one, draft, starts) for one in readings(draft)]
+    tags = list(chain.from_iterable(sentence.columns[_COLUMN].labels for sentence in tagged))
+    if not found and draft.spoken.calendar.months.keys().isdisjoint(words):
+        return list(tagged)
+    guessed = [_Span(start, end, label) for label, start, end in to_spans(tags)]
+    certain = {at for _, start, end in to_spans(listed.mark(words, [OUTSIDE] * len(words))) for at in range(start, end)}
+    found = [one for one in found if certain.isdisjoint(range(one.start, one.end))]
+    spans = sorted(_settled(guessed, found, words, draft))
+    return list(_retagged(tagged, tags, spans))
+
+
+def _placed(reading: Reading, draft: Draft, starts: list[int]) -> Reading:
+    """The reading by the places of the passage's tokens, some of which the draft has dropped."""
+    first, last = draft.offsets[reading.start][0], draft.offsets[reading.end - 1][1]
+    return reading._replace(start=bisect_left(starts, first), end=bisect_left(starts, last))
+
+
+def _settled(guessed: list[_Span], found: list[Reading], words: list[str], draft: Draft) -> Iterator[_Span]:
+    """The model's entities and the rules' readings as one set, with no overlaps."""
+    hedges, months = draft.spoken.amounts.hedges, draft.spoken.calendar.months
+    starts, ends, used = [one.start for one in found], [one.end for one in found], set[int]()
+    for span in guessed:
+        first, after = bisect_right(ends, span.start), bisect_left(starts, span.end)
+        inside = found[first:after]
+        sure = [one for one in inside if one.label]
+        if len(inside) == 1 and span.label in inside[0].values and inside[0].label in ("", span.label):
+            (one,) = inside
+            around = words[span.start : one.start] + words[one.end : span.end]
+            is_whole = span.start <= one.start and one.end <= span.end
+            if is_whole and (hedges.issuperset(around) or span.label in ("DATE", "TIME") or not sure):
+                used.add(first)
+                # `the end of 2020` is within its year, but `three years ago` is no length of time.
+                has_value = hedges.issuperset(around) or (sure and draft.spoken.calendar.relative.isdisjoint(around))
+                yield span._replace(value=one.values[span.label] if has_value else None)
+                continue
+        if not sure:
+            named = [word for word in words[span.start : span.end] if word not in hedges]
+            month = months.get(named[0]) if span.label == "DATE" and len(named) == 1 else None
+            yield span._replace(value=f"--{month:02}") if month else span
+        elif span.label not in _VALUED_TYPES and _holds_more(span, sure):
+            used.update(range(first, after))
+            yield span
+    for at, one in enumerate(found):
+        if one.label not in ("", OUTSIDE) and at not in used:
+            yield _Span(one.start, one.end, one.label, one.values.get(one.label))
+
+
+def _holds_more(name: _Span, sure: list[Reading]) -> bool:
+    """Whether a name stays though a rule read some of it: `Euro 2020` does, but not the `ann` of an address."""
+    start, end = sure[0].start, sure[-1].end
+    is_around = name.start <= start and end <= name.end
+    return all(one.label == OUTSIDE for one in sure) or (is_around and name.end - name.start > end - start)
+
+
+def _retagged(tagged: Sequence[TaggedSentence], old: list[str], spans: list[_Span]) -> Iterator[TaggedSentence]:
+    tags, values = [OUTSIDE] * len(old), {}
+    for start, end, label, value in spans:
+        tags[start:end] = [f"B-{label}"] + [f"I-{label}"] * (end - start - 1)
+        if value is not None:
+            values[start] = value
+    held, start = list[TaggedSentence](), 0
+    for sentence, end in zip(tagged, accumulate(len(one.offsets) for one in tagged), strict=True):
+        held.append(sentence)
+        if end < len(tags) and tags[end].startswith("I-"):
+            continue
+        whole = _joined(held)
+        confidence = whole.columns[_COLUMN].confidence
+        if confidence and tags[start:end] != old[start:end]:
+            # What a rule found is certain.
+            changed = zip(confidence, old[start:end], tags[start:end], strict=True)
+            confidence = [value if was[2:] == now[2:] else 1.0 for value, was, now in changed]
+        columns = {**whole.columns, _COLUMN: Prediction(tags[start:end], confidence)}
+        inside = {at - start: values[at] for at in range(start, end) if at in values}
+        yield whole._replace(columns=columns, values=inside)
+        held, start = [], end
+
+
+def _joined(sentences: list[TaggedSentence]) -> TaggedSentence:
+    if len(sentences) == 1:
+        return sentences[0]
+
+    def column(parts: Iterable[Prediction]) -> Prediction:
+        labels, confidences = zip(*parts, strict=True)
+        return Prediction(list(chain(*labels)), confidences[0] and list(chain(*confidences)))
+
+    return TaggedSentence(
+        [offsets for sentence in sentences for offsets in sentence.offsets],
+        {name: column(sentence.columns[name] for sentence in sentences) for name in sentences[0].columns},
+        [mark for sentence in sentences for mark in sentence.marks],
+    )
