@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from casetag.cli.guard import guard
+
 
 def export(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A zoo name or a model folder.")],
@@ -16,4 +18,5 @@ def export(
     from casetag.api.tagger import load
     from casetag.serving.export import export
 
+    guard([folder], model)
     print(export(load(model, entities=entities), folder, format=format))

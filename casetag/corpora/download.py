@@ -178,6 +178,7 @@ def _patiently(fetch: Callable[[], str]) -> str:
         try:
             return fetch()
         except requests.HTTPError as error:
+            assert error.response is not None
             status, asked = error.response.status_code, error.response.headers.get("Retry-After", "")
             seconds = float(asked) if asked.isdecimal() else pause
             if status not in _BUSY or seconds > _LONGEST_PAUSE:

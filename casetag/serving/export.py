@@ -1,11 +1,14 @@
 """Exports a tagger as the next version in a folder, where TensorFlow Serving looks for it."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from casetag.api.tagger import Tagger
 from casetag.errors import ModelError, check_choice
+from casetag.features.bert import FineTunedBert
+from casetag.features.pieces import _BertTokenizer
 from casetag.files import PathLike, atomic_folder, write_json
 from casetag.runtime.folder import is_model
 from casetag.runtime.graphs import sentence_graph
@@ -21,7 +24,12 @@ def _check_exportable(model: Model, format: str, role: str = "this model") -> No
     if model.baseline:
         raise ModelError(f"{role} is a {model.settings.method} tagger, with no network to export; {advice}")
     for kind, contextual in model.featurizer.contextuals.items():
-        if format == "onnx" or not contextual.exportable:
+        if isinstance(contextual, FineTunedBert) and format == "savedmodel":
+            if not _BertTokenizer.can_read(json.loads(contextual.pieces.definition)):
+                raise ModelError(
+                    f"the tokenizer of {role} is not BERT's WordPiece, the one that can be exported; {advice}"
+                )
+        elif format == "onnx" or not contextual.exportable:
             raise ModelError(f"the {kind} embedding of {role} cannot go into the {format} graph; {advice}")
     if model.truecaser and format == "onnx":
         raise ModelError(f"{role} reads its text through a truecaser, which only a savedmodel can hold")

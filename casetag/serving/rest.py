@@ -10,7 +10,7 @@ from casetag import limits
 from casetag.api import inputs
 from casetag.api.tagger import Tagger
 from casetag.errors import InputError, LimitError
-from casetag.serving.signatures import DEFAULT, SENTENCES, SPLITTING, TOKENS, Signature, signatures
+from casetag.serving.signatures import DEFAULT, SENTENCES, SPLITTING, TEXT, TOKENS, Signature, signatures
 
 Rows = list[list[Any]]
 
@@ -50,7 +50,9 @@ def metadata(tagger: Tagger, model: str) -> dict[str, Any]:
     definitions = {
         name: {
             "inputs": _tensors({signature.input: "DT_STRING"}, 2 if signature.input == TOKENS else 1),
-            "outputs": _tensors(signature.name_outputs(dtypes, "DT_STRING"), 2),
+            "outputs": _tensors({TEXT: "DT_STRING"}, 1)
+            if signature.input == TEXT
+            else _tensors(signature.name_outputs(dtypes, "DT_STRING"), 2),
             "method_name": "tensorflow/serving/predict",
         }
         for name, signature in signatures(tagger).items()
@@ -123,6 +125,10 @@ def predict(tagger: Tagger, request: dict[str, Any]) -> dict[str, Any]:
         raise InputError(f"signature_name must be {' or '.join(known)}")
     signature = known[name or DEFAULT]
     rows = _input_rows(request, signature.input)
+    if signature.input == TEXT:
+        # TensorFlow Serving leaves out the name of an only output.
+        texts = [tagger.punctuate(_string(row, TEXT)) for row in rows]
+        return {"outputs" if "inputs" in request else "predictions": texts}
     if signature.input == SENTENCES:
         batch = [_string(row, SENTENCES).split() for row in rows]
         widths = [max(map(len, batch), default=0)] * len(batch)

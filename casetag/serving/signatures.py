@@ -8,11 +8,15 @@ from casetag.api.tagger import Tagger
 T = TypeVar("T")
 
 DEFAULT, SPLITTING, PUNCTUATING = "serving_default", "split_on_whitespace", "punctuate"
-TOKENS, SENTENCES = "tokens", "sentences"
+TOKENS, SENTENCES, TEXT = "tokens", "sentences", "text"
 
 
 class Signature(NamedTuple):
-    """Its one input, which is `TOKENS` or `SENTENCES`, and the columns that it answers with."""
+    """Its one input, and the columns that it answers with.
+
+    Given `TOKENS` or `SENTENCES`, it has outputs for each column. Given `TEXT`, its one output is that text made
+    readable, from the marks and, if the model has them, the capitals.
+    """
 
     input: str
     columns: list[str]
@@ -30,8 +34,9 @@ class Signature(NamedTuple):
 
 
 def signatures(tagger: Tagger) -> dict[str, Signature]:
-    """By name. Marks have a signature of their own, so that a model's usual outputs stay those of its `columns`."""
+    """By name."""
     found = {DEFAULT: Signature(TOKENS, tagger.columns), SPLITTING: Signature(SENTENCES, tagger.columns)}
     if marks := tagger.model.marks_output:
-        found[PUNCTUATING] = Signature(SENTENCES, list(dict.fromkeys([marks.column, *tagger.columns])))
+        capitals = [output.column for output in tagger.model.outputs if output.task.recases]
+        found[PUNCTUATING] = Signature(TEXT, [marks.column, *capitals[:1]])
     return found

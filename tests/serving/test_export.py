@@ -126,6 +126,15 @@ def test_what_cannot_be_exported_is_refused_before_anything_is_written(tmp_path,
     assert names(tmp_path) == []
 
 
+def test_a_bert_whose_tokenizer_is_not_wordpiece_is_refused(tmp_path):
+    large = casetag.load("en-large")
+    pieces = large.model.featurizer.contextuals["bert"].pieces
+    pieces.definition = json.dumps(json.loads(pieces.definition) | {"pre_tokenizer": {"type": "ByteLevel"}})
+    with pytest.raises(ModelError, match="not BERT's WordPiece"):
+        export(large, tmp_path / "out")
+    assert names(tmp_path) == []
+
+
 def test_an_unknown_format_lists_the_known_ones(tagger, tmp_path):
     with pytest.raises(SettingsError, match="savedmodel, onnx"):
         export(tagger, tmp_path, format="tflite")

@@ -1,26 +1,33 @@
 """The operations in the graph, each against the Python that it follows."""
 
+import json
+
 import numpy as np
 import pytest
 import tensorflow as tf
+from casetag.api.recasing import Recaser, is_caseless
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from casetag.features.bert import FineTunedBert
 from casetag.rewriting.capitals import Recaser, is_caseless
 from casetag.runtime.prediction import STRETCH_UNITS, score
 from casetag.serving.graph import casing as graph_casing
 from casetag.serving.graph.answers import GraphOutput
 from casetag.serving.graph.features import GraphFeaturizer
 from casetag.serving.graph.model import _windows
+from casetag.serving.graph.pieces import GraphBertInputs
 from casetag.serving.graph.recasing import GraphRecaser
 from casetag.serving.graph.strings import every_character
 from casetag.serving.graph.verbatim import is_verbatim as graph_is_verbatim
 from casetag.tasks.truecase import CASE_LABELS
 from casetag.text import casing
 from casetag.text.tokenizer import Tokenizer, is_verbatim
+from casetag.zoo.shipped import SHIPPED
 from tests.runtime.support import VECTOR_WORDS, tiny_model
 from tests.serving.support import PIECES, SPELLINGS, VERBATIM, sentences, tokens
 
+pytestmark = pytest.mark.slow
 words = st.lists(tokens, min_size=1, max_size=50)
 STRINGS = tf.TensorSpec([None], tf.string)
 
@@ -52,6 +59,27 @@ def test_features_agree(architecture):
         assert found.keys() == expected.keys()
         for name in expected:
             np.testing.assert_array_equal(found[name], expected[name], name)
+
+    check()
+
+
+@pytest.mark.parametrize("lowercase", [True, False])
+def test_word_pieces_and_their_windows_agree(lowercase):
+    settings = json.loads((SHIPPED["en-large"].path / "bert" / "encoder.json").read_text())
+    tokenizer = json.loads(settings["tokenizer"])
+    tokenizer["normalizer"]["lowercase"] = lowercase
+    sizes = settings["sizes"] | {"max_sequence_length": 13}
+    bert = FineTunedBert(settings | {"tokenizer": json.dumps(tokenizer), "sizes": sizes}, None)
+    inputs = traced(GraphBertInputs(bert).__call__, tf.RaggedTensorSpec([None, None], tf.string))
+
+    @given(st.lists(sentences.filter(len), min_size=1, max_size=4))
+    @example(
+        [["unaffable", "한국어", "中文x", "a" * 100, "b" * 101, "c." * 150, "naïve’s", "", "\u200b", "ΟΔΟΣ"], ["x"]]
+    )
+    def check(batch):
+        found = inputs(tf.ragged.constant(batch))
+        for name, expected in bert.inputs(batch).items():
+            np.testing.assert_array_equal(found[name], expected, name)
 
     check()
 
@@ -98,7 +126,7 @@ def test_each_unit_is_read_in_the_same_window(lengths):
             return [np.array([[int(one[0]), len(one), int(unit)] for one in sentences for unit in one])]
 
     units = tf.RaggedTensor.from_row_lengths(tf.range(sum(lengths)), lengths)
-    windows, steps = _windows(units)
+    windows, steps = _windows(units, STRETCH_UNITS)
     rows = windows.to_list()
     found = [[rows[window][0], len(rows[window]), rows[window][step]] for window, step in steps.numpy()]
     assert found == score(tiny_model("truecaser"), Echo(), units.to_list(), ())[0].tolist()

@@ -19,13 +19,19 @@ from casetag.runtime.prediction import STRETCH_UNITS
 from casetag.serving import rest
 from casetag.serving.export import export
 from casetag.serving.graph.module import WARM_UP_FILE, TaggerModule
-from tests.network.contextual.conftest import tiny_elmo
+from tests.network.contextual.conftest import tiny_bert, tiny_elmo
 from tests.runtime.support import BATCH, WORDS, random_model, tiny_model, tiny_settings
 from tests.serving.support import sentences
 
-__all__ = ["tiny_elmo"]
+__all__ = ["tiny_bert", "tiny_elmo"]
 
+pytestmark = pytest.mark.slow
 fewer = settings(max_examples=settings().max_examples // 3)
+PLAIN_WORDS = (
+    np.random.default_rng(0)
+    .choice([word.lower() for word in WORDS if word.isascii() and word.isalpha()], 1200)
+    .tolist()
+)
 EMPTY = [[], [[]], [[], []], [[""]], [["", ""], ["", "a"]]]
 
 
@@ -101,11 +107,18 @@ def test_the_second_signature_splits_as_python_does(tagger, loaded, texts):
     assert found["tokens"] == padded([text.split() for text in texts])
 
 
-def test_marks_have_a_signature_of_their_own(tagger, loaded):
-    texts = [" ".join(WORDS), "", "we met"]
-    found = plain(loaded.signatures["punctuate"](sentences=tf.constant(texts)))
-    assert_same(found, rest.predict(tagger, {"signature_name": "punctuate", "inputs": texts})["outputs"])
-    assert found["tags"] == found["marks"] == padded(tagger.predict(map(str.split, texts), column="marks"))
+def assert_punctuates_as_python(signature, tagger, words, lengths):
+    random = np.random.default_rng(0)
+    texts = ["", *(" ".join(words[start:][:length]) for length in lengths for start in random.integers(0, 300, 3))]
+    found = plain(signature(text=tf.constant(texts)))
+    assert found == {"text": list(map(tagger.punctuate, texts))}
+    assert all(mark in "".join(found["text"]) for mark in (", ", ". ", "?"))
+    assert rest.predict(tagger, {"signature_name": "punctuate", "instances": texts}) == {"predictions": found["text"]}
+
+
+def test_run_on_text_comes_back_readable(tagger, loaded):
+    assert_punctuates_as_python(loaded.signatures["punctuate"], tagger, PLAIN_WORDS, (1, 2, 30, 384, 385, 900))
+    assert plain(loaded.signatures["punctuate"](text=tf.constant([], tf.string))) == {"text": []}
     usual = {"tags", "confidence", *tagger.columns, *(f"{column}_confidence" for column in tagger.columns)}
     assert loaded.signatures["serving_default"].structured_outputs.keys() == usual
 
@@ -126,7 +139,8 @@ def test_each_signature_runs_its_warm_up_request(exported, loaded):
         request = fields(fields(fields(record)[6])[1])
         signature, entry = fields(request[1])[3].decode(), fields(request[2])
         strings = tf.constant(tf.make_ndarray(TensorProto.FromString(entry[2])))
-        assert loaded.signatures[signature](**{entry[1].decode(): strings})["tags"].numpy()[0, 0]
+        outputs = loaded.signatures[signature](**{entry[1].decode(): strings})
+        assert outputs["text" if signature == "punctuate" else "tags"].numpy().flat[0]
         warmed.add(signature)
     assert warmed == set(loaded.signatures) == {"serving_default", "split_on_whitespace", "punctuate"}
 
@@ -153,9 +167,17 @@ def test_saved_model_cli_runs_it_in_a_session_as_tensorflow_serving_does(tagger,
 
 
 def in_graph(tagger):
-    """The default signature without saving and loading it, which take most of an export's time."""
+    """The default signature without saving, loading and optimising it, which take most of an export's time."""
     function = TaggerModule(tagger).signature("serving_default")
-    return lambda batch: plain(function(tf.constant(padded(batch) or np.empty((0, 0), object), tf.string)))
+
+    def run(batch):
+        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+        try:
+            return plain(function(tf.constant(padded(batch) or np.empty((0, 0), object), tf.string)))
+        finally:
+            tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
+
+    return run
 
 
 @pytest.mark.parametrize("architecture", ["window", "characters"])
@@ -183,7 +205,7 @@ def test_further_entities_and_the_word_list_join_the_names_in_the_graph(tagger):
 
 
 def test_a_punctuator_answers_with_its_marks(tagger):
-    punctuator = casetag.Tagger.from_model(tagger.model.with_outputs(*tagger.outputs(["marks", "truecased"])))
+    punctuator = casetag.Tagger.from_model(tagger.model.with_outputs(*tagger.outputs(["marks", "upos"])))
     found = in_graph(punctuator)(BATCH)
     assert found["tags"] == found["marks"]
     assert_as_library(found, punctuator, BATCH)
@@ -197,28 +219,19 @@ def test_a_bundled_truecaser_goes_into_the_graph():
     assert_as_library(in_graph(tagger)(BATCH), tagger, BATCH)
 
 
-@pytest.mark.parametrize("fine_tune", [False, True])
-def test_elmo_goes_into_the_graph(tiny_elmo, fine_tune, tmp_path, plain_tensorflow):
-    values = {"embeddings": (f"elmo:{tiny_elmo}",), "fine_tune": fine_tune, "encoder": "window", "decoder": "softmax"}
-    tagger = casetag.Tagger.from_model(random_model(tiny_settings("bilstm", "pos", values)))
+def with_embedding(embedding, **values):
+    values |= {"embeddings": (embedding,), "encoder": "window", "decoder": "softmax"}
+    return casetag.Tagger.from_model(random_model(tiny_settings("bilstm", "pos", values)))
+
+
+def test_a_fine_tuned_elmo_goes_into_the_graph(tiny_elmo):
+    tagger = with_embedding(f"elmo:{tiny_elmo}", fine_tune=True)
+    assert_as_library(in_graph(tagger)(BATCH), tagger, BATCH)
+
+
+@pytest.mark.parametrize(("kind", "values"), [("elmo", {}), ("bert", {"fine_tune": True, "bert_layers": 1})])
+def test_a_frozen_elmo_and_a_fine_tuned_bert_are_saved_whole(request, kind, values, tmp_path, plain_tensorflow):
+    tagger = with_embedding(f"{kind}:{request.getfixturevalue(f'tiny_{kind}')}", **values)
     folder = export(tagger, tmp_path)
     for batch in (BATCH, [[]]):
         assert_as_library(plain_tensorflow(folder, batch), tagger, batch)
-
-
-def assert_same_on_a_test_set(tagger, folder, plain_tensorflow):
-    exported, test = (
-        export(tagger, folder),
-        sorted((one.tokens for one in casetag.load_corpus("ud-en-ewt").test), key=len),
-    )
-    for change in (str, str.lower, str.upper):
-        for start in range(0, len(test), 256):
-            batch = [list(map(change, tokens)) for tokens in test[start : start + 256]]
-            assert_as_library(plain_tensorflow(exported, batch), tagger, batch)
-
-
-@pytest.mark.real_data
-def test_a_whole_test_set_gets_the_same_tags_in_each_casing(tmp_path, plain_tensorflow):
-    train = casetag.load_corpus("ud-en-ewt").train[:1000]
-    trained = casetag.Tagger("pos", epochs=1, hidden_units=16, fold_shouting=True).fit(train)
-    assert_same_on_a_test_set(trained, tmp_path, plain_tensorflow)

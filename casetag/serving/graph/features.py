@@ -4,11 +4,13 @@ import numpy as np
 import tensorflow as tf
 
 from casetag.features import keys
+from casetag.features.bert import FineTunedBert
 from casetag.features.featurizer import Featurizer, own_rows
 from casetag.features.settings import LEARNED, FeatureSettings
 from casetag.features.vectors import VectorTable
 from casetag.features.vocabulary import FIRST_ID, PADDING, UNKNOWN
 from casetag.serving.graph import casing
+from casetag.serving.graph.pieces import GraphBertInputs
 from casetag.serving.graph.strings import MISSING, cut, encode, head, length, lookup_table, ranges, replace, tail
 
 Inputs = dict[str, tf.Tensor]
@@ -77,6 +79,8 @@ class GraphFeaturizer(tf.Module):
             for kind, vocabulary in featurizer.vocabularies.items()
         }
         self._tables = {kind: _StaticVectors(table) for kind, table in featurizer.tables.items()}
+        bert = featurizer.contextuals.get("bert")
+        self._bert = GraphBertInputs(bert) if isinstance(bert, FineTunedBert) else None
         self._resources = [contextual.graph_resources for contextual in featurizer.contextuals.values()]
 
     def word_inputs(self, words: tf.Tensor) -> Inputs:
@@ -97,6 +101,9 @@ class GraphFeaturizer(tf.Module):
         words, rows = tf.unique(sentences.values)
         mask = tf.sequence_mask(sentences.row_lengths())
         inputs = self.word_inputs(words) | {"mask": mask, "positions": sentences.with_values(rows).to_tensor()}
-        for contextual in self._featurizer.contextuals.values():
-            inputs |= contextual.graph_inputs(sentences.to_tensor(), mask)
+        for kind, contextual in self._featurizer.contextuals.items():
+            if kind == "bert" and self._bert:
+                inputs |= self._bert(sentences)
+            else:
+                inputs |= contextual.graph_inputs(sentences.to_tensor(), mask)
         return inputs

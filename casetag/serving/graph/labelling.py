@@ -34,9 +34,9 @@ class GraphLabeller(tf.Module):
         ]
         self._listed = GraphPhrases(listed, OUTSIDE) if listed else None
 
-    def __call__(self, sentences: tf.RaggedTensor) -> dict[str, Answers]:
-        """Each head's answers, by its column."""
-        found, answers = self._model(sentences), {}
+    def __call__(self, sentences: tf.RaggedTensor, run_on: tf.Tensor) -> dict[str, Answers]:
+        """Each head's answers, by its column. See `GraphModel` for `run_on`."""
+        found, answers = self._model(sentences, run_on), {}
         for head, (tags, confidence) in zip(self._model.outputs, found[: self._count], strict=False):
             task = head.output.task
             if task.recases:

@@ -9,26 +9,37 @@ from casetag.corpora.flavors import get_flavor
 from casetag.network.build import build_network, decoder_of
 from casetag.network.recurrent import BiLstm
 from casetag.runtime.model import Model
-from casetag.runtime.prediction import CONTEXT_UNITS, STRETCH_UNITS
+from casetag.runtime.prediction import CONTEXT_UNITS, STRETCH_UNITS, run_on_window
 from casetag.serving.graph import casing
 from casetag.serving.graph.answers import GraphOutput
 from casetag.serving.graph.features import GraphFeaturizer
+from casetag.serving.graph.readable import run_on_labels
 from casetag.serving.graph.strings import columns, cut, join, keep, length
 
 #: An answer and its probability for each token, with the sentences laid end to end.
 Answers = tuple[tf.Tensor, tf.Tensor]
 
 
-def _windows(units: tf.RaggedTensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
+def _even(lengths: tf.Tensor, window: int) -> tf.Tensor:
+    """For each sentence, the least size of window at which it takes no more of them."""
+    edges = 2 * CONTEXT_UNITS
+    inner = tf.maximum(lengths - edges, 1)
+    count = (inner + window - edges - 1) // (window - edges)
+    return (inner + count - 1) // count + edges
+
+
+def _windows(units: tf.RaggedTensor, sizes: tf.Tensor | int) -> tuple[tf.RaggedTensor, tf.Tensor]:
     """The sentences in overlapping windows, and for each unit the window and the step that answer for it."""
-    lengths, stride = units.row_lengths(), STRETCH_UNITS - 2 * CONTEXT_UNITS
-    excess = tf.maximum(lengths - STRETCH_UNITS, 0)
-    numbers = tf.ragged.range(tf.sign(lengths) + (excess + stride - 1) // stride)
-    offsets = tf.minimum(numbers.values * stride, tf.gather(excess, numbers.value_rowids()))
-    starts = tf.gather(units.row_splits, numbers.value_rowids()) + offsets
-    positions = tf.ragged.range(starts, starts + tf.gather(lengths - excess, numbers.value_rowids()))
+    lengths = units.row_lengths()
+    excess, strides = tf.maximum(lengths - sizes, 0), tf.zeros_like(lengths) + sizes - 2 * CONTEXT_UNITS
+    numbers = tf.ragged.range(tf.sign(lengths) + (excess + strides - 1) // strides)
+    sentence_of = numbers.value_rowids()
+    offsets = tf.minimum(numbers.values * tf.gather(strides, sentence_of), tf.gather(excess, sentence_of))
+    starts = tf.gather(units.row_splits, sentence_of) + offsets
+    positions = tf.ragged.range(starts, starts + tf.gather(lengths - excess, sentence_of))
     first, after = (tf.gather(numbers.row_splits, units.value_rowids() + more) for more in (0, 1))
-    window_of = tf.minimum(first + tf.maximum(columns(units) - CONTEXT_UNITS, 0) // stride, after - 1)
+    passed = tf.maximum(columns(units) - CONTEXT_UNITS, 0) // tf.gather(strides, units.value_rowids())
+    window_of = tf.minimum(first + passed, after - 1)
     steps = tf.stack([window_of, tf.range(units.row_splits[-1]) - tf.gather(starts, window_of)], axis=1)
     return positions.with_values(tf.gather(units.values, positions.values)), steps
 
@@ -57,6 +68,7 @@ class GraphModel(tf.Module):
         self._featurizer = GraphFeaturizer(model.featurizer)
         self._truecaser = GraphModel(model.truecaser) if model.truecaser else None
         self.outputs = [GraphOutput(output) for output in model.outputs]
+        self._run_on_window = run_on_window(model)
         self._caseless = [output.task.learns_from_text for output in model.outputs]
 
     def _transform(self, sentences: tf.RaggedTensor) -> tf.RaggedTensor:
@@ -79,38 +91,44 @@ class GraphModel(tf.Module):
         # TensorFlow's own join leaves out the separator after an empty first token.
         return cut(join(sentences.with_values(tf.where(columns(sentences) > 0, " ", "") + sentences.values)), ".")
 
-    def _scores(self, units: tf.RaggedTensor) -> list[tf.Tensor]:
+    def _scores(self, units: tf.RaggedTensor, run_on: tf.Tensor | bool) -> list[tf.Tensor]:
         """Each head's scores, (units, labels)."""
-        windows, steps = _windows(units)
+        windows, steps = _windows(
+            units, tf.where(run_on, _even(units.row_lengths(), self._run_on_window), STRETCH_UNITS)
+        )
         scores = self._network()(self._featurizer.inputs(windows), training=False)
         return [tf.gather_nd(scores[head.name], steps) for head in self._settings.heads]
 
-    def _scores_in_two_cases(self, sentences: tf.RaggedTensor, folded: tf.RaggedTensor) -> list[tf.Tensor]:
+    def _scores_in_two_cases(
+        self, sentences: tf.RaggedTensor, folded: tf.RaggedTensor, run_on: tf.Tensor | bool
+    ) -> list[tf.Tensor]:
         """A head that learns from text reads it lowercased, so the sentences with capitals go into the batch twice."""
         sentence_of = sentences.value_rowids()
         differs = tf.cast(sentences.values != folded.values, tf.int32)
         is_repeated = tf.gather(tf.math.unsorted_segment_max(differs, sentence_of, sentences.nrows()), sentence_of)
         count = tf.size(is_repeated)
         rows = tf.where(is_repeated > 0, count + tf.cumsum(is_repeated, exclusive=True), tf.range(count))
-        scores = self._scores(tf.concat([sentences, keep(folded, is_repeated > 0)], axis=0))
+        scores = self._scores(tf.concat([sentences, keep(folded, is_repeated > 0)], axis=0), run_on)
         return [
             tf.gather(part, rows) if is_caseless else part[:count]
             for part, is_caseless in zip(scores, self._caseless, strict=True)
         ]
 
-    def __call__(self, sentences: tf.RaggedTensor) -> list[Answers]:
-        """Each head's answers."""
+    def __call__(self, sentences: tf.RaggedTensor, run_on: tf.Tensor | bool = False) -> list[Answers]:
+        """Each head's answers. With `run_on`, each row is a whole text, read as `Tagger.punctuate` reads it."""
         sentences = self._transform(sentences)
         folded = sentences.with_values(casing.fold(sentences.values))
         units = self._units(folded if all(self._caseless) else sentences)
         is_mixed = any(self._caseless) and not all(self._caseless)
-        all_scores = self._scores_in_two_cases(sentences, folded) if is_mixed else self._scores(units)
+        all_scores = self._scores_in_two_cases(sentences, folded, run_on) if is_mixed else self._scores(units, run_on)
         mask = tf.sequence_mask(units.row_lengths())
         answers, steps = [], tf.where(mask)
         for head, scores in zip(self.outputs, all_scores, strict=True):
             padded = tf.scatter_nd(steps, scores, [*tf.unstack(tf.shape(mask, tf.int64)), scores.shape[1]])
             decoded = decoder_of(self._network(), head.output).decode(padded, mask, head.output.constraints())
             labels, probabilities = (tf.gather_nd(part, steps) for part in decoded)
+            if head.output.task.adds_marks:
+                labels = tf.where(run_on, run_on_labels(head.output, scores, units), tf.cast(labels, tf.int32))
             if self._settings.features.unit == "character":
                 labels, probabilities = _by_token(sentences, labels, probabilities)
             answers.append((head.answer(folded.values, labels), probabilities))

@@ -9,14 +9,16 @@ from casetag.api.tagger import Tagger
 from casetag.runtime.protobuf import message
 from casetag.serving.graph.labelling import GraphLabeller
 from casetag.serving.graph.model import Answers
-from casetag.serving.graph.strings import SEPARATOR, keep, ranges, replace
-from casetag.serving.signatures import SENTENCES, TOKENS, signatures
+from casetag.serving.graph.readable import readable
+from casetag.serving.graph.strings import split
+from casetag.serving.signatures import SENTENCES, TEXT, TOKENS, signatures
 
 WARM_UP_FILE = "assets.extra/tf_serving_warmup_requests"
 _SAMPLES = ["met sarah at goldman sachs in austin .", "WE MET IN OSLO", "She bought 3 iPhones in Zürich :)"]
 _INPUTS = {
     TOKENS: tf.TensorSpec((None, None), tf.string, TOKENS),
     SENTENCES: tf.TensorSpec((None,), tf.string, SENTENCES),
+    TEXT: tf.TensorSpec((None,), tf.string, TEXT),
 }
 
 
@@ -33,12 +35,18 @@ def _valid_utf8(strings: tf.Tensor) -> tf.Tensor:
 
 
 def _split(sentences: tf.Tensor) -> tf.Tensor:
-    words = tf.strings.split(replace(_valid_utf8(sentences), (f"[{ranges(str.isspace)}]+", SEPARATOR)), SEPARATOR)
-    return keep(words, words.values != "").to_tensor()
+    return split(_valid_utf8(sentences)).to_tensor()
+
+
+def _text(tokens: tf.Tensor, marks: Answers, recased: Answers | None = None) -> tf.Tensor:
+    """Each row of padded tokens as readable text."""
+    is_token = tokens != ""
+    words = tf.ragged.boolean_mask(tokens if recased is None else recased[0], is_token)
+    return readable(words, tf.boolean_mask(marks[0], is_token))
 
 
 class TaggerModule(tf.Module):
-    """Every output is (batch, time), with empty strings and zeros at the padding."""
+    """Every output but `text` is (batch, time), with empty strings and zeros at the padding."""
 
     def __init__(self, tagger: Tagger) -> None:
         super().__init__()
@@ -46,7 +54,8 @@ class TaggerModule(tf.Module):
         self._signatures = partial(signatures, tagger)
         columns = [column for signature in signatures(tagger).values() for column in signature.columns]
         self._labeller = GraphLabeller(tagger, tagger.outputs(columns))
-        self._function = tf.function(self._tag, input_signature=[_INPUTS[TOKENS]], autograph=False)
+        inputs = [_INPUTS[TOKENS], tf.TensorSpec((), tf.bool)]
+        self._function = tf.function(self._tag, input_signature=inputs, autograph=False)
 
     def signature(self, name: str) -> tf.types.experimental.ConcreteFunction:
         """One signature, traced. They all call one function, so the file holds the network once."""
@@ -54,7 +63,10 @@ class TaggerModule(tf.Module):
 
         def answer(strings: tf.Tensor) -> dict[str, tf.Tensor]:
             tokens = strings if signature.input == TOKENS else _split(strings)
-            return signature.name_outputs(self._function(tokens), tokens)
+            answers = self._function(tokens, tf.constant(signature.input == TEXT))
+            if signature.input == TEXT:
+                return {TEXT: _text(tokens, *(answers[column] for column in signature.columns))}
+            return signature.name_outputs(answers, tokens)
 
         return tf.function(answer, input_signature=[_INPUTS[signature.input]], autograph=False).get_concrete_function()
 
@@ -70,7 +82,7 @@ class TaggerModule(tf.Module):
         except tf.errors.OpError as error:
             raise OSError(f"the SavedModel could not be written: {error.message}") from None
 
-    def _tag(self, tokens: tf.Tensor) -> dict[str, Answers]:
+    def _tag(self, tokens: tf.Tensor, run_on: tf.Tensor) -> dict[str, Answers]:
         is_token = tf.cumsum(tf.cast(tokens != "", tf.int32), axis=1, reverse=True) > 0
         steps = tf.where(is_token)
         # A sentence of one token goes first, because many operations fail on a batch that has none.
@@ -82,4 +94,5 @@ class TaggerModule(tf.Module):
         def padded(flat: tf.Tensor) -> tf.Tensor:
             return tf.where(is_token, tf.gather(flat, rows), tf.zeros((), flat.dtype))
 
-        return {column: (padded(tags), padded(sure)) for column, (tags, sure) in self._labeller(sentences).items()}
+        answers = self._labeller(sentences, run_on)
+        return {column: (padded(tags), padded(sure)) for column, (tags, sure) in answers.items()}

@@ -70,6 +70,12 @@ def cut(strings: tf.Tensor, pattern: str) -> tf.RaggedTensor:
     return keep(pieces, pieces.values != "")
 
 
+def split(strings: tf.Tensor, is_space: Callable[[str], object] = str.isspace) -> tf.RaggedTensor:
+    """`str.split`."""
+    words = tf.strings.split(replace(strings, (f"[{ranges(is_space)}]+", SEPARATOR)), SEPARATOR)
+    return keep(words, words.values != "")
+
+
 def keep(rows: tf.RaggedTensor, is_kept: tf.Tensor) -> tf.RaggedTensor:
     """The rows with only the values that a flat mask marks."""
     kept_before = tf.pad(tf.cumsum(tf.cast(is_kept, tf.int64)), [[1, 0]])
