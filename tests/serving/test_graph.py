@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pytest
 import tensorflow as tf
-from casetag.api.recasing import Recaser, is_caseless
 from hypothesis import example, given
 from hypothesis import strategies as st
 
