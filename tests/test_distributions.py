@@ -81,7 +81,12 @@ def test_lite_s_sdist_holds_the_package_and_builds_it(tmp_path):
     def build(folder, *arguments):
         subprocess.run([sys.executable, "setup.py", "--quiet", *arguments], cwd=folder, check=True)
 
-    files = {"casetag/__init__.py", "casetag/zoo/__init__.py", "casetag/zoo/weights/en/model.json"}
+    files = {
+        "casetag/__init__.py",
+        "casetag/version.py",
+        "casetag/zoo/__init__.py",
+        "casetag/zoo/weights/en/model.json",
+    }
     for file in files:
         (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / file).write_text('__version__ = "1"')

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, compress, count
+from itertools import chain, compress
 from operator import ne
 
 from casetag.languages import DEFAULT, Language
@@ -75,6 +75,10 @@ def _is_mixed(line: str) -> bool:
     return bool(small) and not (has_shouted_word and all(map(_KEPT_IN_CAPITALS.fullmatch, small)))
 
 
+def _differences(typed: Sequence[str], guesses: Sequence[str]) -> dict[int, str]:
+    return dict(compress(enumerate(guesses), map(ne, typed, guesses)))
+
+
 class Recaser:
     """Merges a model's guesses with what the writer typed, and with fixed spellings.
 
@@ -100,13 +104,18 @@ class Recaser:
 
     def tokens(self, typed: Sequence[str], guesses: Sequence[str], *, keep_capitals: bool) -> list[str]:
         """One sentence's tokens, recased. `casetag.serving` repeats these rules in TensorFlow operations."""
+        return self._recased(typed, _differences(typed, guesses), keep_capitals)
+
+    def _recased(self, typed: Sequence[str], guesses: dict[int, str], keep_capitals: bool) -> list[str]:
+        """`guesses` has only those that differ from what was typed, by position."""
         spelled, result = self.words.spell(typed), list(typed)
-        for at in {*compress(count(), map(ne, typed, guesses)), *spelled}:
-            word, guess = typed[at], spelled.get(at, guesses[at])
-            if guess == word or (keep_capitals and casing.has_capital(word)) or is_verbatim(word):
-                continue
-            is_number = at not in spelled and not word.isalpha() and self._is_number(word)
-            result[at] = casing.lower(word) if is_number else casing.copy_case(guess, word)
+        for at, guess in (guesses | spelled if spelled else guesses).items():
+            word = typed[at]
+            if word.isascii() and word.isalpha() and word.islower() and guess.lower() == word and word[0] != "x":
+                result[at] = guess  # The usual case, to which none of the rules below applies.
+            elif not (guess == word or (keep_capitals and casing.has_capital(word)) or is_verbatim(word)):
+                is_number = at not in spelled and not word.isalpha() and self._is_number(word)
+                result[at] = casing.lower(word) if is_number else casing.copy_case(guess, word)
         return result
 
     def sentence(
@@ -131,22 +140,23 @@ class Recaser:
         """
         is_plain = self._tokenizer.are_forms([text[offsets[0][0] : offsets[-1][1]]])
         words = forms if is_plain else [text[start:end] for start, end in offsets]
-        guesses = list(guesses)
-        # Most guesses have no capital, and are passed over without a step of Python.
-        for at in list(compress(count(), map(ne, guesses, map(str.lower, guesses)))):
-            guess, before = guesses[at], forms[at - 1] if at and offsets[at][0] == offsets[at - 1][1] else ""
+        # Most guesses are the token itself, and are passed over without a step of Python.
+        changed = _differences(forms, guesses)
+        for at, guess in changed.items():
+            before = forms[at - 1] if at and offsets[at][0] == offsets[at - 1][1] else ""
             if before or not guess.isalpha():
                 is_clitic = before[-1:].isalpha() and (words[at][0].isalpha() or guess[0] == "'")
                 if is_clitic or self._is_number(before + guess) or self._is_number(guess):
-                    guesses[at] = casing.lower(guess)
+                    changed[at] = casing.lower(guess)
+                elif _IDENTIFIER.fullmatch(forms[at]):
+                    changed[at] = forms[at]
         for at, form in enumerate(forms):
-            if form.isalnum() or any(map(str.isalnum, form)):
-                guesses[at] = guesses[at] if casing.has_capital(guesses[at]) else casing.title(guesses[at])
+            if form.isalpha() or any(map(str.isalnum, form)):
+                guess = changed.get(at, form)
+                if not casing.has_capital(guess) and (form.isalpha() or not _IDENTIFIER.fullmatch(form)):
+                    changed[at] = casing.title(guess)
                 break
-        for at in list(compress(count(), map(ne, guesses, forms))):
-            if not forms[at].isalpha() and _IDENTIFIER.fullmatch(forms[at]):
-                guesses[at] = forms[at]
-        recased = self.tokens(forms, guesses, keep_capitals=keep_capitals)
+        recased = self._recased(forms, changed, keep_capitals)
         if not is_plain:
             for at, (start, end) in enumerate(offsets):
                 word = words[at] if recased[at] == forms[at] else casing.copy_case(recased[at], words[at])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ _SURE = 0.99
 _CLOSERS = "\"'”’»)]}"
 #: What ends a token that a mark can follow, besides a letter or a digit.
 _WORD_ENDS = "%+#°" + _CLOSERS
+_MOST_GROUPS = 8
 _SONG_SIGNS = tuple("♩♪♫♬")
 
 
@@ -36,7 +37,7 @@ class Tokens(NamedTuple):
     offsets: Sequence[Offsets]
     forms: Sequence[str]
 
-    def part(self, start: int, end: int) -> "Tokens":
+    def part(self, start: int, end: int | None) -> "Tokens":
         return Tokens(self.text, self.offsets[start:end], self.forms[start:end])
 
     def gap(self, at: int) -> str:
@@ -64,6 +65,8 @@ def certain(marks: Sequence[str]) -> Scores:
 
 def is_well_written(forms: Sequence[str]) -> bool:
     """Whether a sentence starts with a capital and was punctuated by its writer."""
+    if forms[0][0].islower():
+        return False
     return _is_punctuated(forms) and not next((form for form in forms if form[0].isalnum()), "a")[0].islower()
 
 
@@ -77,11 +80,13 @@ def sentences(tokens: Tokens, chances: Scores, language: Language, *, is_open: b
         is_open: Whether more words may follow, so that the last one gets no mark.
     """
     marks, final = _choose(tokens, chances, language, is_open=is_open)
-    ends = [at + 1 for at, mark in marks.items() if mark != _COMMA and at != final]
-    is_written = not ends and is_well_written(tokens.forms)
-    for start, end in pairwise([0, *ends, len(tokens.forms)]):
-        added = [(tokens.offsets[at][1], marks[at]) for at in range(start, end) if marks.get(at)]
-        yield Found(tokens.part(start, end) if ends else tokens, added, is_written)
+    start, added = 0, list[tuple[int, str]]()
+    for at, mark in marks.items():
+        added += [(tokens.offsets[at][1], mark)] if mark else ()
+        if mark != _COMMA and at != final:
+            yield Found(tokens.part(start, at + 1), added, False)
+            start, added = at + 1, []
+    yield Found(tokens.part(start, None) if start else tokens, added, not start and is_well_written(tokens.forms))
 
 
 def at_typed_starts(tokens: Tokens, language: Language) -> list[Tokens]:
@@ -137,7 +142,8 @@ def _choose(tokens: Tokens, chances: Scores, language: Language, *, is_open: boo
         chosen = {at: mark for at, mark in chosen.items() if at < final}
         if not (is_open or _ends_song_line(tokens)):
             chosen[final] = _QUESTION if chances[final, -1] > chances[final, -2] else _PERIOD
-    inside = _inside_numbers(forms) if any(forms[at].isdigit() for at in chosen) else ()
+    numbers = (at for at in chosen if forms[at].isdigit() and at + 1 < len(forms))
+    inside = {at for at in numbers if _is_inside_number(forms, at)}
     allowed = ((at, _as_written(mark, tokens, at, language)) for at, mark in chosen.items() if at not in inside)
     return {at: mark for at, mark in allowed if mark is not None}, final
 
@@ -165,17 +171,19 @@ def _ends_song_line(tokens: Tokens) -> bool:
     return tokens.text[end : end + 3].lstrip(" ").startswith(_SONG_SIGNS)
 
 
-def _inside_numbers(forms: Sequence[str]) -> set[int]:
-    """The groups of digits that another group of the same number follows, as in a card's or a phone's number."""
-    inside = set[int]()
-    for is_digits, run in groupby(range(len(forms)), lambda at: forms[at].isdigit() and len(forms[at]) > 1):
-        places = list(run)
-        groups = [forms[at] for at in places]
-        are_years = all(len(group) == 4 and group[:2] in ("19", "20") for group in groups)
-        is_long = sum(map(len, groups)) >= 10 or list(map(len, groups)) == [3, 4]
-        if is_digits and not are_years and (is_long or any(group[0] == "0" for group in groups)):
-            inside.update(places[:-1])
-    return inside
+def _is_inside_number(forms: Sequence[str], at: int) -> bool:
+    """Whether another group of digits of the same number follows this one, as in a card's or a phone's number."""
+
+    def is_group(form: str) -> bool:
+        return form.isdigit() and len(form) > 1
+
+    before = list(takewhile(is_group, reversed(forms[max(at - _MOST_GROUPS, 0) : at + 1])))
+    after = list(takewhile(is_group, forms[at + 1 : at + _MOST_GROUPS]))
+    groups = [*reversed(before), *after]
+    if not (before and after) or all(len(group) == 4 and group[:2] in ("19", "20") for group in groups):
+        return False
+    sizes = list(map(len, groups))
+    return sum(sizes) >= 10 or sizes == [3, 4] or any(group[0] == "0" for group in groups)
 
 
 def _as_written(mark: str, tokens: Tokens, at: int, language: Language) -> str | None:

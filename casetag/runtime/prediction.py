@@ -12,7 +12,7 @@ from casetag.runtime.batching import Batch, groups
 from casetag.runtime.decoding import Scores, marginals, share_of, viterbi
 from casetag.runtime.labels import Output, split_like, to_units
 from casetag.runtime.model import Model
-from casetag.text import marks
+from casetag.text import casing, marks
 
 #: These two bound memory: a longer sentence is read in windows, and a larger batch in groups.
 STRETCH_UNITS = 4096
@@ -107,10 +107,16 @@ def _answers(
     if not output.task.recases:
         answers = np.array(output.label_answers(), object)[path].tolist()
         return map(answers.__getitem__, parts)
-    labels = np.array(output.labels, object)[path].tolist()
     if by_character:
+        labels = np.array(output.labels, object)[path].tolist()
         return map(output.answer, batch, map(labels.__getitem__, parts))
-    return map(output.answer(list(chain.from_iterable(batch)), labels).__getitem__, parts)
+    # Most tokens have the first label, which is small letters, and take no step of Python.
+    tokens, places = list(chain.from_iterable(batch)), np.flatnonzero(path).tolist()
+    words = casing.lower_each(tokens)
+    recased = output.answer([tokens[at] for at in places], [output.labels[label] for label in path[places].tolist()])
+    for at, word in zip(places, recased, strict=True):
+        words[at] = word
+    return map(words.__getitem__, parts)
 
 
 def decode(model: Model, output: Output, batch: Batch, scores: Scores, *, confidence: bool = False) -> list[Prediction]:

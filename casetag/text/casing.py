@@ -6,6 +6,8 @@ Python's own do neither: `"ß".upper()` is `"SS"` and `"İ".lower()` has two cha
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import compress, count
+from operator import ne
 
 
 class _CaseTable(dict[int, str]):
@@ -45,6 +47,14 @@ def lower(text: str) -> str:
     return "ς".join(map(fold, _FINAL_SIGMA.sub("ς", text).split("ς")))
 
 
+def lower_each(tokens: Sequence[str]) -> list[str]:
+    """Each token lowercased. Those that have no capital take no step of Python."""
+    words = list(tokens)
+    for at in compress(count(), map(ne, tokens, map(str.lower, tokens))):
+        words[at] = lower(words[at])
+    return words
+
+
 def upper(text: str) -> str:
     """Uppercase."""
     return text.upper() if text.isascii() else text.translate(_UPPER)
@@ -73,7 +83,7 @@ def as_written(text: str) -> str:
 
 def has_capital(text: str) -> bool:
     """Whether lowercasing would change the text."""
-    return lower(text) != text
+    return (text.lower() if text.isascii() else lower(text)) != text
 
 
 def has_case(character: str) -> bool:

@@ -90,7 +90,8 @@ def apply(text: str, edits: Iterable[Edit]) -> str:
         >>> apply("um we met", [Edit(0, 2, ""), Edit(3, 5, "We"), Edit(6, 9, "met", ".")])
         'We met.'
     """
-    pieces, done = list[str](), 0
+    pieces: list[str] = []
+    done = 0
     for start, end, new in _literal(text, edits):
         pieces += text[done:start], new
         done = end

@@ -25,13 +25,13 @@ LineEnds = Literal["lines", "paragraphs"] | None
 EndChances = Callable[[Sequence[str]], Sequence[Mapping[int, float]]]
 
 #: A passage that grows past this many characters is cut, which bounds the memory for text of any length.
-LONGEST_PASSAGE = 16_000
+LONGEST_PASSAGE = 32_000
 #: It is cut at the surest sentence end among its last so many characters, less some context at both edges.
-_CUT_WINDOW, _CUT_CONTEXT = 1000, 80
+_CUT_WINDOW, _CUT_CONTEXT = 800, 60
 #: A large chunk is cut into lines this many characters at a time.
 _BLOCK = 65_536
 
-_LINE = re.compile(rf"[^\r\n]{{0,{LONGEST_PASSAGE}}}+(?:\r\r\n|\r\n?|\n)|[^\r\n]{{1,{LONGEST_PASSAGE}}}+")
+_LINE = re.compile(rf"[^\r\n]{{0,{LONGEST_PASSAGE - 1}}}+(?:\r\r\n|\r\n?|\n)|[^\r\n]{{1,{LONGEST_PASSAGE}}}+")
 _LINE_END = re.compile(r"\r\r\n|\r\n?|\n")
 _REST_OF_GAP = re.compile(r"[^\S\r\n]*+(?:\r\r\n|\r\n?|\n)?")
 _NEW_ITEM = re.compile(r"\s*+(?:[-*•>#\[<|]|\d{1,3}[.)]\s|\d\d?:\d\d|[\w.-]{1,30}:\s)")
@@ -107,7 +107,8 @@ def split_lines(chunks: Iterable[str]) -> Iterator[str]:
         # Carriage returns may be the first part of a line end.
         certain = text.removesuffix("\r").removesuffix("\r")
         lines = _LINE.findall(certain)
-        held = (lines.pop() if lines and lines[-1][-1] != "\n" else "") + text[len(certain) :]
+        is_unfinished = lines and lines[-1][-1] != "\n" and (len(lines[-1]) < LONGEST_PASSAGE or lines[-1][-1] == "\r")
+        held = (lines.pop() if is_unfinished else "") + text[len(certain) :]
         yield from lines
     yield from _LINE.findall(held)
 

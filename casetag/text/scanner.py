@@ -10,7 +10,7 @@ repeat here has an upper bound, and so must those in a language's own pattern.
 import io
 import re
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
@@ -117,6 +117,22 @@ def is_face(token: str) -> bool:
     return _compiled(_FACE).fullmatch(skeleton(token)[0].rstrip(_GAP)) is not None
 
 
+class _Cuts(dict[str, int | tuple[Offsets, ...]]):
+    """The tokens of each run of non-space characters that was met lately, or just its length if it is one token."""
+
+    def __init__(self, cut: Callable[[str], Iterable[Offsets]]) -> None:
+        self._cut = cut
+
+    def __missing__(self, chunk: str) -> int | tuple[Offsets, ...]:
+        tokens = tuple(self._cut(chunk)) if chunk else ()
+        found = len(chunk) if tokens == ((0, len(chunk)),) else tokens
+        if len(self) >= _CACHED_CHUNKS:
+            self.clear()
+        if len(chunk) <= _CACHED_LENGTH:
+            self[chunk] = found
+        return found
+
+
 class Scanner:
     """Finds addresses and faces, then a language's abbreviations and other tokens, then punctuation.
 
@@ -130,13 +146,15 @@ class Scanner:
         listed = "|".join(re.escape(skeleton(word)[0]) for word in sorted(abbreviations) if word[1:2].isalpha())
         self._words = rf"(?:{listed or '(?!)'})\.(?!\.) | {language.token_pattern}"
         self._exceptions = abbreviations | language.exceptions
-        self._cached_cut = lru_cache(_CACHED_CHUNKS)(lambda chunk: tuple(self._cut(chunk)))
+        self._cuts = _Cuts(self._cut)
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         return re.compile(f"{_ADDRESS} | {_FACE} | {self._words} | {_PUNCTUATION}", re.VERBOSE)
 
     def _cut(self, chunk: str) -> Iterable[Offsets]:
+        if chunk.isalpha() and chunk.isascii() and chunk.lower() not in self._exceptions:
+            return ((0, len(chunk)),)
         word = chunk[:-1]
         if chunk[-1] in ".,;:!?)" and word.isalpha() and word.isascii() and word.lower() not in self._exceptions:
             return (0, len(word)), (len(word), len(chunk))
@@ -145,15 +163,31 @@ class Scanner:
 
     def tokens(self, text: str, start: int, stop: int) -> Iterator[Offsets]:
         """The tokens of `text[start:stop]` in order. Every character that is not white space is in exactly one."""
-        exceptions = self._exceptions
+        if stop - start <= _BLOCK:
+            return iter(self._tokens_of(text[start:stop], start))
+        return self._tokens_by_block(text, start, stop)
+
+    def _tokens_by_block(self, text: str, start: int, stop: int) -> Iterator[Offsets]:
         while start < stop:
             gap = _SPACE.search(text, start + _BLOCK, stop)
-            block = text[start : gap.start() if gap else stop]
-            for chunk in (block if block.isprintable() else _SPACE.sub(" ", block)).split(" "):
-                end = start + len(chunk)
-                if chunk.isalpha() and chunk.isascii() and chunk.lower() not in exceptions:
-                    yield start, end
-                elif chunk:
-                    for left, right in self._cached_cut(chunk) if end - start <= _CACHED_LENGTH else self._cut(chunk):
-                        yield start + left, start + right
-                start = end + 1
+            end = gap.start() if gap else stop
+            # A chunk that outgrows a block may have millions of tokens, which are not held at once.
+            last = end if end - start < 2 * _BLOCK else end - len(text[start:end].rsplit(maxsplit=1)[-1])
+            yield from self._tokens_of(text[start:last], start)
+            if last < end:
+                yield from ((last + left, last + right) for left, right in self._cut(text[last:end]))
+            start = end + 1
+
+    def _tokens_of(self, block: str, start: int) -> list[Offsets]:
+        found, cuts = list[Offsets](), self._cuts
+        add = found.append
+        for chunk in (block if block.isprintable() else _SPACE.sub(" ", block)).split(" "):
+            cut = cuts[chunk]
+            if isinstance(cut, int):
+                add((start, start + cut))
+                start += cut + 1
+            else:
+                for left, right in cut:
+                    add((start + left, start + right))
+                start += len(chunk) + 1
+        return found

@@ -58,7 +58,7 @@ def test_markup_that_never_closes_joins_nothing():
 
 
 def test_a_long_line_is_cut_at_sentence_ends_and_keeps_its_place():
-    text = "first\n" + SPEECH * 1000
+    text = "first\n" + SPEECH * 2000
     first, *others = read_passages([text], DEFAULT, None, chances)
     assert len(others) == 5 and all(one.text.endswith("stop ") for one in others)
     assert all(text[len(first.text) + one.column :].startswith(one.text) and one.line == 2 for one in others)
@@ -84,7 +84,19 @@ def test_what_comes_before_a_bad_line_is_given_out():
 
 
 def test_passages_join_up_to_any_text_wherever_it_is_cut():
-    pieces = [SPEECH, "we saw the", "x" * 9000, " " * 9000, SPEECH * 150, "<!--", "-->", "(", ")", "- ", *"\n\n\r. "]
+    pieces = [
+        SPEECH,
+        "we saw the",
+        "x" * 18_000,
+        " " * 18_000,
+        SPEECH * 300,
+        "<!--",
+        "-->",
+        "(",
+        ")",
+        "- ",
+        *"\n\n\r. ",
+    ]
     for seed in range(60):
         draw = random.Random(seed)
         text, mode = "".join(draw.choices(pieces, k=25)), draw.choice([None, "lines", "paragraphs"])
