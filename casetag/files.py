@@ -1,6 +1,7 @@
 """Where casetag keeps files, and writes that either finish or change nothing, and never replace an input."""
 
 import errno
+import fnmatch
 import hashlib
 import json
 import os
@@ -23,6 +24,9 @@ Sources = PathLike | list[PathLike] | None
 _DRAFT, _LOCK = "casetag-draft", "lock"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NEARLY_FULL = 1 << 16
+#: A folder with more files is searched for dead drafts only once, or filling it would take quadratic time.
+_CROWD = 100
+_crowded: set[Path] = set()
 
 
 def cache_folder(*parts: str) -> Path:
@@ -121,6 +125,23 @@ def _hides_a_full_disk(error: Exception, folder: str) -> bool:
     return os.strerror(errno.ENOSPC) in str(error) or shutil.disk_usage(folder).free < _NEARLY_FULL
 
 
+def _remove_dead_drafts(folder: Path) -> None:
+    from filelock import FileLock
+
+    if folder in _crowded:
+        return
+    names = [path.name for path in folder.glob("*")]
+    if len(names) > _CROWD:
+        _crowded.add(folder)
+    for name in fnmatch.filter(names, ".*.part"):
+        # A lock ends with its process, so a draft that can be locked was left by one that was killed.
+        with suppress(OSError):
+            if (draft := folder / name / _DRAFT).exists():
+                with FileLock(draft.with_name(_LOCK), blocking=False):
+                    shutil.rmtree(draft)
+                shutil.rmtree(draft.parent)  # Windows deletes no file that is open, as a held lock is.
+
+
 @contextmanager
 def _draft_of(target: Path) -> Iterator[Path]:
     """A place beside the target, because a rename is atomic only within one file system."""
@@ -130,12 +151,7 @@ def _draft_of(target: Path) -> Iterator[Path]:
         for replaced, _ in _contents(target):
             guard.check(replaced)
     target.parent.mkdir(parents=True, exist_ok=True)
-    for other in target.parent.glob(f".*.part/{_DRAFT}"):
-        # A lock ends with its process, so a draft that can be locked was left by one that was killed.
-        with suppress(OSError):
-            with FileLock(other.with_name(_LOCK), blocking=False):
-                shutil.rmtree(other)
-            shutil.rmtree(other.parent)  # Windows deletes no file that is open, as a held lock is.
+    _remove_dead_drafts(target.parent)
     prefix = f".{target.name[:48]}."
     try:
         with (

@@ -43,7 +43,7 @@ def test_punctuate_answers_a_passage_that_has_not_ended(run, tagger):
     ("command", "first", "piece"),
     [
         ("punctuate", "", "we met\n"),
-        ("truecase", "", "maria: we met\n"),
+        ("truecase --input text", "", "maria: we met\n"),
         ("truecase --field text", "id,text\n", "1,we met\n"),
         ("tag --field text --format csv", "", '{"text": "sarah", "id": 1}\n'),
     ],
