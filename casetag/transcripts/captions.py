@@ -158,8 +158,9 @@ def _repeats(before: Cue, cue: Cue) -> int:
 def _rolled(cues: Sequence[Cue]) -> tuple[list[Cell], list[Copies]] | None:
     """In rolling captions a line is shown in several cues. It is read once, and the repeats are copies of it."""
     repeats = [0, *map(_repeats, cues, cues[1:])]
-    # Where few cues repeat the one before, someone has said the same thing twice.
-    if 4 * sum(map(bool, repeats)) <= len(cues):
+    # Where few cues repeat the one before, or none adds to it, someone has said the same thing twice.
+    adds = any(count and (count < len(_lines(cue)) or cue.highlight) for cue, count in zip(cues, repeats, strict=False))
+    if not adds or 4 * sum(map(bool, repeats)) <= len(cues):
         return None
     speech, copies, shown = list[Cell](), list[Copies](), list[list[Cell]]()
     for cue, count in zip(cues, repeats, strict=False):

@@ -79,7 +79,7 @@ class Rows:
             self._ahead.extendleft(reversed(more))
             return None
         if not closing:
-            cause = "a quote opens a cell here, and no quote closes it at the cell's end"
+            cause = "not valid CSV: a quote opens a cell here, and no quote closes it at the cell's end"
             raise self._source.error(cause + self._advice, number)
         return "".join(lines), size - len(last) + end, size - len(last) + closing.end()
 

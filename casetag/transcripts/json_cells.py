@@ -165,11 +165,13 @@ class Finder:
             if layer.path.partition(".")[0] in root.value
         ]
         for layer, cells in found[:]:
-            _attach_spaces(cells)
             if layer.parallel:
                 found += _parallel(root, layer, cells)
+            else:
+                _attach_spaces(cells)
         if recogniser.revises and (item := self._items.get(root.start)):
-            item.is_kept = True  # Or an earlier result would take its place.
+            # It stays, or an earlier result would take its place. So does the start that its tokens count from.
+            item.is_kept, item.times_at = True, None
         is_timed = any(cell.end_time is not None for _, cells in found for cell in cells)
         for _, cells in found:
             for cell in cells[:1] if is_timed and not recogniser.is_segment else [] if is_timed else cells:
@@ -199,7 +201,7 @@ def _parallel(root: Node, layer: Layer, tokens: list[Cell]) -> Iterator[tuple[La
     for token in tokens:
         token.text = token.text.replace("▁", " ")
     for key, nodes in lists.items():
-        echo = Layer(key, echoes=True)
+        echo = layer._replace(path=key, echoes=True)
         items = (
             Item(node.start, node.end, token.item and token.item.parent)
             for token, node in zip(tokens, nodes, strict=True)

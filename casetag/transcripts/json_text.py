@@ -132,55 +132,67 @@ class Values(NamedTuple):
 
 
 class _Parser:
-    """Finds the values that have ended in the lines so far."""
+    """Finds the values that have ended in the lines so far.
+
+    Attributes:
+        line: The number of the first line that it has not given out.
+        list_line: That of the open list whose items it is giving out, or 0.
+    """
 
     def __init__(self, source: Source, decoder: json.JSONDecoder, splits_lists: bool) -> None:
         self._source, self._decoder, self._splits_lists = source, decoder, splits_lists
-        self.line, self.list_line = 1, 0
-
-    def _skip(self, text: str, at: int) -> int:
-        at = _end_of(_BETWEEN_ITEMS if self.list_line else _BETWEEN_VALUES, text, at)
-        if self.list_line and text.startswith("]", at):
-            self.list_line = 0
-        elif self._splits_lists and not self.list_line and text[at:].strip() == "[":
-            self.list_line = self.line
-        else:
-            return at
-        return self._skip(text, at + 1)
+        self.line = self.list_line = 0
 
     def take(self, text: str, is_last: bool) -> Iterator[Values]:
-        """The values that end with a line. They join up to a first part of the text, or to all if it `is_last`."""
+        """The values that have ended. They join up to a first part of the text, or to all of it if it `is_last`."""
         if len(text) > 2 * limits.JSON_CONTAINERS and text.count("{") + text.count("[") > limits.JSON_CONTAINERS:
             cause = f"one JSON value may have at most {limits.JSON_CONTAINERS:,} objects and lists"
             raise LimitError(cause, self._source.name, self.line)
         while text:
-            nodes, at, list_line = list[Node](), 0, self.list_line
             try:
-                while (at := self._skip(text, at)) < len(text):
-                    nodes.append(parse(text, at, self._decoder))
-                    at = _end_of(_REST_OF_LINE, text, nodes[-1].end)
-                    if text[at - 1] in "\r\n":
-                        break
+                nodes, end = self._item(text) if self.list_line else self._line(text)
             except json.JSONDecodeError as error:
                 if is_last or error.pos < len(text):
                     raise self._invalid(error) from None
-                self.list_line = list_line
-                return
+                if not (self._splits_lists and not self.list_line and text.lstrip().startswith("[")):
+                    return
+                nodes, end, self.list_line = [], text.index("[") + 1, self.line
             except (RecursionError, ValueError):
-                raise self._source.error(
-                    "this JSON is nested too deeply, or has too long a number", self.line
-                ) from None
-            taken, text = text[:at], text[at:]
+                cause = "the JSON is nested too deeply, or has too long a number"
+                raise self._source.error(cause, self.line) from None
+            taken, text = text[:end], text[end:]
             yield Values(taken, self.line, nodes)
             self.line += taken.count("\n") or taken.count("\r")
+
+    def _line(self, text: str) -> tuple[list[Node], int]:
+        """The values up to the first line end after one, and where that is."""
+        nodes, at = list[Node](), 0
+        while (at := _end_of(_BETWEEN_VALUES, text, at)) < len(text):
+            nodes.append(parse(text, at, self._decoder))
+            at = _end_of(_REST_OF_LINE, text, nodes[-1].end)
+            if text[at - 1] in "\r\n":
+                break
+        return nodes, at
+
+    def _item(self, text: str) -> tuple[list[Node], int]:
+        """The next item of the open list, or else what stands between its items, and where that ends."""
+        if at := _end_of(_BETWEEN_ITEMS, text, 0):
+            return [], at
+        if text[0] == "]":
+            self.list_line = 0
+            return [], 1
+        node = parse(text, 0, self._decoder)
+        return [node], node.end
 
     def _invalid(self, error: json.JSONDecodeError) -> InputError:
         text, cause = error.doc, error.msg.removesuffix(" at").removesuffix(" starting")
         before = text[: error.pos]
         if error.pos == len(text) or (text[error.pos] == "{" and before[-1:] in "\r\n"):
-            before, cause = before.rstrip(), "it is cut short"
+            before, cause = before.rstrip(), "what is open here is never closed"
         elif text[error.pos] in "\r\n":
             cause = "Unterminated string"
+        else:
+            cause += f" at character {error.colno:,}"
         return self._source.error(f"not valid JSON: {cause}", self.line + (before.count("\n") or before.count("\r")))
 
 
@@ -190,7 +202,7 @@ def values(source: Source, decoder: json.JSONDecoder = _DECODER, *, splits_lists
     Args:
         source: Its lines have their ends.
         decoder: What reads each scalar.
-        splits_lists: Whether a list whose bracket is on a line of its own gives its items, and is never held whole.
+        splits_lists: Whether a list that runs over several lines gives its items, and is never held whole.
     """
     parser = _Parser(source, decoder, splits_lists)
     blocks, held = list[str](), list[str]()
@@ -198,14 +210,14 @@ def values(source: Source, decoder: json.JSONDecoder = _DECODER, *, splits_lists
     for number, line in chain(source.rest(), [(0, "")]):
         held.append(line)
         # An indented line seldom ends a top-level value. Trying again only at twice the size keeps the time linear.
-        if line[:1] in (" ", "\t") and (blocks or len(held) > 1) and len(held) < 64:
+        if line[:1] in (" ", "\t") and blocks and len(held) < 64 and not splits_lists:
             continue
-        parser.line = parser.line if blocks else number - len(held) + 1 if number else parser.line
+        parser.line = parser.line or number
         blocks.append("".join(held))
         size += len(blocks[-1])
         held.clear()
         source.check_size("one JSON value", size, parser.line, limits.FILE_CHARACTERS)
-        if not line or (size >= 2 * tried and (line[0] not in " \t" or not tried or parser.list_line)):
+        if not line or (size >= 2 * tried and (line[0] not in " \t" or not tried or splits_lists)):
             text, done = "".join(blocks), 0
             blocks.clear()
             for found in parser.take(text, not line):
@@ -214,7 +226,7 @@ def values(source: Source, decoder: json.JSONDecoder = _DECODER, *, splits_lists
             size = tried = len(text) - done
             blocks += [text[done:]] if size else []
     if parser.list_line:
-        raise source.error("not valid JSON: the list that starts here is never closed", parser.list_line)
+        raise source.error("not valid JSON: what is open here is never closed", parser.list_line)
 
 
 def _unescaped(escape: str) -> str:

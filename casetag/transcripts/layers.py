@@ -160,7 +160,7 @@ def speech_and_copies(found: Iterable[list[Cell]]) -> tuple[list[Cell], list[Cop
     speakers = {name.lower() for name in {cell.speaker for cells in found for cell in cells} if name}
     layers, echoes = list[list[Cell]](), list[list[Cell]]()
     for cells in found:
-        if cells[0].detail.echoes:
+        if cells[0].detail.echoes and not cells[0].detail.parallel:
             echoes.append(cells)
         else:
             if speakers and not _is_timed(cells):
@@ -187,7 +187,7 @@ def speech_and_copies(found: Iterable[list[Cell]]) -> tuple[list[Cell], list[Cop
     channels = _by_channel(speech)
     if len(channels) > 1:
         _name_channels(channels)
-    copies = [Copies([cell], [[echo]]) for cell, echo in _echoed(speech, echoes)]
+    copies = [_echoed(speech, cells) for cells in echoes]
     for layer in others[:] if len(channels) > 1 else ():
         if (own := _by_channel(layer)).keys() <= channels.keys():
             copies += (Copies(channels[channel], [cells]) for channel, cells in own.items())
@@ -195,9 +195,10 @@ def speech_and_copies(found: Iterable[list[Cell]]) -> tuple[list[Cell], list[Cop
     return speech, [*copies, Copies(speech, others)] if others else copies
 
 
-def _echoed(speech: list[Cell], echoes: Sequence[list[Cell]]) -> Iterator[tuple[Cell, Cell]]:
-    words = {cell.start_time: cell for cell in reversed(speech)} if echoes else {}
-    for echo in (echo for layer in echoes for echo in layer):
-        if word := words.get(echo.start_time):
-            echo.text, echo.runs = word.text, None
-            yield word, echo
+def _echoed(speech: list[Cell], cells: list[Cell]) -> Copies:
+    """Give each item that has no text that of the word which starts at the same time, so that it shares its fate."""
+    words = {cell.start_time: cell for cell in reversed(speech)}
+    pairs = [(words.pop(echo.start_time), echo) for echo in cells if echo.start_time in words]
+    for word, echo in pairs:
+        echo.text, echo.joint, echo.runs = word.text, word.joint, None
+    return Copies([word for word, _ in pairs], [[echo for _, echo in pairs]])

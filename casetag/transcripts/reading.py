@@ -34,7 +34,7 @@ FORMATS: dict[str, type[Format]] = {PlainText.name: PlainText} | {one.name: one 
 
 #: A line without any of this is a sign of nothing, and most lines of speech are spared the patterns.
 _MAY_BE_A_SIGN = re.compile(
-    r"[\d\t:;|=<\[({#@%\\`~_\"]|,\S|^(?:-|//|/\*|WEBVTT|import |from |package )|[ ](?:O|[BI]-\w+)$"
+    r"[\d\t:;|=<\[({#@%\\`~_\"]|,\S|^(?:-|//|/\*|WEBVTT|import |from |package |diff |SELECT )|[ ](?:O|[BI]-\w+)$"
 )
 
 
@@ -149,6 +149,19 @@ def certain_format(source: Source) -> type[Format] | None:
     return _first_match(_CERTAIN, next(source.opening(), ""), source, ())
 
 
+def opening_format(source: Source) -> type[Format] | None:
+    """The format that a source's content shows, under any title. No line is used up, and its name plays no part."""
+    probe, title = Source(None, source.peek(), language=source.language), list[str]()
+    while len(title) < OPENING_LINES and next(probe.peek(), None):
+        try:
+            if format := format_at(probe, title):
+                return format
+        except InputError as error:
+            raise source.error(error.cause, error.line) from None
+        title += filter(None, [bare(next(probe.lines)[1])])
+    return None
+
+
 def _with_fields(source: Source) -> type[Format]:
     """The format of a source that must be a table or JSON."""
     format = certain_format(source)
@@ -186,4 +199,9 @@ def read(source: Source, format: str | None = None) -> Transcript:
 
 
 # Until the commands have moved to `read`.
-from casetag.transcripts.old.reading import *  # noqa: E402, F403
+from casetag.transcripts.old.reading import READERS as READERS  # noqa: E402
+from casetag.transcripts.old.reading import TEXT as TEXT  # noqa: E402
+from casetag.transcripts.old.reading import may_open_transcript as may_open_transcript  # noqa: E402
+from casetag.transcripts.old.reading import read_parts as read_parts  # noqa: E402
+from casetag.transcripts.old.reading import recognise as recognise  # noqa: E402
+from casetag.transcripts.old.reading import sign_of as sign_of  # noqa: E402

@@ -7,6 +7,7 @@ open the file with a signature of its own, or make up most of it.
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from casetag.transcripts.source import Source
@@ -31,7 +32,10 @@ class Kind(NamedTuple):
 
 
 _KEY = r"""(?:[a-z_][\w.-]*|"[^"]+"):(?:\s|$)"""
-_DATUM = r"""(?:true|false|null|~|\d+\.\d[\d.]*|\d{2,}|"[^"]*"|'[^']*'|[\[{].*[\]}]|[|>]-?|\S*[/_]\S+)$"""
+#: A line that no one chats: its key is a usual field's, or its value is a datum.
+_SETTING = rf"""(?:name|title|id|version|author|description|type|text|start|end|speaker|language|date|url|path|host|port):
+    | [a-z]+_\w+:\s*\S+$ (?<![a-z])
+    | {_KEY}\s*(?:true|false|null|~|\d+\.\d[\d.]*|[\[{{].*[\]}}]|\.{{0,2}}/\S+)$"""
 
 
 def _is_under(above: str, line: str) -> bool:
@@ -47,15 +51,18 @@ def _is_yaml(lines: Sequence[str]) -> bool:
     if any(map(_is_under, lines, lines[1:])):
         return True
     keys = [line.partition(":")[0] for line in lines if re.match(_KEY, line)]
-    data = [line for line in lines if re.match(rf"{_KEY}\s*{_DATUM}|[a-z]+_[a-z_]+:", line) and "://" not in line]
-    return len(set(keys)) == len(keys) > 1 + (lines[0] != "---") and 2 * len(data) >= len(keys) and len(data) > 1
+    settings = sum(bool(_compiled(_SETTING).match(line)) for line in lines)
+    has_block = any(re.match(rf"{_KEY}(?:  - |[|>]-?\n  )", f"{a}\n{b}") for a, b in pairwise(lines))
+    is_flat = settings > 2 - (lines[0] == "---") and settings >= _MOST * len(keys)
+    return len(set(keys)) == len(keys) > 1 and (is_flat or (has_block and settings > 0))
 
 
 def _is_xml(lines: Sequence[str]) -> bool:
     """Prose has tags of style, and recognisers' tokens such as `<unk>` are never closed."""
-    text = "\n".join(lines)
+    text, tagged = "\n".join(lines), sum(line.lstrip().startswith("<") and line.endswith(">") for line in lines)
     names = re.findall(r"<([\w:-]+)", text)
-    return bool(re.search(r"xmlns|=[\"']", lines[0])) or any(f"</{name}>" in text for name in names[:3])
+    is_closed = re.search(r"xmlns|=[\"']", text) or any(f"</{name}>" in text for name in names[:3])
+    return bool(is_closed) and lines[0].endswith(">") and 3 * tagged >= len(lines)
 
 
 def _several(lines: Sequence[str]) -> bool:
@@ -66,7 +73,7 @@ _HTML_TAG = r"(?i:[abipsuvq]|em|strong|span|font|div|br|h\d|[uo]l|li|script|styl
 _CODE = r"""(?:import\ [\w.]+(?:\ as\ \w+|;)?$ | from\ [\w.]+\ import\ | import\ .*\ from\ ['"]
     | \#\s*include\s*[<"] | package\ [\w.]+;?$ | using\ [\w.\ ]+;$ | class\ \w+(?:\(.*\))?:$
     | (?:async\ )?(?:def|function|func|fn)\ [\w.]+\s*\( | (?:const|let|var)\ \w+\ ?=
-    | (?:public|private|static|int|void)\ .*[{;]$ | [\w.\#:\ ,>*-]++\{$ | .*\)\ ?[{;]$
+    | (?:public|private|static|int|void)\ .*[{;]$ | [\w.\#:\ ,>*-]++\{$ | .*\)\ ?\{$ | [^(]*+(?<=\w)\(.*\);$
     | (?:SELECT\ .*\ FROM|INSERT\ INTO|CREATE\ TABLE)\ | (?:for|if|while)\ .*[(=<>].*:$
     | \s*+[\w.]++\((?:[^"'_.=]*+["'_.=].*)?\)$ | \s*+[\w.]++\ =\ [\w.]*+[(\[{"'] )"""
 _CODE_ROW = rf"""{_CODE} | \s*(?:\#|//|/?\*|@\w|["']{{3}}|[}})\]]) | .*[;{{(\[]$
@@ -101,7 +108,7 @@ KINDS = (
     Kind("LaTeX", ".tex .bib", r"\\(?:documentclass|begin\{document|usepackage)|@(?:article|book|inproceedings)\{"),
     Kind("HTML", ".html .htm .xhtml .mht", r"(?i:<!doctype\ html|<html[\s>]|<head>|<body[\s>])"),
     Kind("XML", ".xml .xlf .xliff .eaf .trs .tmx .svg .rss .plist", r"<\?xml|<!DOCTYPE\ "),
-    Kind("XML", "", None, rf"<(?!{_HTML_TAG})[A-Za-z][\w:-]*(?:\s+[\w:-]+=[^>]*)?>", r"\s*<|.*>$", _is_xml),
+    Kind("XML", "", None, rf"<(?!{_HTML_TAG})[A-Za-z][\w:-]*(?:\s+[\w:-]+=[^>]*)?>", ".", _is_xml),
     Kind("a calendar or a contact card", ".ics .vcf", r"BEGIN:V(?:CALENDAR|CARD)"),
     Kind("a playlist or a cue sheet", ".m3u .m3u8 .cue .edl", r"\#EXTM3U"),
     Kind("a diff", ".diff .patch", r"diff\ --git\ "),
@@ -124,7 +131,7 @@ KINDS = (
         lambda lines: any(re.search(r'(?:^|[{,])\s*"[^"]*"\s*:', line) for line in lines),
     ),
     Kind("a value in Python's or JavaScript's notation", "", r"""\[?\{\s*(?:'[^']*'\s*:|\w+:\s*["'\[\d].*[}\],]$)"""),
-    Kind("a JSON list with no named fields", "", r"""\[+\s*(?:"[^"]*"|'[^']*')\s*,.*[\],]$"""),
+    Kind("a JSON list with no named fields", "", r"""\[+\s*(?:"[^"]*"|'[^']*'|(?<=\[\[)[\d.]+)\s*,.*[\],]$"""),
     Kind(
         "INI or TOML settings",
         ".ini .toml .cfg .conf .properties .env .reg .desktop",
@@ -162,7 +169,7 @@ def kind_by_name(suffix: str) -> str | None:
 
 def kind_by_content(line: str, source: Source, title: Sequence[str]) -> str | None:
     """The kind that a source is, whose next line is `line`. It reads ahead only if that line is a sign of one."""
-    is_first = all(one.startswith(("#", "//", ";", "<!--", "```")) for one in title)
+    is_first = all(one.startswith(("#", "%", "//", ";", "<!--", "```")) for one in title)
     for kind in KINDS:
         if kind.signature and is_first and _compiled(kind.signature).match(line.lstrip()):
             return kind.name

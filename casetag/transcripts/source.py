@@ -82,7 +82,7 @@ class Source:
         """A file, or standard input for "-". `before_read` is called before each wait for more of it."""
         lines = iter_lines(path, encoding=encoding, keep_ends=True, before_read=before_read)
         is_pipe = True
-        with suppress(OSError, ValueError):  # Reading will say what is wrong with it.
+        with suppress(OSError, ValueError, AttributeError):  # A missing file, or a stand-in for standard input.
             status = os.fstat(sys.stdin.fileno()) if path == STANDARD_INPUT else Path(path).stat()
             is_pipe = not stat.S_ISREG(status.st_mode)
         return cls(source_name(path), lines, is_pipe=is_pipe, **options)

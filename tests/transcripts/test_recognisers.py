@@ -204,7 +204,7 @@ def test_without_the_field_the_error_lists_those_that_hold_text(content, field, 
         ('{"text": "a"}\r{"text": "b\r', "line 2: not valid JSON: Unterminated string$"),
         ('{\n "text": "a",\n "b": oops\n}', "line 3: not valid JSON: Expecting value"),
         ('{"text": "a"}\nthe end\n', "line 2: not valid JSON"),
-        ('{"text": ' + "[" * 5000 + "]" * 5000 + "}", "line 1: this JSON is nested too deeply"),
+        ('{"text": ' + "[" * 5000 + "]" * 5000 + "}", "line 1: the JSON is nested too deeply"),
     ],
     ids=range(5),
 )

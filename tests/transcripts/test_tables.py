@@ -83,8 +83,8 @@ def test_without_the_field_the_error_lists_those_that_hold_text(content, options
     ("row", "message"),
     [
         ("5,met sarah, then left,pos\n", "line 7: 4 cells under 3 names"),
-        ('5,"met sarah,pos\n6,left,neg\n', "line 7: a quote opens a cell"),
-        ('5,"met" sarah,pos\n', "line 7: a quote opens a cell"),
+        ('5,"met sarah,pos\n6,left,neg\n', "line 7: not valid CSV: a quote opens a cell"),
+        ('5,"met" sarah,pos\n', "line 7: not valid CSV: a quote opens a cell"),
     ],
 )
 def test_a_damaged_row_is_named(row, message):

@@ -1,6 +1,5 @@
 """Tell a file's format from its opening lines, reading as little as will do: a pipe may be waiting for an answer."""
 
-import csv
 import re
 from collections.abc import Iterator
 from itertools import accumulate, dropwhile, islice
@@ -12,6 +11,7 @@ from casetag.corpora.formats.raw_text import is_prose
 from casetag.corpora.formats.source import Source, split_spaces
 from casetag.lines import without_ends
 from casetag.transcripts import fields
+from casetag.transcripts.csv_text import opening_rows
 from casetag.transcripts.formats.table import Table, find_layout
 from casetag.transcripts.json_text import OPENS_JSON
 from casetag.transcripts.reading import certain_format
@@ -168,7 +168,7 @@ def _is_csv(source: Source, sample: list[str]) -> bool:
     delimiter = tables.find_delimiter(sample)
     if 2 * sum(delimiter in line for line in sample) < len(sample):
         return any(delimiter in line and is_header(line.split(delimiter)) for line in sample[:-1][:20])
-    rows = [[cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))] for line in sample]
+    rows = [next(iter(opening_rows([line], delimiter)), []) for line in sample]
     if any(len(row) > 1 and is_header(row, source.column) for row in rows[:20]):
         return True
     last_cells = [filled[-1] if len(filled := list(filter(None, row))) > 1 else "" for row in rows if any(row)]

@@ -1,23 +1,19 @@
 """JSON Lines and JSON: the records in them, however they are nested."""
 
 import json
-import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from casetag import limits
 from casetag.corpora.formats.labels import LABEL_NAMES, TOKEN_NAMES, most
 from casetag.corpora.formats.records import SPAN_NAMES, TEXT_NAMES, Record, find_key, no_tokens, read_records, token_key
 from casetag.corpora.formats.source import Source
-from casetag.errors import LimitError
-from casetag.lines import Line
 from casetag.text.sentence import Sentence
+from casetag.transcripts.json_text import values
 
 # Numbers stay as they were spelled: the token 1.50 is not 1.5.
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
-_GAP = re.compile(r"[\s,]*")
 _NESTED_NAMES = (*TOKEN_NAMES, *LABEL_NAMES[None], *SPAN_NAMES)
 
 
@@ -27,27 +23,15 @@ def read_jsonl(source: Source) -> Iterator[Sentence]:
 
 
 def _numbered_records(source: Source) -> Iterator[tuple[int, Record]]:
-    line, lines = 0, iter(source)
+    line = 0
     try:
-        for line, text in lines:
-            if not text.strip():
-                continue
-            try:
-                values = iter([(line, DECODER.decode(text))])
-            except json.JSONDecodeError as error:
-                if error.pos < len(text):
-                    raise _invalid(source, error, line) from None
-                values = _spread_values(source, line, chain([(line, text)], lines))
-            for start, value in values:
-                if not (records := list(_records(source, value, start))) and value != []:
-                    raise _no_record(source, value, start)
-                yield from ((start, record) for record in records if _keep_accepted(source, record))
+        for _, line, nodes in values(source.as_text(source), DECODER, splits_lists=True):
+            for node in nodes:
+                if not (records := list(_records(source, node.value, line))) and node.value != []:
+                    raise _no_record(source, node.value, line)
+                yield from ((line, record) for record in records if _keep_accepted(source, record))
     except RecursionError:
         raise source.error("the JSON is nested too deeply", line) from None
-
-
-def _invalid(source: Source, error: json.JSONDecodeError, line: int) -> Exception:
-    return source.error(f"not valid JSON at character {error.colno} ({error.msg})", line)
 
 
 def _no_record(source: Source, value: Any, line: int) -> Exception:
@@ -56,44 +40,6 @@ def _no_record(source: Source, value: Any, line: int) -> Exception:
     if isinstance(value, dict):
         return no_tokens(source, value, line)
     return source.error('a sentence is an object, such as {"tokens": [...], "tags": [...]}', line)
-
-
-def _spread_values(source: Source, line: int, lines: Iterator[Line]) -> Iterator[tuple[int, Any]]:
-    """Each value with its first line. An array gives its items, where `json.load` would hold all and number none."""
-    text, at, in_array = "", 0, False
-    while True:
-        start, at = at, _GAP.match(text, at).end()  # type: ignore[union-attr]
-        line += text.count("\n", start, at)
-        if text.startswith("]" if in_array else "[", at):
-            at, in_array = at + 1, not in_array
-            continue
-        try:
-            value, end = DECODER.raw_decode(text, at)
-        except json.JSONDecodeError as error:
-            text, is_cut = text[at:], error.pos == len(text)
-            if len(text) > limits.LINE_CHARACTERS:
-                cause = f"a JSON value may have at most {limits.LINE_CHARACTERS:,} characters; save it as JSON Lines"
-                raise LimitError(cause, source.name, line) from None
-            # Doubling what is held keeps the time linear.
-            if is_cut and (more := _take(lines, len(text))):
-                text, at = text + more, 0
-                continue
-            if is_cut and not text and not in_array:
-                return
-            if is_cut:
-                raise source.error("not valid JSON: what starts here is never closed", line) from None
-            raise _invalid(source, error, line + text.count("\n", 0, error.pos - at)) from None
-        yield line, value
-        line, at = line + text.count("\n", at, end), end
-
-
-def _take(lines: Iterator[Line], characters: int) -> str:
-    taken = []
-    for _, line in lines:
-        taken.append(line + "\n")
-        if (characters := characters - len(line) - 1) < 0:
-            break
-    return "".join(taken)
 
 
 def _records(source: Source, value: Any, line: int) -> Iterator[Record]:

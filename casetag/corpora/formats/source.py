@@ -2,20 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 from casetag import limits
 from casetag.errors import InputError, LimitError
+from casetag.languages import get_language
 from casetag.lines import Line
+from casetag.tasks import Task
+from casetag.text.markup import prose
 from casetag.text.sentence import DEFAULT_COLUMN, Sentence
-
-if TYPE_CHECKING:
-    from casetag.tasks import Task
-    from casetag.text.tokenizer import Tokenizer
+from casetag.text.tokenizer import Tokenizer
+from casetag.transcripts.source import Source as TextSource
 
 SAMPLE_LINES = 1_000
 _SAMPLE_CHARACTERS = 200_000
@@ -40,7 +40,7 @@ class Source:
     name: str
     unread: Iterator[Line]
     column: str | int | None = None
-    task: "Task | None" = None
+    task: Task | None = None
     labelled: bool = False
     language: str | None = None
     line: int = 0
@@ -49,11 +49,8 @@ class Source:
     _ahead: list[Line] = field(default_factory=list)
 
     @cached_property
-    def tokenizer(self) -> "Tokenizer":
+    def tokenizer(self) -> Tokenizer:
         """The tokenizer of `language`, for a format that holds raw text."""
-        from casetag.languages import get_language
-        from casetag.text.tokenizer import Tokenizer
-
         return Tokenizer(get_language(self.language))
 
     @property
@@ -85,6 +82,10 @@ class Source:
     def sample(self) -> list[str]:
         """The opening lines that are not blank, stripped, and cut to a length that is cheap to examine."""
         return [text for _, line in self.peek() if (text := line[:_SAMPLE_CHARACTERS].strip())]
+
+    def as_text(self, lines: Iterable[Line]) -> TextSource:
+        """Some of its lines with their ends again, as the parsers of CSV and JSON take them."""
+        return TextSource(self.name, ((number, f"{line}\n") for number, line in lines))
 
     def declared_columns(self) -> list[str]:
         """The names of the columns, if the first line gives them as CoNLL-U Plus does."""
@@ -147,8 +148,6 @@ class Source:
 
     def tokenised(self, text: str, line: int) -> Iterator[Sentence]:
         """The sentences of raw text, with the tokens spelled as a tagger is given them, and no markup."""
-        from casetag.text.markup import prose
-
         text = prose(text, self.tokenizer.language)
         try:
             for offsets in self.tokenizer.iter_sentences(text):

@@ -1,6 +1,5 @@
 """Tables with one token in each row: column files, and the CSV that spreadsheets save."""
 
-import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -20,9 +19,10 @@ from casetag.corpora.formats.layout import (
 )
 from casetag.corpora.formats.sentence_rows import has_sentence_rows, read_sentence_rows
 from casetag.corpora.formats.source import Source, split_spaces
-from casetag.errors import LimitError
+from casetag.errors import InputError, LimitError
 from casetag.lines import Line
 from casetag.text.sentence import Sentence
+from casetag.transcripts.csv_text import Rows
 
 _TITLE_ROWS = 20
 _SUSPICIOUS_TOKENS = 500
@@ -58,17 +58,12 @@ def read_csv(source: Source) -> Iterator[Sentence]:
     delimiter = find_delimiter(source.sample())
 
     def rows(lines: Iterable[Line]) -> Iterator[Row]:
-        # The look-ahead may end inside a quoted cell, so only the real pass is strict.
-        reader = csv.reader(
-            (line + "\n" for _, line in lines), delimiter=delimiter, skipinitialspace=True, strict=lines is source
-        )
-        number = 1
         try:
-            for cells in reader:
-                yield number, cells
-                number = reader.line_num + 1
-        except csv.Error as error:
-            raise source.error(f"not valid CSV: {error}. {_QUOTING}", number) from None
+            for row in Rows(source.as_text(lines), delimiter, f". {_QUOTING}"):
+                yield row.line, [field.value for field in row.fields]
+        except InputError:
+            if lines is source:  # The look-ahead may end inside a quoted cell.
+                raise
 
     return _read_table(source, rows, check=partial(_check_quotes, source))
 

@@ -41,6 +41,8 @@ class Ctm(Format):
         rows = [_ROW.fullmatch(line) for line in source.opening() if not is_comment(line)]
         is_named = source.suffix in cls.suffixes
         timed = [row for row in rows if row and (is_named or not (row["start"] + row["duration"]).isdigit())]
+        if timed and not is_named and all(seconds(row["word"]) is not None for row in timed):
+            return False  # A table of numbers, or RTTM.
         return 2 * len(timed) >= len(rows) + len(title) and (bool(rows) or is_named)
 
     def read(self, source: Source) -> Iterator[Part]:

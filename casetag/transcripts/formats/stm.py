@@ -25,7 +25,8 @@ class Stm(Format):
     """The reference that a recogniser is scored against."""
 
     name, title, suffixes = "stm", "STM", (".stm",)
-    sign = re.compile(rf";;|{_ROW.pattern}", re.VERBOSE)
+    # RTTM's rows have the same shape.
+    sign = re.compile(rf";;|(?!(?:SPEAKER|SPKR-INFO|LEXEME)\s){_ROW.pattern}", re.VERBOSE)
 
     @classmethod
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import ClassVar
 
+from casetag.text.edits import Edit
 from casetag.transcripts.captions import Cue, CueLine, caption_record
-from casetag.transcripts.cells import BREAK, Item, Record, outwards
+from casetag.transcripts.cells import BREAK, Cell, Item, Record, outwards
 from casetag.transcripts.formats.base import Format
 from casetag.transcripts.parts import Part, RecordPart
 from casetag.transcripts.patching import Outcome, Splice
@@ -32,6 +33,16 @@ class Subtitles(Format):
             yield RecordPart(
                 [caption_record(text, first_line, self.cues(text, first_line, source), source.language)], self
             )
+
+    def write(self, record: Record, cell: Cell, edits: Sequence[Edit]) -> Iterator[Splice]:
+        """Dropped words take with them the tags that held only them."""
+        for start, end, new in super().write(record, cell, edits):
+            while not new and record.source.endswith(">", 0, start) and record.source.startswith("</", end):
+                opening, closing = record.source.rfind("<", 0, start), record.source.find(">", end) + 1
+                if not _EMPTY_PAIR.fullmatch(record.source[opening:start] + record.source[end:closing]):
+                    break
+                start, end = opening, closing
+            yield start, end, new
 
     def _tags_in(self, record: Record, start: int, end: int) -> str:
         """The tags of a span that reach beyond it, as the first does in `<i>um⏎we met</i>`."""

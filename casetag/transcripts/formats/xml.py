@@ -57,6 +57,8 @@ class XmlSubtitles(Subtitles):
     tags = _TAG
     #: Whether a line end in the text breaks the line, or is only white space.
     has_line_ends: ClassVar[bool] = False
+    #: The element that holds a word, even if it has the times of its cue.
+    word_element: ClassVar[str | None] = None
 
     @abstractmethod
     def scope(self, name: str, attributes: Mapping[str, str], outer: Scope) -> Scope:
@@ -101,7 +103,7 @@ class XmlSubtitles(Subtitles):
                     cue = Cue(tag.start(), tag.end(), None, *scope[:2], times_at=tag.start(), number=len(cues) + 1)
                     cues.append(cue)
                     done = cue.add_line(tag.end(), tag.end()).start
-                elif cue and scope != scopes[-1]:
+                elif cue and (scope != scopes[-1] or name == self.word_element):
                     end_cell(*tag.span())
                     outer = scopes[-1].item or cue.lines[-1]
                     scope = scope._replace(item=Item(*tag.span(), outer, *scope[:2], times_at=tag.start()))

@@ -36,7 +36,7 @@ def _later(start: float | None, milliseconds: object) -> float | None:
 class Srv3(XmlSubtitles):
     name, title, suffixes = "srv3", "YouTube's srv3", (".srv3", ".ytt")
     sign = re.compile(r"\s*<(?:\?xml|timedtext\b)")
-    has_line_ends = True
+    has_line_ends, word_element = True, "s"
 
     @classmethod
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:

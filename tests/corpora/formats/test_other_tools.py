@@ -261,9 +261,9 @@ def test_what_cannot_be_known_is_an_error(pairs, content, message):
 
 
 def test_an_array_is_read_an_item_at_a_time_and_an_item_has_a_limit(pairs, monkeypatch):
-    monkeypatch.setattr(limits, "LINE_CHARACTERS", 500)
+    monkeypatch.setattr(limits, "FILE_CHARACTERS", 500)
     assert pairs(json.dumps(RECORDS["lists"] * 50, indent=1)) == EXPECTED * 50
-    with pytest.raises(LimitError, match="line 1: a JSON value may have at most 500"):
+    with pytest.raises(LimitError, match="line 1: one JSON value may have at most 500"):
         pairs(json.dumps({"examples": RECORDS["lists"] * 50}, indent=1))
 
 
