@@ -8,7 +8,10 @@ from typing import Any, NamedTuple
 
 from casetag import limits
 from casetag.errors import InputError, LimitError
+from casetag.transcripts.reading import TEXT, read
+from casetag.transcripts.source import Source
 
+_NOT_LIVE = "this is no result of Vosk's or sherpa-onnx's, nor bare words; a whole transcript is read without --live"
 _LINE_END = re.compile(r"\r\n?|\n")
 #: sherpa-onnx's server ends with `Done!`.
 _BETWEEN_RESULTS = re.compile(r"(?:\s+|Done!)*")
@@ -28,7 +31,7 @@ class Heard(NamedTuple):
     line_ends: int = 0
 
 
-def read_heard(chunks: Iterable[str], name: object = None, *, is_text: bool = False) -> Iterator[Heard]:
+def read_heard(chunks: Iterable[str], name: str | None = None, *, is_text: bool = False) -> Iterator[Heard]:
     """What a stream holds, each as soon as it is whole, wherever the chunks are cut. A `{` opens a stream of JSON.
 
     Example:
@@ -38,10 +41,23 @@ def read_heard(chunks: Iterable[str], name: object = None, *, is_text: bool = Fa
     chunks = iter(chunks)
     first = next((chunk.lstrip() for chunk in chunks if chunk.strip()), "")
     rest = chain([first], chunks)
-    return _results(_values(rest, name), name) if first.startswith("{") and not is_text else _words(rest, name)
+    if is_text:
+        return _words(rest, name)
+    if first.startswith("{"):
+        return _results(_values(rest, name), name)
+    if read(Source.of_text(first[: first.rfind("\n") + 1], name)).format not in (TEXT, "turns"):
+        raise InputError(_NOT_LIVE, name)
+    return _words(_without_json(rest, name), name)
 
 
-def _words(chunks: Iterable[str], name: object) -> Iterator[Heard]:
+def _without_json(chunks: Iterable[str], name: str | None) -> Iterator[str]:
+    for chunk in chunks:
+        if "{" in chunk:
+            raise InputError("this has JSON after bare words; drop those, or pass --input text if it is speech", name)
+        yield chunk
+
+
+def _words(chunks: Iterable[str], name: str | None) -> Iterator[Heard]:
     held, line_ends = "", 0
     for chunk in chunks:
         text = held + chunk
@@ -64,7 +80,7 @@ def _last_word(text: str) -> str:
     return text.rsplit(maxsplit=1)[-1] if text[-1:].strip() else ""
 
 
-def _values(chunks: Iterable[str], name: object) -> Iterator[tuple[int, Any]]:
+def _values(chunks: Iterable[str], name: str | None) -> Iterator[tuple[int, Any]]:
     """Each JSON value with its line. Vosk writes one over several lines, with or without a line end after it."""
     held, line, decode = "", 1, json.JSONDecoder().raw_decode
     for chunk in chain(chunks, [None]):
@@ -89,15 +105,14 @@ def _values(chunks: Iterable[str], name: object) -> Iterator[tuple[int, Any]]:
             raise LimitError(f"a live result may have at most {limits.TOKEN_CHARACTERS:,} characters", name, line)
 
 
-def _results(values: Iterable[tuple[int, Any]], name: object) -> Iterator[Heard]:
+def _results(values: Iterable[tuple[int, Any]], name: str | None) -> Iterator[Heard]:
     """sherpa-onnx need not say that a result is final: it is once another segment starts. So is the stream's last."""
     guess, segment, finished = "", None, None
     for line, result in values:
         try:
             heard = _result(result)
         except (AttributeError, IndexError, KeyError, TypeError, ValueError):
-            cause = "this is no result of Vosk's or sherpa-onnx's; a whole transcript is read without --live"
-            raise InputError(cause, name, line) from None
+            raise InputError(_NOT_LIVE, name, line) from None
         if guess and result.get("segment") != segment:
             yield Heard(guess)
         segment, guess = result.get("segment"), ""

@@ -35,7 +35,7 @@ def test_vosks_results_are_read_wherever_they_are_cut(results, indent, gap, size
 
 @given(st.text("ab \t\r\n"), st.integers(1, 5))
 def test_words_come_whole(text, size):
-    assert [word for heard in read_heard(cut(text, size)) for word in heard.words.split()] == text.split()
+    assert [word for heard in read_heard(cut(text, size), is_text=True) for word in heard.words.split()] == text.split()
 
 
 @given(st.text('{}[]":,1 \n', max_size=20), st.sampled_from(["text", "partial", "segment", "alternatives", "result"]))
@@ -67,3 +67,11 @@ def test_each_of_sherpas_segments_is_final_once_whether_or_not_it_says_so():
 def test_a_bad_result_is_named_by_its_line(rest, cause):
     with pytest.raises(InputError, match=f"talk, line 3: .*{cause}"):
         list(read_heard(['{\n"text": "hi"}\n', rest], "talk"))
+
+
+@pytest.mark.parametrize(
+    "chunks", [["1\n00:00:01,000 --> 00:00:02,000\nhi\n"], ['[{"text": "hi"}]'], ["ready\n", '{"text": "hi"}']]
+)
+def test_structure_is_not_taken_for_words(chunks):
+    with pytest.raises(InputError):
+        list(read_heard(chunks))
