@@ -94,5 +94,15 @@ ENGLISH = Language(
     notes=frozenset(stem + ending for stem in _SOUNDS for ending in ("", "s", "es", "ing", "ed", "d")) | _OTHER_NOTES,
     number_endings=words("st nd rd th s 's am pm"),
     name_prefixes=words("mc"),
+    spellings=("Wi-Fi", "mm-hmm", "mm-mm"),
+    common_names=words("""
+        mark bill hope grant rose pat sue rob chase drew jack frank art faith joy grace dawn ray max nick don bob guy
+        penny sandy hunter carol chuck cliff earl gene heather holly ivy lance miles norm pierce rich skip wade ward
+    """),
+    ordinary_cues=words("a an the this my your his our their no i you he she we they will would n't please")
+    | {f"to _ {word}" for word in ("the", "a", "an", "it", "them", "this", "you", "my", "your", "our")},
+    rare_names=words("will may"),
+    before_names=words("met meet with to for from ask asked tell told call called thanks hi hello hey dear in"),
+    after_names=words("said says asked told thinks went came wants and is was has 's"),
     spoken=SPOKEN_ENGLISH,
 )

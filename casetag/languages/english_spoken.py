@@ -150,6 +150,8 @@ _UNITS = {
 }
 for _code, _names in _MEASURES.items():
     _UNITS |= _units("QUANTITY", f"{{}} {_code}", _names)
+for _code in ("mg", "mcg", "ml", "kg", "km", "cm", "mm", "mph"):
+    _UNITS[" ".join(_code)] = _UNITS[_code]._replace(written=f"{{}} {_code}")
 for _code, (_symbol, _replaced, _kept) in _CURRENCIES.items():
     _UNITS |= _units("MONEY", f"{{}} {_code}", _kept)
     _UNITS |= _units("MONEY", f"{{}} {_code}", _replaced, f"{_symbol}{{}}") if _symbol else {}
@@ -215,6 +217,7 @@ _CALENDAR = Calendar(
         {"half past": 30, "quarter past": 15, "quarter after": 15, "quarter to": -15, "twenty five past": 25}
         | {"five past": 5, "ten past": 10, "twenty past": 20}
     ),
+    named_times={"noon": "12:00", "midday": "12:00", "midnight": "00:00"},
     after_verb_am="i",
 )
 
@@ -307,7 +310,8 @@ _FILLERS = Fillers(
     },
     asides=Phrases(
         {
-            "you know": words("do did n't if as what whom who how things people someone let all now that than of once"),
+            "you know": words("do did n't if as what whom who how things people someone let all now that than of once")
+            | {"just so"},
             "like": words("i you we they would 'd n't not look looks looked feel feels felt sound sounds seems"),
             **dict.fromkeys(["ah", "hmm", "hm", "mm"], words("mm um uh")),
         }
@@ -315,8 +319,8 @@ _FILLERS = Fillers(
     hedge="like",
     compared=words("said say says mentioned did do does were was had have used would 'd saw see know told"),
     slurred=Phrases({"' cause": "because", "gon na": "going to", "wan na": "want to", "got ta": "got to"}),
-    stuttered=_FUNCTION_WORDS - words("her do had can will may so over through us me him them there here"),
-    restarts=words("do had can will so there let like"),
+    stuttered=_FUNCTION_WORDS - words("her do had may so over us me him them here"),
+    restarts=words("do had so let like"),
     particles={
         "in": words("""
             log logs logged logging sign signed check checked checking come comes came coming go went get got move moved
@@ -334,15 +338,26 @@ _FILLERS = Fillers(
         "by": words("stop stopped come came drop dropped go went"),
         "about": words("talk talked talking think thinking thought care"),
         **dict.fromkeys(["is", "was"], words("it that this he she")),
+        "that": words("""
+            know knew think thought believe say says said mean means realize realized hope feel felt see saw fact sure
+            so understand found told show shows
+        """),
+        "can": words("tin trash garbage"),
         "this": words("do did doing done try tried about on see saw use using"),
     },
     that="that",
-    objects=words("you it"),
+    objects=words("you it there"),
     clause_openers=_CONJUNCTIONS | _SUBJECTS | words("that then now well like yeah think mean there including"),
-    emphatic=frozenset(
-        {"i know", "i see", "i love you", "oh my god", "my god", "so much", "so on", "and so on", "and on", "and over"}
-    ),
-    introducers=words("well yes yeah no okay ok oh now however also actually again first finally so hi hello right"),
+    emphatic=words("""
+        very really super much many more long huge tiny little great good best nice deep hard high slow fast real quite
+        never ever always please sorry wait stop come okay yeah right sure well fine hello blah knock hush chop night
+        tick beep boom bang ding hear there here work salad
+    """)
+    | {"i know", "i see", "i love you", "my god", "so much", "so on", "and so on", "and on", "and over"}
+    | {"thank you", "come on", "hold on", "hang on", "excuse me", "very good", "very much", "wake up", "hurry up"},
+    adverb_ending="ly",
+    verbs=_AUXILIARIES | words("'s grew rose fell came went increased decreased declined"),
+    introducers=words("well yes yeah no okay ok oh now however also actually again first finally hi hello right"),
     prefixes=words("pre post non anti pro co sub mid multi inter intra micro macro"),
     links=words("and or to ,"),
     negations=words("no not never"),

@@ -58,6 +58,17 @@ class Language:
     #: Openings of a name that a second capital follows: the `mc` of `McAllister`.
     name_prefixes: frozenset[str] = frozenset()
 
+    #: Words that are spelt one way, in their own case, as if they were in every word list.
+    spellings: tuple[str, ...] = ()
+    #: Names that are also ordinary words, such as `mark`, which a word list does not recase after `ordinary_cues`.
+    #: A cue such as `to _ the` has the word after it too.
+    common_names: frozenset[str] = frozenset()
+    ordinary_cues: frozenset[str] = frozenset()
+    #: Names that are far more often ordinary words, such as `will`, and the words before and after one that is a name.
+    rare_names: frozenset[str] = frozenset()
+    before_names: frozenset[str] = frozenset()
+    after_names: frozenset[str] = frozenset()
+
     #: Its number words, units, months and fillers. Without them, `polish` changes none of its words.
     spoken: SpokenForms | None = None
 

@@ -156,6 +156,8 @@ class Calendar:
     not_after_time: Words
     #: The minutes that `half past` and the like add to the hour that follows them.
     before_hour: Phrases[int]
+    #: The values of the times that have a name: `noon`.
+    named_times: Mapping[str, str]
     #: The pronoun after which `am` is a verb.
     after_verb_am: str
 
@@ -225,8 +227,11 @@ class Fillers:
     #: Pronouns that may be an object and then a subject: `I told you you could`. Then the words that open a clause.
     objects: Words
     clause_openers: Words
-    #: Phrases that are repeated on purpose.
+    #: Words and phrases that are repeated on purpose, and the ending of others.
     emphatic: Words
+    adverb_ending: str
+    #: Verbs before which a repeated noun is a new clause's subject.
+    verbs: Words
     #: Words that a comma follows at the start of a sentence.
     introducers: Words
     #: Words that end in a hyphen without being broken off, and the links of `short- and long-term`.

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple
 
+from casetag.languages.spoken import SpokenForms
 from casetag.pipeline.document import TaggedSentence
 from casetag.rewriting.draft import Draft
 from casetag.rewriting.fillers import drop_hesitations
@@ -40,12 +41,12 @@ def with_values(draft: Draft, tagged: Sequence[TaggedSentence], listed: WordList
     drop_hesitations(draft)
     found = [_placed(one, draft, starts) for one in readings(draft)]
     tags = list(chain.from_iterable(sentence.columns[_COLUMN].labels for sentence in tagged))
-    if not found and draft.spoken.calendar.months.keys().isdisjoint(words):
-        return list(tagged)
     guessed = [_Span(start, end, label) for label, start, end in to_spans(tags)]
+    if not found and _VALUED_TYPES.isdisjoint(span.label for span in guessed):
+        return list(tagged)
     certain = {at for _, start, end in to_spans(listed.mark(words, [OUTSIDE] * len(words))) for at in range(start, end)}
     found = [one for one in found if certain.isdisjoint(range(one.start, one.end))]
-    spans = sorted(_settled(guessed, found, words, draft))
+    spans = sorted(_settled(guessed, found, words, draft.spoken))
     return list(_retagged(tagged, tags, spans))
 
 
@@ -55,34 +56,44 @@ def _placed(reading: Reading, draft: Draft, starts: list[int]) -> Reading:
     return reading._replace(start=bisect_left(starts, first), end=bisect_left(starts, last))
 
 
-def _settled(guessed: list[_Span], found: list[Reading], words: list[str], draft: Draft) -> Iterator[_Span]:
+def _settled(guessed: list[_Span], found: list[Reading], words: list[str], spoken: SpokenForms) -> Iterator[_Span]:
     """The model's entities and the rules' readings as one set, with no overlaps."""
-    hedges, months = draft.spoken.amounts.hedges, draft.spoken.calendar.months
     starts, ends, used = [one.start for one in found], [one.end for one in found], set[int]()
     for span in guessed:
-        first, after = bisect_right(ends, span.start), bisect_left(starts, span.end)
-        inside = found[first:after]
+        overlapping = range(bisect_right(ends, span.start), bisect_left(starts, span.end))
+        inside = [found[at] for at in overlapping]
         sure = [one for one in inside if one.label]
-        if len(inside) == 1 and span.label in inside[0].values and inside[0].label in ("", span.label):
-            (one,) = inside
-            around = words[span.start : one.start] + words[one.end : span.end]
-            is_whole = span.start <= one.start and one.end <= span.end
-            if is_whole and (hedges.issuperset(around) or span.label in ("DATE", "TIME") or not sure):
-                used.add(first)
-                # `the end of 2020` is within its year, but `three years ago` is no length of time.
-                has_value = hedges.issuperset(around) or (sure and draft.spoken.calendar.relative.isdisjoint(around))
-                yield span._replace(value=one.values[span.label] if has_value else None)
-                continue
-        if not sure:
-            named = [word for word in words[span.start : span.end] if word not in hedges]
-            month = months.get(named[0]) if span.label == "DATE" and len(named) == 1 else None
-            yield span._replace(value=f"--{month:02}") if month else span
+        if len(inside) == 1 and (valued := _around(span, inside[0], words, spoken)):
+            used.update(overlapping)
+            yield valued
+        elif not sure:
+            yield span._replace(value=_named_value(span, words, spoken))
         elif span.label not in _VALUED_TYPES and _holds_more(span, sure):
-            used.update(range(first, after))
+            used.update(overlapping)
             yield span
     for at, one in enumerate(found):
         if one.label not in ("", OUTSIDE) and at not in used:
             yield _Span(one.start, one.end, one.label, one.values.get(one.label))
+
+
+def _around(span: _Span, reading: Reading, words: list[str], spoken: SpokenForms) -> _Span | None:
+    """A model's entity with the value of the one reading in it, if it should stay as wide as the model made it."""
+    if span.label not in reading.values or not span.start <= reading.start < reading.end <= span.end:
+        return None
+    others = words[span.start : reading.start] + words[reading.end : span.end]
+    # `the end of 2020` is within its year, but `the year before 2020` is not, and `two days ago` is no length of time.
+    is_within = reading.label in ("DATE", "TIME") and spoken.calendar.relative.isdisjoint(others)
+    if is_within or spoken.amounts.hedges.issuperset(others):
+        return span._replace(value=reading.values[span.label])
+    return span if reading.label in ("DATE", "TIME") else None
+
+
+def _named_value(span: _Span, words: list[str], spoken: SpokenForms) -> str | None:
+    """The value of an entity with no number in it: `March`, `about noon`."""
+    name = " ".join(word for word in words[span.start : span.end] if word not in spoken.amounts.hedges)
+    if span.label == "DATE" and name in spoken.calendar.months:
+        return f"--{spoken.calendar.months[name]:02}"
+    return spoken.calendar.named_times.get(name) if span.label == "TIME" else None
 
 
 def _holds_more(name: _Span, sure: list[Reading]) -> bool:

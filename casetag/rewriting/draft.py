@@ -14,6 +14,8 @@ from casetag.text.tokenizer import Offsets
 BREAK = ""
 #: No rule looks further than this past the last word that it matched, so none has to check its bounds.
 PADDING = 12
+OPENING_MARKS = ('"', "'", "(", "[")
+_DASHES = ("-", "–", "—", ">", ">>")
 
 
 def is_stop(mark: str) -> bool:
@@ -100,11 +102,11 @@ class Draft:
     def opens_sentence(self, at: int) -> bool:
         """Whether a token is the first of a sentence, a quotation or a bracket, or follows a subtitle's dash."""
         before = self.before(at)
+        if self.words[before] in _DASHES:
+            before = self.before(before)
         if before < 0 or is_stop(self.words[before]) or is_stop(self.mark(before)):
             return True
-        if self.words[before] in ('"', "'", "(", "["):
-            return self.is_attached(at)
-        return self.words[before] in ("-", "–", "—", ">", ">>") and self.opens_sentence(before)
+        return self.words[before] in OPENING_MARKS and self.is_attached(at)
 
     def ends_phrase(self, at: int) -> bool:
         """Whether a mark follows a token, typed or predicted, or nothing does."""

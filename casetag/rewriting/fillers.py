@@ -1,20 +1,19 @@
 """Drops what an edited transcript leaves out: hesitations, broken-off words, stutters, and asides such as `you know`.
 
-A lost word is worse than a filler that stays, so only words from the language's lists are taken for stutters.
+A lost word is worse than a filler that stays, so a repeat that may be meant is kept.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, count
 from operator import eq
 
-from casetag.rewriting.draft import BREAK, PADDING, Draft, is_stop
+from casetag.rewriting.draft import BREAK, OPENING_MARKS, PADDING, Draft, is_stop
 from casetag.text import casing
 
 #: The most tokens in a phrase that is taken for a false start when it is said again.
 _LONGEST_REPEAT = 4
-#: Anything this short that ends in a hyphen was broken off. A longer word may be whole, with a hyphen for a dash.
+#: Anything shorter that ends in a hyphen was broken off. A longer word may be whole, with a hyphen for a dash.
 _FRAGMENT = 4
-_OPENING_MARKS = ('"', "'", "(", "[")
 
 Span = tuple[int, int]
 
@@ -54,7 +53,7 @@ def _hesitations(draft: Draft) -> Iterator[Span]:
 def _is_in_compound(draft: Draft, start: int, end: int) -> bool:
     """Whether some tokens are part of a longer word, as the `uh` of `uh-huh` is."""
     words = draft.words
-    if draft.is_attached(start) and words[start - 1] not in _OPENING_MARKS:
+    if draft.is_attached(start) and words[start - 1] not in OPENING_MARKS:
         return True
     return words[end] == "-" and draft.is_attached(end) and draft.is_attached(end + 1)
 
@@ -94,11 +93,12 @@ def _is_broken_off(draft: Draft, start: int, hyphen: int) -> bool:
         return False  # It may go on in the next line.
     if len(word) == 1 and word != spoken.spelling.pronoun and draft.typed(start).isupper():
         return draft.opens_sentence(start)  # `a B- average`
-    if len(word) <= _FRAGMENT and words[start - 1] not in spoken.determiners:
+    if len(word) < _FRAGMENT or word in spoken.function_words or word in spoken.fillers.restarts:
         return True
-    is_resumed = any(later.startswith(word) for later in words[hyphen + 1 : hyphen + 4])
+    if any(later.startswith(word[:_FRAGMENT]) for later in words[hyphen + 1 : hyphen + 5]):
+        return True
     is_dash = following in spoken.determiners or following in spoken.fillers.clause_openers
-    return is_resumed or len(word) < _FRAGMENT or word in spoken.function_words or not is_dash
+    return len(word) <= _FRAGMENT + 1 and not is_dash
 
 
 def _asides(draft: Draft) -> Iterator[Span]:
@@ -111,7 +111,8 @@ def _asides(draft: Draft) -> Iterator[Span]:
         before = at - 1 - (words[at - 1] == ",")
         is_opening, follows_comma = draft.opens_sentence(at), before < at - 1 or draft.mark(before) == ","
         mark = draft.mark(end - 1) or words[end]
-        if _is_answer(draft, at) or _is_answer(draft, before) or (words[before] in meant_after and not is_opening):
+        is_meant = not (is_opening or meant_after.isdisjoint([words[before], f"{words[before - 1]} {words[before]}"]))
+        if is_meant or _is_answer(draft, at) or _is_answer(draft, before):
             continue
         if words[at] == fillers.hedge:
             is_filler = (mark == "," and (is_opening or follows_comma)) or _is_idle_hedge(draft, at)
@@ -129,7 +130,7 @@ def _is_idle_hedge(draft: Draft, at: int) -> bool:
     words, spoken, fillers = draft.words, draft.spoken, draft.spoken.fillers
     before, following = words[at - 1], words[at + 1]
     if before in spoken.prepositions - fillers.links and not draft.ends_phrase(at - 1):
-        return following in spoken.determiners or following in spoken.number_words
+        return following in spoken.determiners and words[at + 2] not in spoken.number_words
     opens_clause = draft.ends_phrase(at - 1) or not before or before in fillers.clause_openers - spoken.subjects
     is_clause = following in fillers.clause_openers and fillers.compared.isdisjoint(words[at + 2 : at + 4])
     return opens_clause and is_clause and following != fillers.that and before != fillers.that
@@ -137,7 +138,7 @@ def _is_idle_hedge(draft: Draft, at: int) -> bool:
 
 def _stutters(draft: Draft) -> list[Span]:
     """The first of each two sayings of a word or a short phrase."""
-    words, fillers = draft.words, draft.spoken.fillers
+    words = draft.words
     places: Sequence[int] = range(len(words))
     if "," in draft.vocabulary:
         places = list(compress(places, map(",".__ne__, words)))
@@ -145,7 +146,7 @@ def _stutters(draft: Draft) -> list[Span]:
     spans, length = [], len(words) - PADDING
     for size in range(1, _LONGEST_REPEAT + 1):
         for at in compress(count(), map(eq, words, words[size:length])):
-            if not (words[at] in fillers.stuttered or (size > 1 and words[at] in fillers.restarts)):
+            if words[at + size - 1] != words[at + 2 * size - 1] or not words[at].isalpha():
                 continue
             phrase = words[at : at + size]
             if phrase == words[at + size : at + 2 * size]:
@@ -164,12 +165,28 @@ def _is_meant(draft: Draft, phrase: list[str], start: int, again: int, last: int
         return True
     if not all(word.replace("'", "").isalpha() and word not in spoken.number_words for word in phrase):
         return True
+    if not (phrase[0] in fillers.stuttered or (len(phrase) > 1 and phrase[0] in fillers.restarts)):
+        return _is_meant_content(draft, phrase, start, again)
     if len(phrase) == 1:
         return _is_meant_word(draft, start, again)
     # `more and more and more`, `day by day by day`
     is_chain = phrase[-1] == words[start - 1] or (len(phrase) == 2 and phrase[0] in fillers.links)
     is_content = phrase[-1] not in spoken.function_words and phrase[-1] not in fillers.clause_openers
     return (is_chain and is_content) or " ".join(phrase) in fillers.emphatic
+
+
+def _is_meant_content(draft: Draft, phrase: list[str], start: int, again: int) -> bool:
+    """A noun or a verb is taken for a stutter only where nothing hints at stress, a name or a new clause."""
+    words, fillers = draft.words, draft.spoken.fillers
+    end = again + len(phrase)
+    if len(phrase[0]) < _FRAGMENT or phrase[0] in fillers.emphatic or " ".join(phrase) in fillers.emphatic:
+        return True
+    if draft.ends_phrase(again - 1) or draft.ends_phrase(end - 1) or words[end] == phrase[0]:
+        return True
+    if any(draft.cased(at)[0].isupper() for at in range(again, end)) or phrase[-1] == words[start - 1]:
+        return True
+    # `turning to revenue revenue was up`, `highly highly likely`
+    return len(phrase) == 1 and (words[end] in fillers.verbs or phrase[0].endswith(fillers.adverb_ending))
 
 
 def _is_meant_word(draft: Draft, start: int, again: int) -> bool:
@@ -182,7 +199,8 @@ def _is_meant_word(draft: Draft, start: int, again: int) -> bool:
         )
     if word == fillers.that:
         is_opening = draft.opens_sentence(start) or before in spoken.prepositions
-        return not (is_opening or following in spoken.subjects or following in spoken.determiners)
+        is_restart = draft.ends_phrase(start) and before not in fillers.particles[word]
+        return not (is_opening or is_restart or following in spoken.subjects or following in spoken.determiners)
     if draft.is_name(again) and not draft.cased(start)[0].isupper():
         return True  # `the The Hague office`
     if draft.ends_phrase(start - 1) or not before:
@@ -243,7 +261,11 @@ def _keeps_comma(draft: Draft, start: int, end: int, had_comma: bool) -> bool:
         return True
     if words[before] in spoken.function_words and words[before] not in spoken.fillers.objects:
         return False
-    return words[end] in spoken.fillers.clause_openers or words[end] not in spoken.function_words
+    if words[end] in spoken.function_words or words[end] in spoken.fillers.clause_openers:
+        return words[end] in spoken.fillers.clause_openers
+    # Between other words, it is kept only in a list.
+    near = (*range(before - 2, before), end, end + 1)
+    return any("," in (words[at], draft.mark(at)) for at in near) or words[end + 1] in spoken.fillers.links
 
 
 def _end_with(draft: Draft, start: int, mark: str) -> None:

@@ -94,6 +94,7 @@ class WordList:
 
     def __init__(self, lines: Iterable[str], tokenizer: Tokenizer) -> None:
         self._lines, self._tokenizer = list(map(_parsed, lines)), tokenizer
+        self._language = tokenizer.language
 
     def _cuts(self, phrase: str) -> list[list[str]]:
         tokens = self._tokenizer.forms(phrase, chain.from_iterable(self._tokenizer.sentences(phrase)))
@@ -102,7 +103,7 @@ class WordList:
     # These are made on first use, since starting the tokenizer is a tenth of a tagger's start-up.
     @cached_property
     def _spellings(self) -> _Phrases[list[str]]:
-        spelt = (entry.phrase for entry in self._lines if entry.heard is None)
+        spelt = [*self._language.spellings, *(entry.phrase for entry in self._lines if entry.heard is None)]
         return _Phrases((tokens, tokens) for phrase in spelt for tokens in self._cuts(phrase))
 
     @cached_property
@@ -126,9 +127,26 @@ class WordList:
 
     def spell(self, tokens: Sequence[str]) -> dict[int, str]:
         """The spelling of each token that a phrase covers, by position."""
-        if not self._lines:
-            return {}
-        return {at: word for start, _, words in self._spellings.find(tokens) for at, word in enumerate(words, start)}
+        found = self._meant(self._spellings, tokens)
+        spelt = {at: word for start, _, words in found for at, word in enumerate(words, start)}
+        # A user's `kubectl` is so even at the start of a sentence, but the language's own words are not.
+        if 0 in spelt and "".join(found[0][2]) in self._language.spellings:
+            spelt[0] = spelt[0] if casing.has_capital(spelt[0]) else casing.title(spelt[0])
+        return spelt
+
+    def _meant(self, phrases: _Phrases[T], tokens: Sequence[str]) -> list[tuple[int, int, T]]:
+        """The phrases that are found, less each name that is an ordinary word there: `he will`, `the bill`."""
+        found = phrases.find(tokens)
+        return [one for one in found if one[1] - one[0] > 1 or not self._is_ordinary(tokens, one[0])]
+
+    def _is_ordinary(self, tokens: Sequence[str], at: int) -> bool:
+        language, word = self._language, casing.fold(tokens[at])
+        if word not in language.common_names and word not in language.rare_names:
+            return False
+        before, after = (casing.fold(tokens[near]) if 0 <= near < len(tokens) else "" for near in (at - 1, at + 1))
+        if word in language.common_names:
+            return not language.ordinary_cues.isdisjoint([before, f"{before} _ {after}"])
+        return before not in language.before_names and after not in language.after_names
 
     def corrections(self, tokens: Sequence[str]) -> list[tuple[int, int, str]]:
         """Where each phrase that was misheard starts and ends, and what is meant."""
@@ -136,7 +154,7 @@ class WordList:
 
     def mark(self, tokens: Sequence[str], tags: list[str]) -> list[str]:
         """A sentence's IOB2 tags with the typed phrases marked. An entity that overlaps one gives way, whole."""
-        if not (self._lines and (found := self._entities.find(tokens))):
+        if not (self._lines and (found := self._meant(self._entities, tokens))):
             return tags
         marked = [spans.OUTSIDE] * len(tags)
         for start, end, kind in [*found, *((start, end, kind) for kind, start, end in spans.to_spans(tags))]:

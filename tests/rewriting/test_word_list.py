@@ -39,9 +39,30 @@ def test_a_file_from_a_spreadsheet_reads_as_a_clean_one(tmp_path):
     file = tmp_path / "words.txt"
     file.write_bytes("\ufeffNew Relic\tORG\r\ngRPC\t\r\n".encode())
     words = WordList(read_words(file), Tokenizer())
-    assert (words.phrases, words.entities) == ([["New", "Relic"], ["gRPC"]], [(["new", "relic"], "ORG")])
+    assert (words.phrases[-2:], words.entities) == ([["New", "Relic"], ["gRPC"]], [(["new", "relic"], "ORG")])
 
 
 def test_a_word_is_a_string():
     with pytest.raises(SettingsError, match="not 3"):
         checked(["a", 3])
+
+
+@pytest.mark.parametrize(
+    ("tokens", "names"),
+    [
+        ("will said he will come", [0]),
+        ("i met will", [2]),
+        ("ask mark to mark the date", [1]),
+        ("bill paid the bill", [0]),
+    ],
+)
+def test_a_name_that_is_an_ordinary_word_there_is_left_to_the_model(tokens, names):
+    words, tokens = WordList(["Will\tPER", "Mark\tPER", "Bill\tPER"], Tokenizer()), tokens.split()
+    assert list(words.spell(tokens)) == names
+    assert [at for at, tag in enumerate(words.mark(tokens, ["O"] * len(tokens))) if tag != "O"] == names
+
+
+def test_the_languages_own_spellings_come_first_and_open_a_sentence_with_a_capital():
+    tokens = ["mm", "-", "hmm", "wi", "-", "fi", "mm", "-", "hmm"]
+    assert "".join(WordList([], Tokenizer()).spell(tokens).values()) == "Mm-hmmWi-Fimm-hmm"
+    assert "".join(WordList(["wi-fi"], Tokenizer()).spell(tokens[3:6]).values()) == "wi-fi"

@@ -59,6 +59,7 @@ AMOUNTS = """
     he paid twenty pounds | he paid £20
     he weighs two hundred pounds | he weighs 200 pounds
     take five milligrams | take 5 milligrams
+    take five hundred m g | take 500 mg
     ten to twelve people | 10 to 12 people
     five to ten dollars | $5 to $10
     between seven and eight percent | between 7% and 8%

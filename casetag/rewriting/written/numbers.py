@@ -105,7 +105,8 @@ def _is_remainder(draft: Draft, start: int, total: int, scale: int, piece: _Piec
         return True
     # `one million five` may be 1,500,000.
     has_conjunction = numerals.conjunction in words[end - 3 : end - 1]
-    return has_conjunction and (total == scale or bool(unit) or draft.ends_phrase(after - 1))
+    is_one = total == scale and words[start] != numerals.article
+    return has_conjunction and (is_one or bool(unit) or draft.ends_phrase(after - 1))
 
 
 def _whole(draft: Draft, start: int) -> _Piece | None:

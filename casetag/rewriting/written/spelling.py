@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate, count, pairwise
 
-from casetag.rewriting.draft import Draft
+from casetag.rewriting.draft import Draft, is_stop
 from casetag.rewriting.written.numbers import below_hundred
 from casetag.rewriting.written.reading import Reading
 from casetag.text.spans import OUTSIDE
@@ -17,6 +17,8 @@ _TYPED_PHONE = re.compile(
 )
 #: How North American numbers are grouped, by their length.
 _GROUPINGS = {7: (3, 4), 10: (3, 3, 4), 11: (1, 3, 3, 4)}
+#: A longer run of digits or letters is taken in pieces, so that looking at it from each of its words stays cheap.
+_LONGEST = 40
 _COUNTING = ("012345678910", "109876543210")
 
 
@@ -40,7 +42,7 @@ def _digits(draft: Draft, at: int) -> tuple[str, int, bool]:
     """
     words, numerals = draft.words, draft.spoken.numerals
     digits, end, alone = "", at, 0
-    while True:
+    while len(digits) <= _LONGEST:
         # A writer, or `punctuate`, may have put a mark between the groups of a telephone number.
         at = end + (bool(digits) and words[end] in (",", "-"))
         word, scale = words[at], numerals.scales.get(words[at], 0)
@@ -55,7 +57,8 @@ def _digits(draft: Draft, at: int) -> tuple[str, int, bool]:
         elif alone >= 3 and (pair := below_hundred(draft, at, ordinals=False)):
             digits, end = digits + str(pair[0]), pair[1]
         else:
-            return digits, end, alone == len(digits)
+            break
+    return digits, end, alone == len(digits)
 
 
 def read_typed_phone(draft: Draft, at: int) -> Reading | None:
@@ -121,10 +124,11 @@ def read_letters(draft: Draft, at: int) -> Reading | None:
     """An abbreviation or a spelt name that holds the letter at `at`, less an article or a pronoun at its edges."""
     words, spelling = draft.words, draft.spoken.spelling
     start = end = at
-    while is_letter(draft, end):
+    while is_letter(draft, end) and end - at < _LONGEST:
         end += 1
-    while end > at and words[start - 1] in (spelling.article, spelling.pronoun) and is_letter(draft, start - 1):
-        start -= 1
+    # The article and the pronoun set off no rule, so the first two letters may be behind: `i a e a`.
+    for _ in range(2 * (end > at)):
+        start -= words[start - 1] in (spelling.article, spelling.pronoun) and is_letter(draft, start - 1)
     if end - start < 2 or (len({*words[start:end]}) == 1 and words[end].startswith(words[start])):
         return None  # `w w we`
     end -= _ends_in_word(draft, start, end)
@@ -148,7 +152,8 @@ def _ends_in_word(draft: Draft, start: int, end: int) -> bool:
             return words[start - 1] not in draft.spoken.determiners and (
                 is_verb or words[start - 1] == spelling.article
             )
-        return is_verb and (following[0] == "'" or not is_known)
+        is_apart = len(letters) == 2 and is_stop(draft.mark(start))
+        return is_verb and (following[0] == "'" or is_apart or not is_known)
     if letters[-1] == spelling.article:
         is_after_known = not is_known and letters[:-1].removeprefix(spelling.article) in spelling.acronyms
         return is_after_known or following in spelling.after_article
