@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from casetag.version import __version__
 
 if TYPE_CHECKING:
+    from casetag.api.mentions import find_mentions
     from casetag.api.tagger import Tagger, load
     from casetag.api.transcripts import parse_transcript, read_transcript, restore_transcript
     from casetag.api.validation import cross_validate
@@ -31,6 +32,7 @@ __all__ = [
     "__version__",
     "cross_validate",
     "draw_curves",
+    "find_mentions",
     "iter_read",
     "load",
     "load_corpus",
@@ -45,6 +47,7 @@ __all__ = [
 
 _MODULES = {
     "pipeline.document": ("Document", "Entity", "Token"),
+    "api.mentions": ("find_mentions",),
     "api.tagger": ("Tagger", "load"),
     "api.transcripts": ("parse_transcript", "read_transcript", "restore_transcript"),
     "api.validation": ("cross_validate",),

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from casetag.api.converting import convert
+from casetag.api.endings import target_of
 from casetag.api.restoring import Restored, check_language, reader_options, report_foreign, restore_parts
 from casetag.api.tagger import Tagger
 from casetag.api.turns import Mention, Turn
@@ -155,6 +156,7 @@ class RestoredTranscript:
 
         With `to`, or an ending of `path` that names another format than the input's, it is written anew in UTF-8.
         """
+        to = target_of(path, self.format, self.transcript.path, to)
         content = self.to(to) if to else self.content
         with (
             guarded([path], self.transcript.path),

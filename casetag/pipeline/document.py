@@ -1,10 +1,12 @@
 """What a model found in a piece of raw text."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
-from itertools import chain, islice, repeat
+from itertools import chain, compress, count, islice, repeat
+from operator import ne
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from casetag.errors import check_choice, require
@@ -40,7 +42,13 @@ class Token:
     ner: str | None
     truecased: str | None
     confidence: float | None
-    confidences: dict[str, float]
+    _answers: Mapping[str, Prediction] = field(repr=False, compare=False)
+    _at: int = field(repr=False, compare=False)
+
+    # Made on request: a dictionary for every token would take a tenth of the time too.
+    @property
+    def confidences(self) -> dict[str, float]:
+        return {name: found.confidence[self._at] for name, found in self._answers.items() if found.confidence}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,15 +67,28 @@ class Entity:
 
 
 class TaggedSentence(NamedTuple):
-    """One sentence's token offsets, the answers for them by column name, and its missing marks with their offsets.
+    """What the model found in one sentence.
 
-    `values` has those of its entities, each under the place of the entity's first token.
+    Attributes:
+        offsets: Where each token is.
+        words: Each token as it was typed.
+        columns: The answers for them, by name.
+        marks: The missing marks, each after the offset at which it belongs.
+        values: Those of its entities, each under the place of the entity's first token.
     """
 
     offsets: Sequence[Offsets]
+    words: Sequence[str]
     columns: Mapping[str, Prediction]
     marks: Sequence[tuple[int, str]] = ()
     values: Mapping[int, str] = {}
+
+    def tokens(self) -> Iterator[Token]:
+        # Column by column, which is quicker than a loop over the tokens.
+        columns, (starts, ends) = self.columns, zip(*self.offsets, strict=True)
+        answers = [columns[name].labels if name in columns else _NOTHING for name in _TOKEN_COLUMNS]
+        confidence = next(iter(columns.values())).confidence if columns else None
+        return map(Token, self.words, starts, ends, *answers, confidence or _NOTHING, repeat(columns), count())
 
     def entities(self, text: str) -> list[Entity]:
         """Its entities, given the document's text."""
@@ -79,16 +100,18 @@ class TaggedSentence(NamedTuple):
                 entities.append(Entity(text[start:end], label, start, end, confidence, self.values.get(first)))
         return entities
 
-    def edits(self, text: str, *, with_marks: bool) -> list[Edit]:
+    def edits(self, *, with_marks: bool) -> list[Edit]:
         """An edit for each token that gains or loses a capital or, `with_marks`, gains a mark."""
         if not (found := self.columns.get("truecased")):
             return []
-        marks = dict(self.marks) if with_marks else {}
-        return [
-            Edit(start, end, word, marks.get(end, ""))
-            for (start, end), word in zip(self.offsets, found.labels, strict=True)
-            if end in marks or word != text[start:end]
-        ]
+        changed = compress(zip(self.offsets, found.labels, strict=True), map(ne, self.words, found.labels))
+        edits = {end: Edit(start, end, word) for (start, end), word in changed}
+        if not (with_marks and self.marks):
+            return list(edits.values())
+        for end, mark in self.marks:
+            at = bisect_left(self.offsets, (end,)) - 1
+            edits[end] = Edit(self.offsets[at][0], end, found.labels[at], mark)
+        return sorted(edits.values())
 
     def moved(self, shift: int) -> "TaggedSentence":
         """The same sentence, further on in a longer text."""
@@ -96,9 +119,12 @@ class TaggedSentence(NamedTuple):
         return self._replace(offsets=offsets, marks=[(offset + shift, mark) for offset, mark in self.marks])
 
 
-def _as_json(item: Token | Entity) -> dict[str, Any]:
+_TOKEN_FIELDS = ("text", "start", "end", *_TOKEN_COLUMNS, "confidence")
+
+
+def _as_json(items: Iterable[Token | Entity], names: Sequence[str]) -> list[dict[str, Any]]:
     # `dataclasses.asdict` deep-copies each value, and takes about as long as tagging.
-    return {name: getattr(item, name) for name in item.__slots__}
+    return [{name: getattr(item, name) for name in names} for item in items]
 
 
 class Document:
@@ -147,19 +173,6 @@ class Document:
             whole.polished = polished
         return whole
 
-    def _tokens(self, sentence: TaggedSentence) -> Iterator[Token]:
-        # Column by column, which is quicker than a loop over the tokens.
-        text, offsets, columns = self.text, sentence.offsets, sentence.columns
-        answers = [columns[name].labels if name in columns else _NOTHING for name in _TOKEN_COLUMNS]
-        known = [(name, found.confidence) for name, found in columns.items() if found.confidence is not None]
-        confidences: list[dict[str, float]] = [{} for _ in offsets]
-        for name, values in known:
-            for of_token, value in zip(confidences, values, strict=True):
-                of_token[name] = value
-        starts, ends = zip(*offsets, strict=True)
-        texts = [text[start:end] for start, end in offsets]
-        return map(Token, texts, starts, ends, *answers, known[0][1] if known else _NOTHING, confidences)
-
     @cached_property
     def sentences(self) -> list[list[Token]]:
         """The tokens of each sentence."""
@@ -169,7 +182,7 @@ class Document:
     @cached_property
     def tokens(self) -> list[Token]:
         """Every token, in order."""
-        return list(chain.from_iterable(map(self._tokens, self.tagged)))
+        return list(chain.from_iterable(map(TaggedSentence.tokens, self.tagged)))
 
     @cached_property
     def entities(self) -> list[Entity]:
@@ -178,7 +191,7 @@ class Document:
 
     def token_edits(self, *, with_marks: bool) -> list[Edit]:
         """The edits that change no word: its capitals and, `with_marks`, the marks that were asked for."""
-        edits = [edit for sentence in self.tagged for edit in sentence.edits(self.text, with_marks=with_marks)]
+        edits = [edit for sentence in self.tagged for edit in sentence.edits(with_marks=with_marks)]
         return settle([*self.labels, *edits]) if self.labels else edits
 
     @cached_property
@@ -202,10 +215,9 @@ class Document:
         require("pandas")
         import pandas
 
-        kind = Token if rows == "tokens" else Entity
         entities: Iterable[Sequence[Token | Entity]] = (sentence.entities(self.text) for sentence in self.tagged)
-        items = self.sentences if kind is Token else entities
-        names = [name for name in kind.__slots__ if name != "confidences"]
+        items = self.sentences if rows == "tokens" else entities
+        names = _TOKEN_FIELDS if rows == "tokens" else Entity.__slots__
         cells = [[at, *(getattr(item, name) for name in names)] for at, found in enumerate(items) for item in found]
         return pandas.DataFrame(cells, columns=["sentence", *names])
 
@@ -213,7 +225,7 @@ class Document:
         """The sentences with a column for each answer, as the corpus writers take them."""
         return [
             Sentence(
-                (self.text[start:end] for start, end in sentence.offsets),
+                sentence.words,
                 columns={name: found.labels for name, found in sentence.columns.items()},
             )
             for sentence in self.tagged
@@ -224,8 +236,8 @@ class Document:
         return {
             "text": self.text,
             "truecased": self.truecased,
-            "entities": list(map(_as_json, self.entities)),
-            "tokens": list(map(_as_json, self.tokens)),
+            "entities": _as_json(self.entities, Entity.__slots__),
+            "tokens": _as_json(self.tokens, (*_TOKEN_FIELDS, "confidences")),
             "sentences": [[sentence.offsets[0][0], sentence.offsets[-1][1]] for sentence in self.tagged],
         }
 

@@ -1,5 +1,6 @@
 """The one path from passages to documents: tokenise, score, cut into sentences, decode, and apply the rules."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -67,12 +68,21 @@ class Progress(NamedTuple):
 
 
 class _Read(NamedTuple):
-    """A passage's text as the model reads it and as it is recased, which have its length, and its runs of tokens."""
+    """A passage, ready for the model.
+
+    Attributes:
+        prose: Its text at the same length, with what is not prose blank and its lines of capitals lowercased.
+        runs: The tokens of that, cut where the text itself shows a sentence to end.
+        forms: Each run as the model is given it.
+        speakers: The labels that open its lines.
+        foreign: The language that it is in, if it is to be left as it is.
+    """
 
     passage: Passage
     prose: str
-    quiet: str
     runs: list[Tokens]
+    forms: list[Sequence[str]]
+    speakers: Sequence[re.Match[str]] = ()
     foreign: str | None = None
 
 
@@ -98,7 +108,7 @@ class Pipeline:
         group, held = list[_Read](), 0
         for passage in passages:
             group.append(read := self._read(passage))
-            held += 1 + sum([len(run.forms) for run in read.runs])
+            held += 1 + sum(map(len, read.forms))
             if held >= GROUP_UNITS:
                 yield from self._documents(group, progress)
                 group, held = [], 0
@@ -114,10 +124,9 @@ class Pipeline:
     def end_chances(self, texts: Sequence[str]) -> list[dict[int, float]]:
         """The model's view of where sentences end, by which a reader cuts plain text; see `line_ends.EndChances`."""
         group = [self._read(Passage(text), check_language=False) for text in texts]
-        runs = [run for read in group for run in read.runs]
         chances: Iterator[float] = iter(())
         if self._marking:
-            (scores,) = self.labeller.score([run.forms for run in runs], [self._marking], window=self._window)
+            (scores,) = self.labeller.score(_batch(group), [self._marking], window=self._window)
             chances = iter(marks.end_chances(softmax(scores)).tolist())
         views: list[dict[int, float]] = [{} for _ in texts]
         for view, read in zip(views, group, strict=True):
@@ -127,25 +136,25 @@ class Pipeline:
         return views
 
     def _read(self, passage: Passage, *, check_language: bool = True) -> _Read:
-        prose = quiet = markup.prose(passage.text, self.language)
+        typed, speakers = markup.prose_and_speakers(passage.text, self.language)
         if passage.segments:
-            prose = quiet = markup.blanked(prose, passage.gaps())
-        if check_language and self.options.skip_foreign and (foreign := foreign_language(prose, self.language)):
-            return _Read(passage, prose, quiet, [], foreign)
-        tokenizer = self.labeller.tokenizer
-        sentences = tokenizer.iter_sentences(prose, is_passage=True, is_cut=not self._marking)
-        if self._recasing or self._folds_shouting:
-            quiet = capitals.quietened(prose)
-            prose = quiet if self._folds_shouting else prose
+            typed = markup.blanked(typed, passage.gaps())
+        if check_language and self.options.skip_foreign and (foreign := foreign_language(typed, self.language)):
+            return _Read(passage, typed, [], [], foreign=foreign)
+        tokenizer, has_capitals = self.labeller.tokenizer, casing.has_capital(typed)
+        prose = capitals.quietened(typed) if has_capitals else typed
+        sentences = tokenizer.iter_sentences(typed, is_passage=True, is_cut=not self._marking)
         runs = [Tokens(passage.text, offsets, tokenizer.forms(prose, offsets)) for offsets in sentences]
-        if self._marking and casing.has_capital(quiet):
+        if self._marking and has_capitals:
             runs = [part for run in runs for part in marks.at_typed_starts(run, self.language)]
-        return _Read(passage, prose, quiet, runs)
+        if prose is typed or self._folds_shouting:
+            return _Read(passage, prose, runs, [run.forms for run in runs], speakers)
+        return _Read(passage, prose, runs, [tokenizer.forms(typed, run.offsets) for run in runs], speakers)
 
     def _documents(self, group: list[_Read], progress: Progress | None) -> Iterator[Document]:
         options, needed = self.options, self.labeller.needed(self.options.outputs)
         scored = [*needed, self._marking] if self._marking and self._marking not in needed else needed
-        scores = self.labeller.score([run.forms for read in group for run in read.runs], scored, window=self._window)
+        scores = self.labeller.score(_batch(group), scored, window=self._window)
         by_passage = self._sentences(group, scores[scored.index(self._marking)] if self._marking else None, progress)
         sentences = list(chain.from_iterable(by_passage))
         if self._recasing and options.keep_capitals:
@@ -164,7 +173,7 @@ class Pipeline:
         """Each passage's sentences, by the punctuation head's scores if there is one."""
         if scores is None:
             return [[Found(run, (), marks.is_well_written(run.forms)) for run in read.runs] for read in group]
-        sizes = (sum([len(run.forms) for run in read.runs]) for read in group)
+        sizes = (sum(map(len, read.forms)) for read in group)
         rows = list(pairwise(accumulate(sizes, initial=0)))
         for read, (first, last) in zip(group, rows, strict=True):
             if read.passage.segments and read.runs:
@@ -196,22 +205,24 @@ class Pipeline:
 
     def _tagged(self, read: _Read, sentence: Found, columns: dict[str, Prediction]) -> TaggedSentence:
         text, offsets, forms = sentence.tokens
+        is_plain = read.prose is text and self.labeller.tokenizer.are_forms([text[offsets[0][0] : offsets[-1][1]]])
+        words = forms if is_plain else [text[start:end] for start, end in offsets]
         if self._recasing or self.options.punctuate:
             name = self._recasing.column if self._recasing else "truecased"
             # With no head for capitals, a sentence still starts with one.
             guesses, confidence = columns[name] if self._recasing else (forms, None)
-            if read.quiet is not read.prose:
-                forms = self.labeller.tokenizer.forms(read.quiet, offsets)
-            quiet, keep = read.quiet, self.options.keep_capitals or not self._recasing
-            words = self.labeller.recaser.sentence(quiet, offsets, forms, guesses, keep_capitals=keep, typed=text)
-            columns[name] = Prediction(words, confidence)
-        return TaggedSentence(offsets, columns, sentence.marks if self.options.punctuate else ())
+            keep = self.options.keep_capitals or not self._recasing
+            recased = self.labeller.recaser.sentence(offsets, forms, guesses, keep_capitals=keep)
+            if words != forms:
+                recased = capitals.as_typed(recased, sentence.tokens, read.prose)
+            columns[name] = Prediction(recased, confidence)
+        return TaggedSentence(offsets, words, columns, sentence.marks if self.options.punctuate else ())
 
     def _document(self, read: _Read, tagged: list[TaggedSentence]) -> Document:
         options = self.options
-        text, recases = read.passage.text, (self._recasing or options.punctuate) and not read.foreign
-        labels = self.labeller.recaser.speakers(text) if recases else ()
-        document = Document(text, tagged, passage=read.passage, labels=labels, foreign=read.foreign)
+        recases = read.speakers and (self._recasing or options.punctuate)
+        labels = self.labeller.recaser.speakers(read.speakers) if recases else ()
+        document = Document(read.passage.text, tagged, passage=read.passage, labels=labels, foreign=read.foreign)
         if not (options.polish or self._gives_values):
             return document
         draft = partial(draft_of, read.passage, read.prose, read.runs, self.language)
@@ -224,7 +235,11 @@ class Pipeline:
         return document
 
 
+def _batch(group: list[_Read]) -> list[Sequence[str]]:
+    return [forms for read in group for forms in read.forms]
+
+
 def _stopped(document: Document) -> list[Edit]:
     """The capitals of a document that was not punctuated, with a full stop for each sentence end that the model saw."""
     sentences = (one._replace(marks=[(one.offsets[-1][1], ".")]) for one in document.tagged)
-    return [edit for sentence in sentences for edit in sentence.edits(document.text, with_marks=True)]
+    return [edit for sentence in sentences for edit in sentence.edits(with_marks=True)]

@@ -136,6 +136,7 @@ def _joined(sentences: list[TaggedSentence]) -> TaggedSentence:
 
     return TaggedSentence(
         [offsets for sentence in sentences for offsets in sentence.offsets],
+        [word for sentence in sentences for word in sentence.words],
         {name: column(sentence.columns[name] for sentence in sentences) for name in sentences[0].columns},
         [mark for sentence in sentences for mark in sentence.marks],
     )

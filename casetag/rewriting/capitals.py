@@ -6,6 +6,7 @@ from itertools import chain, compress
 from operator import ne
 
 from casetag.languages import DEFAULT, Language
+from casetag.rewriting.marks import Tokens
 from casetag.rewriting.word_list import WordList
 from casetag.text import casing, markup
 from casetag.text.edits import Edit
@@ -41,8 +42,6 @@ def quietened(prose: str) -> str:
         >>> quietened("WE MET ON THE 3rd\\nin NATO's office")
         "we met on the 3rd\\nin NATO's office"
     """
-    if not casing.has_capital(prose):
-        return prose
     shouted = [line for line in _LINE.finditer(prose) if casing.has_capital(line[0]) and not _is_mixed(line[0])]
     if not shouted:
         return prose
@@ -75,6 +74,16 @@ def _is_mixed(line: str) -> bool:
     return bool(small) and not (has_shouted_word and all(map(_KEPT_IN_CAPITALS.fullmatch, small)))
 
 
+def as_typed(recased: Sequence[str], tokens: Tokens, prose: str) -> list[str]:
+    """The capitals of some forms, put on the tokens as they were typed, with their own quotes, accents and markup."""
+    found = []
+    for new, form, (start, end) in zip(recased, tokens.forms, tokens.offsets, strict=True):
+        read, typed = prose[start:end], tokens.text[start:end]
+        word = new if read == form else read if new == form else casing.copy_case(new, read)
+        found.append(word if typed == read or casing.fold(typed) == casing.fold(word) else markup.restored(word, typed))
+    return found
+
+
 def _differences(typed: Sequence[str], guesses: Sequence[str]) -> dict[int, str]:
     return dict(compress(enumerate(guesses), map(ne, typed, guesses)))
 
@@ -93,7 +102,7 @@ class Recaser:
     """
 
     def __init__(self, spellings: Iterable[str], tokenizer: Tokenizer, language: Language = DEFAULT) -> None:
-        self.words, self.language, self._tokenizer = WordList(spellings, tokenizer), language, tokenizer
+        self.words, self.language = WordList(spellings, tokenizer), language
         endings = "|".join(map(re.escape, language.number_endings)) or "(?!)"
         self._is_number = re.compile(rf"[\d.,:]*\d(?:{endings})", re.IGNORECASE).fullmatch
 
@@ -119,33 +128,22 @@ class Recaser:
         return result
 
     def sentence(
-        self,
-        text: str,
-        offsets: Sequence[Offsets],
-        forms: Sequence[str],
-        guesses: Sequence[str],
-        *,
-        keep_capitals: bool,
-        typed: str = "",
+        self, offsets: Sequence[Offsets], forms: Sequence[str], guesses: Sequence[str], *, keep_capitals: bool
     ) -> list[str]:
         """As `tokens`, for running text: the sentence starts with a capital, and no word gains one in its middle.
 
         Args:
-            text: The text that was tokenised.
             offsets: The sentence's tokens.
-            forms: Those tokens as the model read them, which may be longer or shorter than what was typed.
+            forms: Those tokens as the model read them.
             guesses: For the forms.
             keep_capitals: Whether a word that was typed with a capital stays as it is.
-            typed: If `text` is `markup.prose(typed)`, the original. Markup inside a word then comes back unchanged.
         """
-        is_plain = self._tokenizer.are_forms([text[offsets[0][0] : offsets[-1][1]]])
-        words = forms if is_plain else [text[start:end] for start, end in offsets]
         # Most guesses are the token itself, and are passed over without a step of Python.
         changed = _differences(forms, guesses)
         for at, guess in changed.items():
             before = forms[at - 1] if at and offsets[at][0] == offsets[at - 1][1] else ""
             if before or not guess.isalpha():
-                is_clitic = before[-1:].isalpha() and (words[at][0].isalpha() or guess[0] == "'")
+                is_clitic = before[-1:].isalpha() and (guess[0].isalpha() or guess[0] == "'")
                 if is_clitic or self._is_number(before + guess) or self._is_number(guess):
                     changed[at] = casing.lower(guess)
                 elif _IDENTIFIER.fullmatch(forms[at]):
@@ -156,24 +154,15 @@ class Recaser:
                 if not casing.has_capital(guess) and (form.isalpha() or not _IDENTIFIER.fullmatch(form)):
                     changed[at] = casing.title(guess)
                 break
-        recased = self._recased(forms, changed, keep_capitals)
-        if not is_plain:
-            for at, (start, end) in enumerate(offsets):
-                word = words[at] if recased[at] == forms[at] else casing.copy_case(recased[at], words[at])
-                recased[at] = (
-                    markup.restored(word, typed[start:end]) if typed and typed[start:end] != words[at] else word
-                )
-        return recased
+        return self._recased(forms, changed, keep_capitals)
 
-    def speakers(self, text: str) -> list[Edit]:
-        """The edits that put capitals on a text's speakers' names, which are in no token.
+    def speakers(self, labels: Iterable[re.Match[str]]) -> list[Edit]:
+        """The edits that put capitals on the names in speakers' labels, which are in no token.
 
         A name that was typed with a capital stays as it is, unless its whole line is in capitals.
         """
-        if not markup.may_have_markup(text):
-            return []
-        spelt = ((label.span("name"), self._speaker(label)) for label in markup.speakers(text, self.language))
-        return [Edit(start, end, name) for (start, end), name in spelt if name != text[start:end]]
+        spelt = ((label, self._speaker(label)) for label in labels)
+        return [Edit(*label.span("name"), name) for label, name in spelt if name != label["name"]]
 
     def _speaker(self, label: re.Match[str]) -> str:
         name, speech = label["name"], _LINE.match(label.string, label.end(), label.end() + _SAMPLED_SPEECH)

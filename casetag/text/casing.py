@@ -32,7 +32,8 @@ _FINAL_SIGMA = re.compile(r"(?<=[^\W\d_])Σ(?![^\W\d_])")
 
 def fold(text: str) -> str:
     """Lowercase each character on its own. This is what models see, since a graph can do the same by a table."""
-    return text.lower() if text.isascii() else text.translate(_LOWER)
+    small = text.lower()
+    return small if text.isascii() or (small == text and "ς" not in text) else text.translate(_LOWER)
 
 
 def fold_each(tokens: Sequence[str]) -> list[str]:
@@ -83,7 +84,7 @@ def as_written(text: str) -> str:
 
 def has_capital(text: str) -> bool:
     """Whether lowercasing would change the text."""
-    return (text.lower() if text.isascii() else lower(text)) != text
+    return text.lower() != text and (text.isascii() or lower(text) != text)
 
 
 def has_case(character: str) -> bool:

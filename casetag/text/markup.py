@@ -30,8 +30,12 @@ _STYLE = rf"""
   | <{_CLOCK}> | \{{\\[^{{}}]*+\}}
   | (?:\x1b|\\(?:e|033|x1b|u001b)|\^\[)\[[0-?]*+[ -/]*+[@-~] | \x1b\][^\x07\x1b]*+(?:\x07|\x1b\\) | \x1b\([0-9a-z]
 """
-# The look-ahead spares each letter of prose a try at every alternative. A path is matched only to be passed over.
-_MARKUP = rf"""(?=[<&\[({{*\\^\x1b♩-♬\d]|[alpsv][a-z]{{3,7}}:)(?:
+# `_MARKUP` is tried only where one of these is found, which spares each letter of prose a try at every alternative.
+_OPENER = re.compile(r"[<&\[({*\\^\x1b♩-♬\ufeff]")
+_OPENER_IN_CUES = rf"{_OPENER.pattern} | \d | [alpsv](?=[a-z]{{3,7}}:)"
+_CUE_SETTING = r":(?<=[nel]:)(?:start|center|middle|end|left|right|rl|lr|-?[\d.]++%)"
+# A path is matched only to be passed over.
+_MARKUP = rf"""(?:
     (?P<path>(?<=\b[a-z]:)\\\S*+|\\\\\S*+)
   | (?P<style>(?:{_STYLE})++)
   | &lt;/?[a-z][\w:.-]*+(?:[ ][\w:.-]++=[^\s<>&]*+)*+[ ]?/?&gt;
@@ -41,7 +45,7 @@ _MARKUP = rf"""(?=[<&\[({{*\\^\x1b♩-♬\d]|[alpsv][a-z]{{3,7}}:)(?:
       | [♩-♬]++)
   | </?[a-z_][\w:.-]*+(?:{_ASSIGNED}/?|(?P<words>(?:[ ]{_ATTRIBUTE})++)(?:[ ]?/)?)>
   | <!--(?:[^<-]++|<(?!!--)|-(?!->))*+--> | <[!?][a-z\[][^<>]*+> | <\|[^<>|]*+\|>
-  | \{{[\w-]++\}} | \{{[a-z]:[^{{}}\s]*+\}} | (?-i:\\N)
+  | \{{[\w-]++\}} | \{{[a-z]:[^{{}}\s]*+\}} | (?-i:\\N) | (?<![^\r\n])\ufeff++
   | \[[ ]?{_TIMES}[ ]?\] | \((?=\d++:\d\d:|0){_TIMES}\)
   | (?:(?<![^\r\n\ufeff])\d++\r?\n)?\b{_CLOCK}[ ]-->[ ]{_CLOCK}
   | \b(?:align:(?:start|center|middle|end|left|right)|vertical:(?:rl|lr))\b
@@ -49,7 +53,7 @@ _MARKUP = rf"""(?=[<&\[({{*\\^\x1b♩-♬\d]|[alpsv][a-z]{{3,7}}:)(?:
   | (?<![\w\]])(?P<note>\[[^\[\]]{{1,80}}+\](?!\()|\([^()]{{1,80}}+\)|\*[a-z][a-z ]{{0,40}}+\*)
 )"""
 # Most text has none of these, and is spared the patterns and the time that they take to compile.
-_MAY_HAVE_MARKUP = re.compile(r"[<>&\[({*\\:\x1b♩-♬W.](?:(?<![W.])|(?<=W)EBVTT|(?<=\b[qaQA]\.))")
+_MAY_HAVE_MARKUP = re.compile(r"[<>&\[({*\\:\x1b♩-♬\ufeffW.](?:(?<![W.])|(?<=W)EBVTT|(?<=\b[qaQA]\.))")
 # Markup that a text opens and does not close, with a group for each kind.
 _UNCLOSED = r"""
     <(?P<code>script|style)\b(?:[^<]++|<(?!/?(?:script|style)\b))*+\Z
@@ -65,7 +69,7 @@ _LABEL = rf"""
 """
 # `10:30 is fine` is prose, so a bare time is a stamp only with seconds or no hours, or before a dash or a label.
 _LINE_START = rf"""
-    (?<![^\r\n{BREAK}])\ufeff?[ \t]*+(?:
+    [ \t]*+(?:
         (?P<header>(?-i:WEBVTT)\b[^\r\n]*+)
       | (?P<stamp>\({_TIMES}\)|(?=\d++:\d\d[:.]\d|00?:){_TIMES}(?!\w)|{_TIMES}(?=[ ][-|][ ]))
         [ \t]*+(?:[-:|][ \t]++)?
@@ -79,6 +83,7 @@ _OTHER_LABEL = r"""
     (?P<time>(?!))?[.:][ \t]*+
 """
 _LINE_OPENING, _LINE_CLOSING = re.compile(r"(?<![^\r\n])[- ]*\Z"), re.compile(r"[ \t]*+(?![^\r\n])")
+_LINE_END = re.compile(f"[\r\n{BREAK}]")
 _NOT_SPACE = re.compile(r"\S")
 _NOT_LINE_END = re.compile(r"[^\r\n]+")
 
@@ -88,11 +93,6 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.VERBOSE | re.IGNORECASE)
 
 
-def may_have_markup(text: str) -> bool:
-    """A quick test, false of most text."""
-    return _MAY_HAVE_MARKUP.search(text) is not None
-
-
 def prose(text: str, language: Language = DEFAULT) -> str:
     """The text, at the same length, with all that is not prose made blank.
 
@@ -100,10 +100,24 @@ def prose(text: str, language: Language = DEFAULT) -> str:
         >>> prose("we met <b>tom</b> [laughter] then")
         'we met    tom                then'
     """
-    if not may_have_markup(text):
-        return text
-    text = overwritten(text, _inline(text, language))
-    return overwritten(text, _line_starts(text, language))
+    return prose_and_speakers(text, language)[0]
+
+
+def prose_and_speakers(text: str, language: Language = DEFAULT) -> tuple[str, list[re.Match[str]]]:
+    """`prose`, and the `speaker_label` of each line that has one."""
+    if not _MAY_HAVE_MARKUP.search(text):
+        return text, []
+    text, labels, blanks = overwritten(text, _inline(text, language)), [], []
+    for start in (0, *(end.end() for end in _LINE_END.finditer(text))):
+        opening = _compiled(_LINE_START).match(text, start)
+        assert opening
+        if label := speaker_label(text, opening.end(), language):
+            labels.append(label)
+        # A dash before prose is a token of it.
+        end = label.end() if label else opening.end() - len(opening["dash"] or "")
+        if label or opening["turn"] or opening["stamp"] or opening["header"]:
+            blanks.append((start, (_break if label or opening["turn"] else _blank)(text[start:end])))
+    return overwritten(text, blanks), labels
 
 
 def closer(text: str) -> str | None:
@@ -175,12 +189,6 @@ def label_case(name: str, language: Language = DEFAULT) -> str:
     return " ".join(word if re.search(r"[\d_]", word) else casing.mixed(word, language.name_prefixes) for word in words)
 
 
-def speakers(text: str, language: Language = DEFAULT) -> Iterator[re.Match[str]]:
-    """The label of each line that has one, matched in a copy of the text whose other markup is blank."""
-    text = overwritten(text, _inline(text, language))
-    return (label for _, label in _openings(text, language) if label)
-
-
 def overwritten(text: str, changes: Iterable[tuple[int, str]]) -> str:
     """The text with each new string written over what was at its position. The positions must be in order."""
     # Not `re.sub`, which holds every piece of its result at once.
@@ -207,7 +215,11 @@ def _break(markup: str) -> str:
 def _inline(text: str, language: Language) -> Iterator[tuple[int, str]]:
     """Where each piece of markup starts, and what stands for it."""
     pattern, at = _compiled(_MARKUP), 0
-    while match := pattern.search(text, at):
+    opener = _compiled(_OPENER_IN_CUES) if "-->" in text or _compiled(_CUE_SETTING).search(text) else _OPENER
+    while found := opener.search(text, at):
+        if not (match := pattern.match(text, found.start())):
+            at = found.end()
+            continue
         start, at = match.span()
         before, after = text[start - 1 : start], text[at : at + 1]
         is_in_word = before.isalnum() and after.isalnum()
@@ -248,17 +260,3 @@ def _is_note(text: str, start: int, end: int, language: Language) -> bool:
     if text.startswith(":", end) and speaker_label(text, start, language):
         return False
     return "://" not in inside and bool(names_sound or is_whole_line or "_" in inside or not words)
-
-
-def _openings(text: str, language: Language) -> Iterator[tuple[re.Match[str], re.Match[str] | None]]:
-    """For each line, the time and signs that open it, which may be none, and the label after them."""
-    for opening in _compiled(_LINE_START).finditer(text):
-        yield opening, speaker_label(text, opening.end(), language)
-
-
-def _line_starts(text: str, language: Language) -> Iterator[tuple[int, str]]:
-    for opening, label in _openings(text, language):
-        # A dash before prose is a token of it.
-        end = label.end() if label else opening.end() - len(opening["dash"] or "")
-        if label or opening["turn"] or opening["stamp"] or opening["header"]:
-            yield opening.start(), (_break if label or opening["turn"] else _blank)(text[opening.start() : end])

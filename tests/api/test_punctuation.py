@@ -151,7 +151,7 @@ def test_further_entities_join_the_names_only_when_asked_for(tagger):
     assert entities(tagger) == [("sarah", "PER"), ("may", "PER")]
     assert entities(every) == [*entities(tagger), ("monday", "DATE")]
     assert every.predict([["on", "monday"]]) == [["O", "B-DATE"]]
-    assert (every.columns, every.entity_types) == (tagger.columns, ["LOC", "PER", "DATE"])
+    assert (every.columns, every.entity_types) == (tagger.columns, ["LOC", "PER", "DATE", "PHONE", "EMAIL", "URL"])
     listed = every.with_words(["On Monday\tEVENT"])
     assert entities(listed)[-1] == ("on monday", "EVENT")
     assert listed("on monday").entities[0].confidence == 1

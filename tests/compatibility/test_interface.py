@@ -42,7 +42,7 @@ CALLS = {
     "Head": "task column= decoder= * depth= weight=",
     "read": "source * task= column= format= encoding= language= labelled=",
     "iter_read": "source * task= column= format= encoding= language= labelled=",
-    "write": "sentences destination format=",
+    "write": "sentences destination format",
     "load_corpus": "name * task= column=",
     "read_transcript": "path * format= field= encoding=",
     "parse_transcript": "content * format= field=",
@@ -57,8 +57,8 @@ CALLS = {
     "text.tokenizer.Tokenizer.form": "self surface",
     "text.learned_tokenizer.LearnedTokenizer.fit": "sentences",
     "text.markup.prose": "text",
-    "corpora.speech.recordings": "name split",
-    "corpora.writing.write": "sentences destination format=",
+    "corpora.speech.recordings": "corpus split",
+    "corpora.writing.write": "sentences destination format",
     "tasks.get_task": "name",
 }
 NAMES = """

@@ -2,7 +2,8 @@
 
 import pytest
 
-from casetag.rewriting.capitals import Recaser, quietened
+from casetag.rewriting.capitals import Recaser, as_typed, quietened
+from casetag.rewriting.marks import Tokens
 from casetag.text import casing, markup
 from casetag.text.edits import apply
 from casetag.text.learned_tokenizer import LearnedTokenizer
@@ -12,13 +13,14 @@ VERBATIM = "http://Example.org/aB Bob@Example.org @someOne #thisTag 👩‍💻 
 
 
 def recased(text, guess, *, keep_capitals=False, words=(), tokenizer=None):
-    tokenizer, prose = tokenizer or Tokenizer(), quietened(markup.prose(text))
-    recaser = Recaser(words, tokenizer)
-    result = list(apply(text, recaser.speakers(text)))
+    tokenizer, (prose, labels) = tokenizer or Tokenizer(), markup.prose_and_speakers(text)
+    recaser, prose = Recaser(words, tokenizer), quietened(prose)
+    result = list(apply(text, recaser.speakers(labels)))
     for offsets in tokenizer.sentences(prose):
         forms = tokenizer.forms(prose, offsets)
         guesses = [guess(casing.fold(form)) for form in forms]
-        found = recaser.sentence(prose, offsets, forms, guesses, keep_capitals=keep_capitals, typed=text)
+        found = recaser.sentence(offsets, forms, guesses, keep_capitals=keep_capitals)
+        found = as_typed(found, Tokens(text, offsets, forms), prose)
         for (start, end), word in zip(offsets, found, strict=True):
             result[start:end] = word
     return "".join(result)
