@@ -4,7 +4,6 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import chain
 from pathlib import Path
 
 from casetag.corpora.formats import conllu, jsonl, raw_text, tables, tokens, transcripts, treebank, webanno
@@ -119,20 +118,6 @@ def _open_corpus(file: Source, format: str | None) -> _Opened:
         return file, None, iter(())
     format = format or detect_format(file)
     return file, format, READERS[format](file)
-
-
-def sniff(name: str, lines: Iterator[Line]) -> tuple[str, Iterator[Line]]:
-    """The format of lines that may be raw text, `"text"` or one of `READERS`, and the same lines from their start."""
-    # Not `itertools.tee`, which would go on holding dozens of lines, however long.
-    seen: list[Line] = []
-
-    def remembered() -> Iterator[Line]:
-        for line in lines:
-            seen.append(line)
-            yield line
-
-    format = detect_format(Source(name, without_ends(remembered())), may_be_prose=True)
-    return RAW_TEXT if format == "tokens" else format, chain(seen, lines)
 
 
 def read_open_lines(name: str, lines: Iterator[Line], format: str | None) -> Iterator[Sentence]:

@@ -9,10 +9,10 @@ from typing import Any
 
 from casetag.corpora import licensed, sources, speech, splits
 from casetag.corpora.download import Resource, find, locate
-from casetag.corpora.lines import STANDARD_INPUT
 from casetag.corpora.reading import iter_read, read
 from casetag.errors import MissingDataError, SettingsError, check_choice
 from casetag.files import PathLike
+from casetag.lines import STANDARD_INPUT
 from casetag.tasks import get_task
 from casetag.text.sentence import Sentence
 

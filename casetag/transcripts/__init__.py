@@ -1,5 +1,5 @@
-"""Files as text with places in it. A reader finds the speech, `editing` puts it back, and neither knows a model."""
+"""Files as passages of speech, and the way back. `reading.read` opens one; nothing here knows a model.
 
-from casetag.transcripts.fields import FieldError
-
-__all__ = ["FieldError"]
+A class in `formats/` describes its file as `cells`. `parts` joins the cells into passages, and `patching` puts those
+passages' edits back.
+"""

@@ -30,7 +30,8 @@ from casetag.transcripts.source import OPENING_LINES, Source, bare, suffix_of
 #: The formats whose content leaves no doubt, and those that are tried only once no refused kind fits.
 _CERTAIN: tuple[type[Format], ...] = (WebVtt, SubRip, SubViewer, SubStationAlpha, Ttml, Srv3, Json3, Json, Stm, Ctm)
 _LIKELY: tuple[type[Format], ...] = (Table, KaldiText, Turns)
-FORMATS: dict[str, type[Format]] = {PlainText.name: PlainText} | {one.name: one for one in _CERTAIN + _LIKELY}
+TEXT = PlainText.name
+FORMATS: dict[str, type[Format]] = {TEXT: PlainText} | {one.name: one for one in _CERTAIN + _LIKELY}
 
 #: A line without any of this is a sign of nothing, and most lines of speech are spared the patterns.
 _MAY_BE_A_SIGN = re.compile(
@@ -196,12 +197,3 @@ def read(source: Source, format: str | None = None) -> Transcript:
     if found and source.fields and not found.takes_fields:
         raise SettingsError(f"--field is for tables and JSON, and {source.name or 'this'} is read as {found.name}")
     return Transcript(source, found)
-
-
-# Until the commands have moved to `read`.
-from casetag.transcripts.old.reading import READERS as READERS  # noqa: E402
-from casetag.transcripts.old.reading import TEXT as TEXT  # noqa: E402
-from casetag.transcripts.old.reading import may_open_transcript as may_open_transcript  # noqa: E402
-from casetag.transcripts.old.reading import read_parts as read_parts  # noqa: E402
-from casetag.transcripts.old.reading import recognise as recognise  # noqa: E402
-from casetag.transcripts.old.reading import sign_of as sign_of  # noqa: E402

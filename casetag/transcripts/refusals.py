@@ -33,7 +33,7 @@ class Kind(NamedTuple):
 
 _KEY = r"""(?:[a-z_][\w.-]*|"[^"]+"):(?:\s|$)"""
 #: A line that no one chats: its key is a usual field's, or its value is a datum.
-_SETTING = rf"""(?:name|title|id|version|author|description|type|text|start|end|speaker|language|date|url|path|host|port):
+_SETTING = rf"""(?:name|title|id|version|author|description|type|text|start|end|speaker|language|date|url|host):
     | [a-z]+_\w+:\s*\S+$ (?<![a-z])
     | {_KEY}\s*(?:true|false|null|~|\d+\.\d[\d.]*|[\[{{].*[\]}}]|\.{{0,2}}/\S+)$"""
 

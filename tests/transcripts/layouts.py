@@ -9,6 +9,7 @@ import io
 import itertools
 import json
 import re
+from itertools import count
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -38,7 +39,8 @@ def flat(script):
 
 
 def clock(time, point=".", decimals=3, hours=2):
-    return f"{0:0{hours}}:{int(time // 60):02}:{time % 60:0{decimals + 3}.{decimals}f}".replace(".", point)
+    seconds = f"{time % 60:0{decimals + 3}.{decimals}f}".replace(".", point)
+    return f"{int(time // 3600):0{hours}}:{int(time // 60 % 60):02}:{seconds}"
 
 
 def unclock(text):
@@ -198,8 +200,8 @@ class Ttml:
 
     def parse(content):
         def time(text):
-            count, metric = re.fullmatch(r"([\d:.]+)(\w*)", text).groups()
-            return round(unclock(count) / {"": 1, "s": 1, "ms": 1000, "t": 10000}[metric], 3)
+            number, metric = re.fullmatch(r"([\d:.]+)(\w*)", text).groups()
+            return round(unclock(number) / {"": 1, "s": 1, "ms": 1000, "t": 10000}[metric], 3)
 
         root = ElementTree.fromstring(content.replace("<br/>", "\n"))
         cues = root.findall(".//{*}p")
@@ -415,7 +417,7 @@ class Amazon:
         def times(a, b):
             return {"start_time": str(a), "end_time": str(b), "speaker_label": "spk_0"}
 
-        numbers = iter(range(1000))
+        numbers = count()
         items = [
             {"id": at, "type": "pronunciation", "alternatives": [{"confidence": "0.9", "content": word}]} | times(a, b)
             for at, (word, a, b) in enumerate(flat(script))

@@ -71,6 +71,8 @@ def corpus_format(source: TextSource) -> str | None:
         is_speech = not tokens or '"timestamps"' in text or (tokens["empty"] and re.search('"(?:start|text)', text))
         return None if is_speech else "jsonl"
     format = detect_format(file, may_be_prose=True)
+    if format in ("conllu", "treebank", "webanno"):
+        return format
     return None if format in (RAW_TEXT, "tokens") or certain_format(source) or _is_table_of_texts(source) else format
 
 
