@@ -4,7 +4,8 @@ import os
 
 from casetag.errors import SettingsError
 from casetag.files import PathLike
-from casetag.transcripts.reading import FORMATS, kind_of_name
+from casetag.transcripts.reading import FORMATS, TEXT, kind_of_name
+from casetag.transcripts.refusals import kind_by_name
 from casetag.transcripts.source import suffix_of
 
 #: The formats that a transcript can be written anew in, each with its file ending.
@@ -30,7 +31,9 @@ def target_of(out: PathLike, format: str, source: PathLike | None = None, to: st
         ['srt', None, None]
     """
     ending = suffix_of(os.fspath(out))
-    if ending == ".txt" or not (kind_of_name(os.fspath(out)) or ending in DOCUMENTS):
+    # What was read as plain text may be a page or a script, and goes back under any such name.
+    is_unwritable = ending in DOCUMENTS or (format != TEXT and kind_by_name(ending))
+    if ending in ("", ".txt", ".md") or not (is_unwritable or kind_of_name(os.fspath(out))):
         return to
     if to is None and (ending in FORMATS[format].suffixes or ending == suffix_of(source and os.fspath(source))):
         return None

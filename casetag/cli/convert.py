@@ -42,7 +42,7 @@ def convert(
         is_named = task is not None and get_task(task).has_spans and sentence.column == DEFAULT_COLUMN
         return Sentence(sentence.tokens, sentence.tags, column="ner") if is_named else sentence
 
-    target = output_file(out, file, f"{Path(file).name}.{to}") if out else None
+    target = output_file(out, file, f"{Path(file).name}.{to}") if out and out != "-" else None
     guard([target or STANDARD_OUTPUT], file)
     sentences = read_corpus(
         file, "train", format=input_format, column=column, task=task, encoding=encoding, language=language

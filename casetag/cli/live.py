@@ -7,17 +7,22 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from itertools import chain
 from pathlib import Path
 
 import typer
 
+from casetag.api.restoring import OPENING_SPEECH, check_language
 from casetag.cli.guard import STANDARD_OUTPUT, guard
 from casetag.cli.rewriting import Rewriting
 from casetag.errors import InputError, SettingsError
 from casetag.grids import escape_controls
 from casetag.lines import BYTE_ORDER_MARK, STANDARD_INPUT, source_name
 from casetag.pipeline.live import Live, Update
+from casetag.pipeline.pipeline import Pipeline
+from casetag.text.passages import Passage
 from casetag.transcripts.heard import Heard, read_heard
+from casetag.transcripts.parts import TextPart
 
 _CHUNK_BYTES = 4096
 
@@ -36,11 +41,23 @@ def run_live(work: Rewriting, file: str, out: str | None, jobs: int) -> None:
     # A recogniser may give each word a line of its own, so it takes a blank line to end the speech, or `--lines`.
     enough = 1 if reading.line_ends == "lines" else 2
     is_new_line = True
-    for settled, tentative in _updates(live, heard, enough, previews=show is not _text):
+    for settled, tentative in _updates(
+        live, _in_language(heard, work.pipeline, source_name(file)), enough, previews=show is not _text
+    ):
         # Each piece comes with the space that it would need after the one before it.
         settled = settled.lstrip(" ") if is_new_line else settled
         is_new_line = settled.endswith("\n") if settled else is_new_line
         show(Update(settled, tentative.lstrip() if is_new_line else tentative))
+
+
+def _in_language(stream: Iterator[Heard], pipeline: Pipeline, name: str) -> Iterator[Heard]:
+    """The stream, which is refused as soon as its opening words show that they are in another language."""
+    opening = ""
+    for heard in stream:
+        if heard.is_final and heard.words and len(opening) < OPENING_SPEECH:
+            opening += f"{heard.words} "
+            check_language(pipeline, [TextPart(Passage(opening))], name=name)
+        yield heard
 
 
 def _updates(live: Live, stream: Iterator[Heard], line_ends: int, *, previews: bool) -> Iterator[Update]:
@@ -101,10 +118,11 @@ class _Screen:
 
     def show(self, update: Update) -> None:
         width = shutil.get_terminal_size().columns - 1
-        *paragraphs, rest = escape_controls(self._line + update.settled, keep_lines=True).split("\n")
+        paragraphs = escape_controls(self._line + update.settled, keep_lines=True).split("\n")
         # A third of the line is kept free for the tentative words.
-        *full, self._line = textwrap.wrap(rest, max(width * 2 // 3, 1), break_on_hyphens=False) or [""]
+        wrapped = (textwrap.wrap(one, max(width * 2 // 3, 1), break_on_hyphens=False) or [""] for one in paragraphs)
+        *full, self._line = chain.from_iterable(wrapped)
         tentative, room = escape_controls(update.tentative), max(width - len(self._line), 3)
         tentative = tentative if len(tentative) <= room else " …" + tentative[2 - room :]
-        done = "".join(f"{line.strip()}\n" for line in (*paragraphs, *full))
+        done = "".join(f"{line}\n" for line in full)
         print(end=f"\r\x1b[K{done}{self._line}{typer.style(tentative, dim=True)}", flush=True)

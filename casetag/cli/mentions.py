@@ -41,7 +41,7 @@ def mentions(
     input_format: options.TranscriptFormat = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """List the people, places, companies, amounts and dates of transcripts in one table."""
+    """List who and what many files mention, in one table."""
     from casetag.api.endings import DOCUMENTS
     from casetag.api.mentions import MentionFinder, as_csv, as_json_lines, listed_files, table_of
     from casetag.api.restoring import report_foreign
@@ -54,7 +54,7 @@ def mentions(
     from casetag.transcripts.source import suffix_of
 
     paths = paths or ["-"]
-    target = output_file(out, "mentions", "summary.csv" if summary else "mentions.csv") if out else None
+    target = output_file(out, "mentions", "summary.csv" if summary else "mentions.csv") if out and out != "-" else None
     ending = suffix_of(target.name) if target else ""
     if ending in (*DOCUMENTS, ".json", ".srt", ".vtt"):
         raise SettingsError(f"{out}: the table is CSV or JSON Lines; end its name in .csv, .tsv or .jsonl")

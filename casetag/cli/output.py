@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 def run(work: Work, file: str, out: str | None, jobs: int, *reads: str | Path | None) -> None:
     """Answer a file, standard input, a named corpus or a folder. `reads` are the model and the word list."""
     work.pipeline  # noqa: B018 (a model that cannot do the work is refused before any input is awaited)
+    out = None if out == "-" else out
     is_folder = file != STANDARD_INPUT and Path(file).is_dir()
     if out and is_folder:
         _write_folder(work, Path(file), out, jobs, reads)

@@ -90,7 +90,7 @@ def polish(
     input_format: options.InputFormat = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Finish a transcript: marks, capitals, digits for spoken numbers, and no fillers."""
+    """Finish a transcript: marks, capitals, digits, no fillers."""
     _rewrite(**locals(), punctuate=True, polish=True)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self, TextIO
 
+from casetag.api.endings import DOCUMENTS
 from casetag.api.restoring import Restored
 from casetag.cli import rendering
 from casetag.cli.inputs import Input
@@ -47,7 +48,10 @@ class Tagging(Work):
         return "conll" if given.format == "turns" else "jsonl"
 
     def suited_to(self, given: Input, out: Path | None) -> Self:
-        format = self.format or _BY_ENDING.get(suffix_of(out.name if out else None)) or self._usual_format(given)
+        ending = suffix_of(out.name if out else None)
+        if ending in (".srt", ".vtt", *DOCUMENTS):
+            raise SettingsError(f"{out}: tag cannot write a {ending} file; end its name in {', '.join(_BY_ENDING)}")
+        format = self.format or _BY_ENDING.get(ending) or self._usual_format(given)
         if given.is_corpus and format in _OF_ENTITIES:
             raise SettingsError(f"--format {format} is for text and transcripts, and this is read as a corpus")
         has_text = format == "text" or (format == "jsonl" and not given.is_corpus and given.format != TEXT)

@@ -27,6 +27,11 @@ def test_the_last_words_are_written_however_the_stream_ends(casetag_command, end
     assert casetag_command("punctuate --live", [f"{SPEECH} ", ending])[:2] == (status, WRITTEN)
 
 
+def test_another_language_is_refused(casetag_command):
+    status, out, err, _ = casetag_command("punctuate --live", "le soir on va dormir chez nos amis\n")
+    assert (status, out) == (1, "") and "French" in err
+
+
 def test_partial_results_are_tentative(casetag_command):
     results = [json.dumps(one, indent=2) for one in ({"partial": "so i bet"}, {"text": SPEECH}, {"text": ""})]
     updates = list(map(json.loads, casetag_command("punctuate --live --to json", results).out.splitlines()))

@@ -33,6 +33,7 @@ def test_a_folder_gives_one_table_in_each_form(casetag_command):
         ("Christy", "PER", "Ann", 5.0),
         ("twelve hundred dollars", "MONEY", "Ann", 5.0),
     ]
+    assert found[-1]["value"] == "1200 USD"
     assert found[1]["sentence"] == "We met Christy Harrison in Austin."
     for row in found:
         assert CALLS[row["file"]].splitlines()[row["line"] - 1][row["start"] : row["end"]] == row["text"].lower()

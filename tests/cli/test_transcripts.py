@@ -137,6 +137,8 @@ def test_a_folder_is_answered_file_by_file_and_a_bad_one_stops_no_other(run):
         ("truecase in/a.srt --out in", "both the output and an input"),
         ("truecase in/a.srt --words words --out words", "both the output and an input"),
         ("punctuate in/a.srt --out b.ass", "cannot be written as a .ass file"),
+        ("punctuate in/a.srt --out b.scc", "cannot be written as a .scc file"),
+        ("tag in/a.srt --out b.srt", "tag cannot write a .srt file"),
         ("punctuate in/a.srt --out b.docx", "cannot be written as a .docx file"),
         ("punctuate in/a.srt --to vtt --out b.srt", "end its name in .vtt"),
         ("punctuate words --out b.srt", "has no times"),
