@@ -1,5 +1,6 @@
 """Strings in, documents or strings out. A string is read as the commands read a file that holds it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -26,11 +27,13 @@ from casetag.transcripts.source import Source
 
 #: A stream's passages are answered together while at least this many more characters have already arrived.
 _ARRIVED = 2000
+#: How JSON, XML and a time stamp start, which are the formats that one line can hold; or no text at all.
+_MAY_BE_STRUCTURED = re.compile(r"\s*+(?:[\[{<]|\(?\d++:\d|$)")
 
 
 def _is_one_passage(text: str) -> bool:
     """A quick test, true of most short texts, that no reader would cut a text or find a format in it."""
-    return len(text) <= LONGEST_PASSAGE and text.isprintable() and text[:1].isalpha()
+    return len(text) <= LONGEST_PASSAGE and text.isprintable() and not _MAY_BE_STRUCTURED.match(text)
 
 
 def _parts(pipeline: Pipeline, text: str, line_ends: LineEnds, format: str | None = None) -> list[Part]:
@@ -68,9 +71,14 @@ def rewrite(pipeline: Pipeline, text: str, line_ends: LineEnds) -> str:
     return "".join(_contents(pipeline, parts))
 
 
-def rewrite_all(pipeline: Pipeline, texts: Iterable[str], line_ends: LineEnds) -> list[str]:
-    """`rewrite` for many texts. Missing values come back as they are, and so do texts in another language."""
-    results, foreign = list(inputs.texts(texts)), Counter[str]()
+def rewrite_all(
+    pipeline: Pipeline, texts: Iterable[str], line_ends: LineEnds, foreign: Counter[str] | None = None
+) -> list[str]:
+    """`rewrite` for many texts. Missing values come back as they are, and so do texts in another language.
+
+    A warning counts those, and `foreign` gains the count for each language.
+    """
+    results, foreign = list(inputs.texts(texts)), Counter[str]() if foreign is None else foreign
     numbers: list[int] = []
 
     def parts() -> Iterator[Part]:
