@@ -54,13 +54,13 @@ _MARKUP = rf"""(?:
 )"""
 # Most text has none of these, and is spared the patterns and the time that they take to compile.
 _MAY_HAVE_MARKUP = re.compile(r"[<>&\[({*\\:\x1b♩-♬\ufeffW.](?:(?<![W.])|(?<=W)EBVTT|(?<=\b[qaQA]\.))")
-# Markup that a text opens and does not close, with a group for each kind.
-_UNCLOSED = r"""
-    <(?P<code>script|style)\b(?:[^<]++|<(?!/?(?:script|style)\b))*+\Z
-  | (?P<comment><!--)(?:[^<-]++|<(?!!--)|-(?!->))*+\Z
-  | (?P<tag><[a-z][\w:.-]*+)(?:\s*+\Z|\s++[\w:.-]++=[^<>]*+\Z)
-  | \A[ \t]*+\([^()\r\n]{1,60}+[\r\n]++\Z
-"""
+# Markup that a text opens and does not close: a script, a comment or a tag.
+_UNCLOSED = r"""<(?:
+    (?P<code>script|style)\b(?:[^<]++|<(?!/?(?:script|style)\b))*+
+  | (?P<comment>!--)(?:[^<-]++|<(?!!--)|-(?!->))*+
+  | [a-z][\w:.-]*+(?:\s++[\w:.-]++=[^<>]*+|\s*+)
+)\Z"""
+_UNCLOSED_NOTE = re.compile(r"[ \t]*+\([^()\r\n]{1,60}+[\r\n]++")
 
 _WORD = r"[^\W\d_][\w.'’-]{0,29}+"
 _LABEL = rf"""
@@ -127,11 +127,9 @@ def closer(text: str) -> str | None:
         >>> closer("we met <!-- sarah\\n"), closer("we met <b>sarah\\n")
         ('-->', None)
     """
-    if not ("<" in text or "(" in text) or not (found := _compiled(_UNCLOSED).search(text)):
-        return None
-    if found["code"]:
-        return f"</{found['code'].lower()}"
-    return "-->" if found["comment"] else ">" if found["tag"] else ")"
+    if "<" in text and (found := _compiled(_UNCLOSED).search(text)):
+        return f"</{found['code'].lower()}" if found["code"] else "-->" if found["comment"] else ">"
+    return ")" if _UNCLOSED_NOTE.fullmatch(text) else None
 
 
 def restored(word: str, typed: str) -> str:
