@@ -11,6 +11,8 @@ LOWEST ?= .venv-lowest
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 # An environment from conda-forge with spaCy, its models and NLTK's data, for benchmarks and the zoo's vectors.
 PEERS ?= .venv-peers
+# An environment with NeMo's inverse normaliser and text2num, which `polish` is scored beside.
+NORMALISERS ?= .venv-normalisers
 # The last release, whose `en` is timed beside today's and is where the zoo's training starts.
 RELEASE := 1edeedd
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
@@ -51,6 +53,11 @@ $(PEERS)/bin/python:
 	$(CONDA) create --yes --quiet --prefix $(abspath $(PEERS)) --override-channels --channel conda-forge python=3.11 \
 		pip spacy spacy-model-en_core_web_sm spacy-model-en_core_web_lg nltk nltk_data
 	$@ -m pip install --quiet truecase
+
+$(NORMALISERS)/.installed: | install
+	$(BIN)/python -m venv $(NORMALISERS)
+	$(NORMALISERS)/bin/pip install --quiet nemo_text_processing==1.2.0 text2num==3.1.0
+	@touch $@
 
 $(OUT)/$(RELEASE):
 	mkdir -p '$@.part' && git archive $(RELEASE) casetag | tar -x -C '$@.part' && mv '$@.part' '$@'
@@ -177,7 +184,8 @@ zoo: install $(PEERS)/bin/python $(OUT)/$(RELEASE) ## train the shipped English 
 	NLTK_DATA='$(abspath $(OUT))/nltk_data' $(BIN)/python -m recipes --work '$(OUT)/zoo' \
 		'$(OUT)/$(RELEASE)/casetag/zoo/weights/en' $(PEERS)/bin/python $(call option,--only,$(ONLY))
 
-accuracy: install $(PEERS)/bin/python ## score the shipped models beside spaCy, on written text and on speech
+accuracy: install $(PEERS)/bin/python $(NORMALISERS)/.installed ## score the shipped models beside spaCy, on written text and on speech
 	@$(DATA) conll2000 treebank-sample
 	$(BIN)/python benchmarks/accuracy.py --peer-python $(PEERS)/bin/python
 	$(BIN)/python benchmarks/speech.py --peer-python $(PEERS)/bin/python
+	$(BIN)/python benchmarks/finishing.py --peer-python $(NORMALISERS)/bin/python --work '$(OUT)/finishing'
