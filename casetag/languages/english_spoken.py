@@ -1,5 +1,6 @@
 """Spoken English. `casetag.languages.spoken` says what each list is for."""
 
+from casetag.languages.english_units import SYMBOLS, UNITS
 from casetag.languages.language import words
 from casetag.languages.spoken import (
     Amounts,
@@ -56,7 +57,8 @@ _NUMERALS = Numerals(
     before_minus=words("""
         is was were are be been 's of at to a an from about around roughly approximately between and hit reached equals
     """),
-    vague=words("few several couple many some per half quarter third"),
+    vague=words("few several couple many some per half"),
+    portions=words("half quarter quarters third thirds tenth couple"),
     second="second",
     timed=words("""
         ad ads clip clips video videos spot spots commercial commercials delay pause break timeout interval intervals
@@ -67,103 +69,11 @@ _NUMERALS = Numerals(
 )
 
 
-def _units(label: str, value: str, names: str, written: str = "") -> dict[str, Unit]:
-    """One unit under each of its names, which commas part. `(s)` makes two names."""
-    unit = Unit(label, value, written)
-    return {name.strip().replace("(s)", ending): unit for name in names.split(",") for ending in ("", "s")}
-
-
-_MEASURES = {
-    "km": "kilometer(s), kilometre(s), km",
-    "m": "meter(s), metre(s)",
-    "cm": "centimeter(s), centimetre(s), cm",
-    "mm": "millimeter(s), millimetre(s), mm",
-    "nm": "nanometer(s), nanometre(s)",
-    "mi": "mile(s)",
-    "yd": "yards",
-    "ft": "feet, ft",
-    "in": "inch, inches",
-    "sq ft": "square feet, square foot",
-    "sq m": "square meter(s), square metre(s)",
-    "sq km": "square kilometer(s), square kilometre(s)",
-    "sq mi": "square mile(s)",
-    "ac": "acre(s)",
-    "ha": "hectare(s)",
-    "kg": "kilogram(s), kilo(s), kg",
-    "g": "gram(s)",
-    "mg": "milligram(s), mg",
-    "µg": "microgram(s), mcg",
-    "t": "tonne(s), metric ton(s)",
-    "ton": "ton(s)",
-    "lb": "lb(s)",
-    "oz": "ounce(s), oz",
-    "L": "liter(s), litre(s)",
-    "mL": "milliliter(s), millilitre(s), ml",
-    "gal": "gallon(s)",
-    "bbl": "barrels",
-    "mph": "miles per hour, miles an hour, mph",
-    "km/h": "kilometers per hour, kilometres per hour, kilometers an hour, kilometres an hour",
-    "°C": "degree(s) celsius, degree(s) centigrade, ° c",
-    "°F": "degree(s) fahrenheit, ° f",
-    "V": "volt(s)",
-    "W": "watt(s)",
-    "kW": "kilowatt(s)",
-    "MW": "megawatt(s)",
-    "GW": "gigawatt(s)",
-    "kWh": "kilowatt hour(s), kwh",
-    "MWh": "megawatt hour(s)",
-    "Hz": "hertz, hz",
-    "MHz": "megahertz, mhz",
-    "GHz": "gigahertz, ghz",
-    "kB": "kilobyte(s), kb",
-    "MB": "megabyte(s), mb",
-    "GB": "gigabyte(s), gb",
-    "TB": "terabyte(s), tb",
-    "bp": "basis point(s), bps",
-    "pp": "percentage point(s)",
-}
-#: Each currency's symbol, the names that the symbol replaces, and the names that stay.
-_CURRENCIES = {
-    "USD": ("$", "dollar(s), us dollar(s), u s dollar(s), u.s. dollar(s)", "bucks, usd"),
-    "EUR": ("€", "euro(s)", "eur"),
-    "GBP": ("£", "pound(s) sterling, british pound(s)", "quid, gbp"),
-    "JPY": ("¥", "yen, japanese yen", "jpy"),
-    "INR": ("₹", "indian rupee(s)", "inr"),
-    "CAD": ("", "", "canadian dollar(s), dollars canadian, cad"),
-    "AUD": ("", "", "australian dollar(s), dollars australian, aud"),
-    "CHF": ("", "", "swiss franc(s), chf"),
-    "CNY": ("", "", "yuan, renminbi, rmb"),
-    "MXN": ("", "", "mexican peso(s)"),
-    "BRL": ("", "", "reais"),
-}
-_UNITS = {
-    **_units("PERCENT", "{}%", "percent, per cent, %", "{}%"),
-    **_units("MONEY", "{}", "peso(s), franc(s), rupee(s), kroner, kronor"),
-    **_units("QUANTITY", "{}°", "degrees, °"),
-    **_units("DATE", "P{}Y", "year(s)"),
-    **_units("DATE", "P{}M", "month(s)"),
-    **_units("DATE", "P{}W", "week(s)"),
-    **_units("DATE", "P{}D", "day(s)"),
-    **_units("TIME", "PT{}H", "hour(s)"),
-    **_units("TIME", "PT{}M", "minute(s)"),
-    **_units("TIME", "PT{}S", "second(s)"),
-}
-for _code, _names in _MEASURES.items():
-    _UNITS |= _units("QUANTITY", f"{{}} {_code}", _names)
-for _code in ("mg", "mcg", "ml", "kg", "km", "cm", "mm", "mph"):
-    _UNITS[" ".join(_code)] = _UNITS[_code]._replace(written=f"{{}} {_code}")
-for _code, (_symbol, _replaced, _kept) in _CURRENCIES.items():
-    _UNITS |= _units("MONEY", f"{{}} {_code}", _kept)
-    _UNITS |= _units("MONEY", f"{{}} {_code}", _replaced, f"{_symbol}{{}}") if _symbol else {}
-_SYMBOLS = {
-    symbol: Unit("MONEY", f"{{}} {code}", f"{symbol}{{}}") for code, (symbol, *_) in _CURRENCIES.items() if symbol
-}
-
 _AMOUNTS = Amounts(
-    units=Phrases(_UNITS | _SYMBOLS),
-    symbols=_SYMBOLS,
-    cents={"cent": _SYMBOLS["$"], "cents": _SYMBOLS["$"], "pence": _SYMBOLS["£"]},
-    money_or_weight=dict.fromkeys(["pound", "pounds"], (_SYMBOLS["£"], Unit("QUANTITY", "{} lb"))),
+    units=Phrases(UNITS | SYMBOLS),
+    symbols=SYMBOLS,
+    cents={"cent": SYMBOLS["$"], "cents": SYMBOLS["$"], "pence": SYMBOLS["£"]},
+    money_or_weight=dict.fromkeys(["pound", "pounds"], (SYMBOLS["£"], Unit("QUANTITY", "{} lb"))),
     money_cues=words("""
         cost costs price priced pay pays paid paying spend spent owe owes owed worth fee fine fined charge charged earn
         earns earned revenue revenues profit sales salary rent budget pence
@@ -177,7 +87,7 @@ _AMOUNTS = Amounts(
         year month day hour mile meter basis
     """),
     idiomatic=_POSSESSIVES | words("no own which"),
-    hedges=words("a an the about around roughly approximately nearly almost some just only exactly fiscal year"),
+    hedges=words("a an the about around roughly approximately nearly almost some just only exactly"),
 )
 
 _MONTHS = numbered(

@@ -89,6 +89,8 @@ class Numerals:
     before_minus: Words
     #: Words after which `hundred` or `a million` is no exact number: `a few hundred`, `half a million`.
     vague: Words
+    #: The same, before `of`: `a quarter of a million`.
+    portions: Words
     #: The ordinal that is also a unit of time, and nouns before which it is that unit: `thirty second ad`.
     second: str
     timed: Words

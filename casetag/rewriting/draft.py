@@ -8,6 +8,7 @@ from casetag.languages import Language
 from casetag.languages.spoken import SpokenForms
 from casetag.text import casing
 from casetag.text.edits import Edit, settle
+from casetag.text.marks import is_mark
 from casetag.text.tokenizer import Offsets
 
 #: The word that no rule matches. It stands for markup, a change of speaker, and what lies past a passage's ends.
@@ -109,8 +110,8 @@ class Draft:
         return self.words[before] in OPENING_MARKS and self.is_attached(at)
 
     def ends_phrase(self, at: int) -> bool:
-        """Whether a mark follows a token, typed or predicted, or nothing does."""
-        return bool(self.mark(at)) or not self.words[at + 1][:1].isalnum()
+        """Whether a token is a mark, or one follows it, typed or predicted, or nothing does."""
+        return bool(self.mark(at)) or is_mark(self.words[at]) or not self.words[at + 1][:1].isalnum()
 
     def is_name(self, at: int) -> bool:
         """Whether a token has a capital that its place in the sentence does not explain."""

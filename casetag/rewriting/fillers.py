@@ -181,7 +181,8 @@ def _is_meant_content(draft: Draft, phrase: list[str], start: int, again: int) -
     end = again + len(phrase)
     if len(phrase[0]) < _FRAGMENT or phrase[0] in fillers.emphatic or " ".join(phrase) in fillers.emphatic:
         return True
-    if draft.ends_phrase(again - 1) or draft.ends_phrase(end - 1) or words[end] == phrase[0]:
+    is_whole = draft.ends_phrase(again - 1) and phrase[-1] not in draft.spoken.function_words
+    if is_whole or draft.ends_phrase(end - 1) or words[end] == phrase[0]:
         return True
     if any(draft.cased(at)[0].isupper() for at in range(again, end)) or phrase[-1] == words[start - 1]:
         return True

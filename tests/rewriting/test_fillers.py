@@ -40,6 +40,7 @@ def test_fillers_go_and_the_sentence_is_mended(said, expected):
         "what it is is a box",
         "more and more and more",
         "no no no",
+        "we cut expenses, expenses of every kind",
         "a long long time, highly highly likely",
         "turning to revenue revenue was up",
         "just so you know, it is for like fifteen minutes",

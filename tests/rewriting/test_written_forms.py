@@ -41,6 +41,7 @@ NUMBERS = """
     it costs two fifty
     four forty five million
     one million five
+    ninety five oh one and a billion point two and fifty fifty five
     two thirds and one tenth of it and a twelfth of it and eleven twentieths
     half a million dollars and a few hundred thousand and thanks a million
     at one point two of them left
@@ -68,6 +69,8 @@ AMOUNTS = """
     fifty sixty percent | 50%, 60%
     six, seven percent | 6%, 7%
     two to five hundred thousand
+    two to three hundred million
+    in twenty twenty five percent left
     my two cents
     nine to five
     $5 million, 12% and 1,200

@@ -8,8 +8,9 @@ from string import ascii_lowercase
 from casetag.languages.spoken import SpokenForms
 from casetag.rewriting.draft import Draft, is_stop
 from casetag.rewriting.written.addresses import read_spoken_address, read_typed_address
-from casetag.rewriting.written.amounts import read_amount, read_one_and_cents, read_pressure
+from casetag.rewriting.written.amounts import read_one_and_cents, read_pressure
 from casetag.rewriting.written.dates import read_date, read_tens
+from casetag.rewriting.written.ranges import read_amount
 from casetag.rewriting.written.reading import Part, Reading
 from casetag.rewriting.written.spelling import read_digits, read_letters, read_term, read_typed_phone
 from casetag.rewriting.written.times import read_time

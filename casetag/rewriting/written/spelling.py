@@ -24,14 +24,23 @@ _COUNTING = ("012345678910", "109876543210")
 
 def read_term(draft: Draft, at: int) -> Reading | None:
     """A name with one written form, such as `covid nineteen`, that holds the word at `at`."""
-    words, terms = draft.words, draft.spoken.spelling.terms
+    words, spoken, terms = draft.words, draft.spoken, draft.spoken.spelling.terms
     for start in (at - 2, at - 1, at):
         if words[start] in terms.by_first_word and (found := terms.match(words, start)) and found[0] > at:
             end, written = found
-            is_inside = (is_letter(draft, start - 1) and words[start - 1] not in draft.spoken.function_words) or (
-                words[end] in draft.spoken.numerals.scales or draft.spoken.amounts.units.match(words, end)
+            # It may be only the start or the end of a longer number or abbreviation: `fifty fifty five`, `i e e e`.
+            in_number = words[end] in spoken.number_words and written[0].isdigit() and written[-1].isdigit()
+            in_letters = any(
+                is_letter(draft, near) and words[near] not in spoken.function_words for near in (start - 1, end)
             )
-            return None if is_inside else Reading(start, end, [(start, end, written)], OUTSIDE)
+            if (
+                in_number
+                or in_letters
+                or words[end] in spoken.numerals.scales
+                or spoken.amounts.units.match(words, end)
+            ):
+                return None
+            return Reading(start, end, [(start, end, written)], OUTSIDE)
     return None
 
 
