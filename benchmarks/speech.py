@@ -4,10 +4,10 @@ A model is given each call, podcast or file of talks as one line, lowercased and
 a user makes. docs/accuracy.md defines the scores.
 """
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from difflib import SequenceMatcher
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
@@ -16,9 +16,8 @@ from typing import Annotated, Any
 import typer
 from accuracy import peers
 
-from casetag import Tagger, load
+from casetag import Tagger, load, parse_transcript, restore_transcript
 from casetag.corpora import speech
-from casetag.corpora.download import locate
 from casetag.corpora.registry import load_corpus
 from casetag.corpora.speech import Word
 from casetag.files import write_json
@@ -29,23 +28,43 @@ from casetag.text import casing, marks, spans
 
 RESULTS = Path(__file__).parents[1] / "results" / "speech.json"
 RECORDINGS = {"calls": "earnings21", "podcasts": "rev16", "TED": "iwslt"}
-RECOGNISERS = ("amazon", "speechmatics")
+RECORDINGS |= {"clinical dialogue": "mts-dialog", "clinical notes": "mts-notes"}
 NAMES = ("PER", "ORG", "LOC")
 TYPES = (*NAMES, "DATE", "MONEY", "PERCENT")
+#: The spaces that the Treebank's tokens add, and the quotes and brackets that it respells.
+_TREEBANK_SPACE = re.compile(r" (?=[,.;:?!%]|n't|'[a-z]* )|(?<=\$) ")
+_QUOTED = re.compile(r"``|''|-[LR][RC]B-|\\")
 
 #: Each entity of a text: its type, and where it starts and ends.
 Finder = Callable[[str], Iterable[Sequence[Any]]]
 
 
-def _heard(words: Iterable[Word]) -> list[str]:
+def bare(words: Iterable[Word]) -> list[str]:
+    """The words as a recogniser writes them."""
     return [casing.lower("".join(word.text.split())) for word in words]
+
+
+def with_marks(words: Sequence[Word], written: Sequence[str]) -> list[Word]:
+    """What was written for each of the `bare` words, as its capitals and its mark."""
+    pairs = zip(bare(words), written, strict=True)
+    return [Word(text[: len(word)], marks.mark_label(text[len(word) :])) for word, text in pairs]
 
 
 def restored(tagger: Tagger, words: Sequence[Word]) -> list[Word]:
     """The words with the capitals and marks that the model gives them."""
-    heard = _heard(words)
-    written = zip(heard, tagger.punctuate(" ".join(heard)).split(" "), strict=True)
-    return [Word(text[: len(bare)], marks.mark_label(text[len(bare) :])) for bare, text in written]
+    return with_marks(words, tagger.punctuate(" ".join(bare(words))).split(" "))
+
+
+def as_ctm(words: Sequence[Word]) -> str:
+    """A recogniser's `bare` words with their times."""
+    rows = zip(words, bare(words), strict=True)
+    return "".join(f"call A {word.start:.3f} {word.end - word.start:.3f} {text}\n" for word, text in rows)
+
+
+def restored_with_times(tagger: Tagger, words: Sequence[Word]) -> list[Word]:
+    """As `restored`, from a CTM file."""
+    content = restore_transcript(tagger, parse_transcript(as_ctm(words), format="ctm"), punctuate=True).content
+    return with_marks(words, [row.split()[-1] for row in content.splitlines()])
 
 
 def writing_scores(gold: Sequence[Word], found: Sequence[Word]) -> dict[str, float]:
@@ -56,18 +75,33 @@ def writing_scores(gold: Sequence[Word], found: Sequence[Word]) -> dict[str, flo
     return {name: round(score, 2) for name, score in scores.items()}
 
 
-def beside_recogniser(recogniser: str, taggers: dict[str, Tagger]) -> dict[str, dict[str, float]]:
-    """A recogniser's own punctuation and each model's, on the words of the Eval-10 calls that it heard right."""
+def beside_recogniser(recogniser: str, taggers: dict[str, Tagger], split: str) -> dict[str, dict[str, float]]:
+    """A recogniser's own punctuation, and each model's with and without its times, on the words that it heard right."""
     gold: list[Word] = []
-    found: dict[str, list[Word]] = {name: [] for name in ("its own", *taggers)}
-    for resource in speech.split_resources("earnings21", "test"):
-        output = speech.resources("earnings21")[f"earnings21/output/{recogniser}/{Path(resource.path).name}"]
-        said, own = speech.read_nlp(locate(resource)), speech.read_nlp(locate(output))
-        blocks = SequenceMatcher(None, _heard(said), _heard(own), autojunk=False).get_matching_blocks()
-        gold += [word for start, _, size in blocks for word in said[start : start + size]]
-        for name, words in ({"its own": own} | {name: restored(one, own) for name, one in taggers.items()}).items():
-            found[name] += [word for _, start, size in blocks for word in words[start : start + size]]
+    found: dict[str, list[Word]] = defaultdict(list)
+    for said, own in zip(speech.recordings("earnings21", split), speech.recognised(recogniser, split), strict=True):
+        pairs = speech.heard_right(said, own)
+        gold += [said[here] for here, _ in pairs]
+        systems = {} if recogniser == "kaldi" else {"its own": own}
+        for name, tagger in taggers.items():
+            systems |= {name: restored(tagger, own), f"{name}, with times": restored_with_times(tagger, own)}
+        for name, words in systems.items():
+            found[name] += [words[there] for _, there in pairs]
     return {name: writing_scores(gold, words) for name, words in found.items()}
+
+
+def changes(tagger: Tagger, texts: Sequence[str]) -> float:
+    """How many words in 1,000 `punctuate` changes."""
+    pairs = [pair for text in texts for pair in zip(text.split(), tagger.punctuate(text).split(), strict=True)]
+    return round(1000 * sum(old != new for old, new in pairs) / len(pairs), 2)
+
+
+def stability(tagger: Tagger, split: str) -> dict[str, float]:
+    """The `changes` to edited news, and to the model's own output for the podcasts."""
+    sentences = (" ".join(sentence.tokens) for sentence in getattr(load_corpus("conll2000"), split))
+    news = [_TREEBANK_SPACE.sub("", text) for text in sentences if text.endswith(" .") and not _QUOTED.search(text)]
+    own = [tagger.punctuate(" ".join(bare(words))) for words in speech.recordings("rev16", split)]
+    return {"news": changes(tagger, news), "second pass": changes(tagger, own)}
 
 
 def _entities(tagger: Tagger, text: str) -> Iterator[tuple[str, int, int]]:
@@ -78,7 +112,7 @@ def entity_word_scores(find: Finder, calls: Iterable[Sequence[Word]]) -> dict[st
     """For each type, F1 of the words that are in such an entity."""
     right, found, gold = Counter[str](), Counter[str](), Counter[str]()
     for words in calls:
-        heard = _heard(words)
+        heard = bare(words)
         word_at = [number for number, word in enumerate(heard) for _ in range(len(word) + 1)]
         given = {(kind, word_at[at]) for kind, start, end in find(" ".join(heard)) for at in range(start, end)}
         wanted = {(kind, number) for number, word in enumerate(words) for kind in word.types}
@@ -132,9 +166,9 @@ def main(
         record("entities, calls", {name: entity_word_scores(find, calls) for name, find in finders.items()})
         for corpus in ("uner-en-ewt", "wikigold") if split == "test" else ("uner-en-ewt",):
             record(f"run-on, {corpus}", {name: run_on_score(find, corpus, split) for name, find in finders.items()})
-    if split == "test":
-        for recogniser in RECOGNISERS:
-            record(f"calls heard by {recogniser}", beside_recogniser(recogniser, taggers))
+    for recogniser in speech.RECOGNISERS:
+        record(f"calls heard by {recogniser}", beside_recogniser(recogniser, taggers, split))
+    record("changes in 1,000 words", {name: stability(tagger, split) for name, tagger in taggers.items()})
     if split == "test" and not model:
         write_json(RESULTS, {"scores": scores, "peers": versions, **environment()})
 
