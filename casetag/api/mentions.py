@@ -5,7 +5,7 @@ import logging
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -135,8 +135,10 @@ class MentionFinder:
         options = reader_options(pipeline, self.line_ends)
         transcript = read(Source.of_file(file, self.encoding, fields=self.fields, **options), self.format)
         result.is_table, parts = transcript.is_table, iter(transcript.parts)
-        # Even the shortest parts have a few characters each.
-        opening = list(islice(parts, OPENING_SPEECH // 4))
+        opening, size = [], 0
+        while size <= OPENING_SPEECH and (part := next(parts, None)):
+            opening.append(part)
+            size += 1 + sum(len(passage.text) for passage in part.passages)
         if not transcript.is_table:
             check_language(pipeline, opening, transcript.language, result.file)
         return chain(opening, parts)
