@@ -87,7 +87,10 @@ _AMOUNTS = Amounts(
         year month day hour mile meter basis
     """),
     idiomatic=_POSSESSIVES | words("no own which"),
-    hedges=words("a an the about around roughly approximately nearly almost some just only exactly"),
+    hedges=words("""
+        a an the about around roughly approximately nearly almost some just only exactly more less than over under up to
+        at least most
+    """),
 )
 
 _MONTHS = numbered(

@@ -68,7 +68,7 @@ def _settled(guessed: list[_Span], found: list[Reading], words: list[str], spoke
             yield valued
         elif not sure:
             yield span._replace(value=_named_value(span, words, spoken))
-        elif span.label not in _VALUED_TYPES and _holds_more(span, sure):
+        elif _holds_more(span, sure):
             used.update(overlapping)
             yield span
     for at, one in enumerate(found):
@@ -96,11 +96,16 @@ def _named_value(span: _Span, words: list[str], spoken: SpokenForms) -> str | No
     return spoken.calendar.named_times.get(name) if span.label == "TIME" else None
 
 
-def _holds_more(name: _Span, sure: list[Reading]) -> bool:
-    """Whether a name stays though a rule read some of it: `Euro 2020` does, but not the `ann` of an address."""
+def _holds_more(span: _Span, sure: list[Reading]) -> bool:
+    """Whether a model's entity stays, with no value, though a rule read some of it.
+
+    `Euro 2020` and `the first half of 2020` do. `COVID-19` as a date does not, and nor does the `ann` of an address.
+    """
     start, end = sure[0].start, sure[-1].end
-    is_around = name.start <= start and end <= name.end
-    return all(one.label == OUTSIDE for one in sure) or (is_around and name.end - name.start > end - start)
+    is_wider = span.start <= start and end <= span.end and span.end - span.start > end - start
+    if span.label in _VALUED_TYPES:
+        return is_wider and [span.label, *(one.label for one in sure)] == ["DATE", "DATE"]
+    return is_wider or all(one.label == OUTSIDE for one in sure)
 
 
 def _retagged(tagged: Sequence[TaggedSentence], old: list[str], spans: list[_Span]) -> Iterator[TaggedSentence]:

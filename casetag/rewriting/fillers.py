@@ -212,10 +212,10 @@ def _is_meant_word(draft: Draft, start: int, again: int) -> bool:
 
 
 def _joined(draft: Draft, spans: Iterable[Span]) -> list[Span]:
-    """The spans with the typed commas after them, and as one where they then touch."""
+    """Each span with its typed comma, or the second of its two dashes. Those that then touch become one."""
     joined: list[Span] = []
     for start, end in spans:
-        end += draft.words[end] == ","
+        end += draft.words[end] == "," or draft.words[end] == draft.words[start - 1] in ("–", "—", "--")
         if joined and start <= joined[-1][1]:
             start, end = joined[-1][0], max(joined.pop()[1], end)
         joined.append((start, end))

@@ -14,6 +14,7 @@ from tests.rewriting.drafts import fluent
         ("i'm gonna go", "i'm going to go"),
         ("we need need to start start small", "we need to start small"),
         ("um", ""),
+        ("It is — um — late.", "It is — late."),
         ("Um, so we, we left, uh. Uh, then it rained.", "So we left. Then it rained."),
         ("The, the cost of, um, a ticket", "The cost of a ticket"),
         ("Well, um, we left.", "Well, we left."),

@@ -62,6 +62,7 @@ AMOUNTS = """
     take five milligrams | take 5 milligrams
     take five hundred m g | take 500 mg
     ten to twelve people | 10 to 12 people
+    10 to 12 dollars | $10 to $12
     five to ten dollars | $5 to $10
     between seven and eight percent | between 7% and 8%
     five to ten thousand cars | 5,000 to 10,000 cars

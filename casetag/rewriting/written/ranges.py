@@ -44,7 +44,7 @@ def _is_in_doubt(draft: Draft, amount: Amount) -> bool:
     if words[number.end] in numerals.denominators or words[number.end] in numerals.scales:
         return True
     if number.is_typed:
-        return False
+        return words[number.end] == ")" and words[number.end + 1] in numerals.scales  # `($1.5) million`
     if _is_cut(draft, number) or _is_fraction(draft, number) or _is_vague(draft, amount):
         return True
     if amount.has_unit or number.scale > 1:
@@ -153,6 +153,8 @@ def _range_end(draft: Draft, first: Amount) -> Amount | None:
     second = None if read_year(draft, at) and not first.unit and first.number.size < 100 else amount_at(draft, at)
     if second is None or second.number.is_ordinal or _is_in_doubt(draft, second):
         return None
+    if first.unit and second.unit and first.unit != second.unit:
+        return None
     is_followed = second.end == second.number.end and _with_neighbour(draft, second) is not None
     return None if is_followed else second
 
@@ -175,7 +177,11 @@ def _range(draft: Draft, first: Amount, second: Amount) -> Reading | None:
     first = first._replace(unit=first.unit or second.unit)
     parts = []
     if needs_digits(draft, first) or needs_digits(draft, second):
-        parts = in_digits(draft, first) + in_digits(draft, second)
+        parts = in_digits(draft, second)
+        if parts and first.start == one.start:
+            # In `10 to 12 dollars`, the first end gains the symbol too.
+            first = first._replace(number=first.number._replace(is_typed=False))
+        parts = in_digits(draft, first) + parts
     is_duration = second.unit and second.unit.is_duration
     amount = second._replace(unit=None if is_duration else second.unit or first.unit)
     return valued(draft, amount, first.start, parts, [-low if first.sign else low, second.value])

@@ -78,10 +78,13 @@ def _is_bare_time(draft: Draft, clock: _Clock) -> bool:
     """Whether an hour and minutes with nothing after them are a time: `meet at four thirty`."""
     words, spoken, calendar = draft.words, draft.spoken, draft.spoken.calendar
     following = words[clock.end]
-    if not clock.minutes or not _has_cue(draft, clock.start) or spoken.amounts.units.match(words, clock.end):
+    if not clock.minutes or spoken.amounts.units.match(words, clock.end):
         return False
     if clock.is_typed:
-        return True
+        # `John 3:16` is no time, but a verse seldom follows an ordinary word.
+        return _has_cue(draft, clock.start) or (len(words[clock.start]) > 4 and not draft.is_name(clock.start - 1))
+    if not _has_cue(draft, clock.start):
+        return False
     if following in spoken.number_words or following in spoken.numerals.digits or following == spoken.numerals.point:
         return False
     if not calendar.not_after_time.isdisjoint(words[clock.end : clock.end + 2]) and not draft.mark(clock.end - 1):
