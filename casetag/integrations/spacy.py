@@ -9,6 +9,7 @@ Example:
 """
 
 import io
+import logging
 import os
 import shutil
 import weakref
@@ -30,7 +31,10 @@ from spacy.util import filter_spans, minibatch
 
 # spaCy imports this module for every pipeline, with or without the component, so the rest of casetag waits for a call.
 import casetag
+from casetag.errors import LanguageError
 from casetag.zoo.shipped import SHIPPED
+
+logger = logging.getLogger(__name__)
 
 _MODEL_FOLDER = "model"
 #: The values of `Token.ent_iob` for a token inside an entity and for its first, which also marks a blocked token.
@@ -44,7 +48,8 @@ def _truecased(part: Token | Span) -> str | None:
 
 
 def _add_extensions() -> None:
-    Doc.set_extension("truecased", default=None, force=True)
+    for name in ("truecased", "polished"):
+        Doc.set_extension(name, default=None, force=True)
     for part in (Span, Token):
         part.set_extension("truecased", getter=_truecased, force=True)
 
@@ -100,6 +105,8 @@ class Component:
         entities: "names", or "all" for dates, amounts and the other types too.
         words: Words and phrases that are always spelt as given, as in `Tagger.with_words`.
         keep_capitals: Whether the capitals of a line in mixed case stay.
+        lines: Whether each line is an utterance, and `paragraphs` whether lines run on. By default the text decides.
+        polish: Whether to fill `doc._.polished` with what `Tagger.polish` gives. A foreign text stays as it is.
         overwrite: Whether to replace the tags, entities and sentence starts that the `Doc` already has.
     """
 
@@ -110,10 +117,14 @@ class Component:
         entities: str = "names",
         words: Sequence[str] = (),
         keep_capitals: bool = True,
+        lines: bool = False,
+        paragraphs: bool = False,
+        polish: bool = False,
         overwrite: bool = False,
     ) -> None:
         self.model = model if model in SHIPPED else str(Path(model).absolute())
         self.entities, self.words, self.keep_capitals, self.overwrite = entities, words, keep_capitals, overwrite
+        self.lines, self.paragraphs, self.polish = lines, paragraphs, polish
         _add_extensions()
 
     # Not at once: a saved pipeline's config may name a folder that is gone, and `from_disk` then gives the copy.
@@ -128,8 +139,20 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
         """Annotate many documents, a batch at a time."""
+        options: dict[str, Any] = {
+            "keep_capitals": self.keep_capitals,
+            "lines": self.lines,
+            "paragraphs": self.paragraphs,
+        }
         for batch in minibatch(docs, batch_size):
-            found = self.tagger.pipe([doc.text for doc in batch], keep_capitals=self.keep_capitals, confidence=False)
+            texts = [doc.text for doc in batch]
+            for doc in batch if self.polish else ():
+                try:
+                    doc._.polished = self.tagger.polish(doc.text, **options)
+                except LanguageError as error:
+                    logger.warning("a text was left unpolished: %s", error)
+                    doc._.polished = doc.text
+            found = self.tagger.pipe(texts, confidence=False, **options)
             yield from map(self.set_annotations, batch, found)
 
     def set_annotations(self, doc: Doc, found: "casetag.Document") -> Doc:
@@ -202,12 +225,31 @@ class Component:
 
 @Language.factory(  # type: ignore[untyped-decorator]
     "casetag",
-    default_config={"model": "en", "entities": "names", "words": [], "keep_capitals": True, "overwrite": False},
+    default_config={"model": "en", "entities": "names", "words": [], "keep_capitals": True}
+    | dict.fromkeys(("lines", "paragraphs", "polish", "overwrite"), False),
     assigns=["token.tag", "token.pos", "token.is_sent_start", "doc.ents", "doc._.truecased"],
     default_score_weights={"tag_acc": 0.5, "ents_f": 0.5, "pos_acc": 0.0, "sents_f": 0.0, "ents_per_type": None},
 )
 def make_component(
-    nlp: Language, name: str, model: str, entities: str, words: list[str], keep_capitals: bool, overwrite: bool
+    nlp: Language,
+    name: str,
+    model: str,
+    entities: str,
+    words: list[str],
+    keep_capitals: bool,
+    lines: bool,
+    paragraphs: bool,
+    polish: bool,
+    overwrite: bool,
 ) -> Component:
     """The factory behind `nlp.add_pipe("casetag", config={...})`. `Component` describes the settings."""
-    return Component(model, entities=entities, words=words, keep_capitals=keep_capitals, overwrite=overwrite)
+    return Component(
+        model,
+        entities=entities,
+        words=words,
+        keep_capitals=keep_capitals,
+        lines=lines,
+        paragraphs=paragraphs,
+        polish=polish,
+        overwrite=overwrite,
+    )

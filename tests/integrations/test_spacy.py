@@ -120,6 +120,13 @@ def test_evaluate_scores_tags_entities_and_sentences(nlp):
     assert [scores[name] for name in ("tag_acc", "ents_f", "sents_f", "pos_acc")] == [0.75, 1, 1, None]
 
 
+@pytest.mark.parametrize(("option", "polished"), [("lines", "We met.\nSarah."), ("paragraphs", "We met\nSarah.")])
+def test_line_ends_and_polishing_are_settings(option, polished):
+    french = "le soir on va dormir et le matin nous allons à la gare avec les enfants"
+    english, foreign = pipeline(polish=True, **{option: True}).pipe(["um we met\nsarah", french])
+    assert (english._.polished, len(list(english.sents)), foreign._.polished) == (polished, polished.count("."), french)
+
+
 def test_words_and_capitals_are_settings():
     doc = pipeline(words=["zenDESK"], keep_capitals=False)("we USE zendesk")
     assert doc._.truecased == "We use zenDESK"
