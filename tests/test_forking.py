@@ -9,7 +9,7 @@ from casetag.errors import ModelError
 
 # Each round has a new tagger, so that forks also fall within first imports and the building of sessions.
 FORKS_WHILE_THREADS_TAG = """
-import gc, os, signal, sys, threading, time, casetag.runtime.scorer
+import gc, os, signal, sys, threading, time, casetag
 model = casetag.load(sys.argv[1]).model
 
 def tag_new_words(tagger, done):
@@ -25,7 +25,7 @@ for _ in range(4):
         time.sleep(0.01)
         if not (child := os.fork()):
             signal.alarm(30)
-            os._exit(0 if len(tagger("met sarah there").tokens) == 3 else 1)
+            os._exit(0 if gc.isenabled() and len(tagger("met sarah there").tokens) == 3 else 1)
         assert os.waitpid(child, 0)[1] == 0
     done.set()
     for thread in threads:
