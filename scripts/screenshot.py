@@ -51,7 +51,8 @@ def main(model: str = "en", picture: str | Path = PICTURE) -> None:
         page = browser.new_page(viewport={"width": 920, "height": 400}, device_scale_factor=1.5)
         page.goto(url)
         page.get_by_role("button", name="subtitles").click()
-        page.wait_for_selector(".turn")
+        page.get_by_label("polished").check()
+        page.wait_for_selector("main:not([data-stale]) .turn")
         page.mouse.move(0, 0)
         page.screenshot(path=picture, full_page=True)
 

@@ -1,5 +1,6 @@
 """`casetag serve`: answer HTTP requests with a model."""
 
+import logging
 import os
 import socket
 import sys
@@ -37,6 +38,8 @@ def serve(
     from casetag.serving.connections import TimedConnection
     from casetag.serving.server import create_app
 
+    # What was left unchanged is for the client to hear, in its answer.
+    logging.getLogger("casetag.api.restoring").setLevel(logging.ERROR)
     app = create_app(load(model, entities=entities), Path(model).absolute().name)
     with _listen(host, port) as listener:
         address = f"[{host}]" if ":" in host else host

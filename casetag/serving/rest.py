@@ -1,6 +1,7 @@
 """TensorFlow Serving's REST API, answered as it would answer with the exported SavedModel."""
 
 import base64
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,9 +9,11 @@ from starlette.exceptions import HTTPException
 
 from casetag import limits
 from casetag.api import inputs
+from casetag.api.raw_text import rewrite_all
 from casetag.api.tagger import Tagger
 from casetag.errors import InputError, LimitError
 from casetag.serving.signatures import DEFAULT, SENTENCES, SPLITTING, TEXT, TOKENS, Signature, signatures
+from casetag.serving.texts import foreign_notice
 
 Rows = list[list[Any]]
 
@@ -118,6 +121,12 @@ def _outputs(tagger: Tagger, signature: Signature, batch: list[list[str]], width
     return signature.name_outputs(answers, _padded(batch, widths, ""))
 
 
+def _punctuated(tagger: Tagger, texts: Sequence[str]) -> tuple[list[str], Counter[str]]:
+    """The texts made readable, and how many in each other language were left as they were."""
+    foreign = Counter[str]()
+    return rewrite_all(tagger.pipeline(tags=False, punctuate=True, skip_foreign=True), texts, None, foreign), foreign
+
+
 def predict(tagger: Tagger, request: dict[str, Any]) -> dict[str, Any]:
     """The response to a request in row form (`instances`) or in column form (`inputs`)."""
     name, known = request.get("signature_name", ""), signatures(tagger)
@@ -126,9 +135,9 @@ def predict(tagger: Tagger, request: dict[str, Any]) -> dict[str, Any]:
     signature = known[name or DEFAULT]
     rows = _input_rows(request, signature.input)
     if signature.input == TEXT:
+        texts, foreign = _punctuated(tagger, [_string(row, TEXT) for row in rows])
         # TensorFlow Serving leaves out the name of an only output.
-        texts = [tagger.punctuate(_string(row, TEXT)) for row in rows]
-        return {"outputs" if "inputs" in request else "predictions": texts}
+        return {"outputs" if "inputs" in request else "predictions": texts} | foreign_notice(foreign)
     if signature.input == SENTENCES:
         batch = [_string(row, SENTENCES).split() for row in rows]
         widths = [max(map(len, batch), default=0)] * len(batch)

@@ -13,19 +13,14 @@ from starlette.requests import ClientDisconnect
 
 from casetag import limits
 from casetag.api.tagger import Tagger
-from casetag.api.transcripts import parse_transcript, restore_transcript
-from casetag.errors import CasetagError, InputError, LimitError, check_choice
-from casetag.serving import rest
+from casetag.errors import CasetagError, InputError, LimitError
+from casetag.serving import rest, texts
 from casetag.serving.page import page_and_policy
 from casetag.serving.queueing import Queue
+from casetag.serving.texts import Json
 from casetag.transcripts.fields import FieldError
 
-Json = dict[str, Any]
-
 _READING = ["GET", "HEAD"]
-#: What each route takes beside `text`, and of which type.
-_TAG_OPTIONS = {"keep_capitals": bool}
-_RESTORE_OPTIONS = {**_TAG_OPTIONS, "punctuate": bool, "entities": str, "format": str, "field": str, "name": str}
 
 
 def _json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -42,30 +37,6 @@ def _parse(body: bytes) -> Json:
     if not isinstance(request, dict):
         raise InputError("the request must be a JSON object")
     return request
-
-
-def _text_and_options(request: Json, types: Mapping[str, type]) -> tuple[str, Json]:
-    options = dict(request)
-    if not isinstance(text := options.pop("text", None), str):
-        raise InputError(f'the request must be {{"text": "..."}}, and may have {", ".join(types)}')
-    for name, value in options.items():
-        check_choice("option", name, types)
-        if not isinstance(value, types[name]):
-            raise InputError(f"{name} must be {'true or false' if types[name] is bool else 'a string'}")
-    return text, options
-
-
-def _tag_text(tagger: Tagger, request: Json) -> Json:
-    text, options = _text_and_options(request, _TAG_OPTIONS)
-    return tagger(text, **options).to_json()
-
-
-def _restore(tagger: Tagger, request: Json) -> Json:
-    text, options = _text_and_options(request, _RESTORE_OPTIONS)
-    if (entities := options.pop("entities", tagger.entities)) != tagger.entities:
-        tagger = tagger.with_entities(entities)
-    transcript = parse_transcript(text, **{name: options.pop(name, None) for name in ("format", "field", "name")})
-    return restore_transcript(tagger, transcript, **options).to_json()
 
 
 async def _check_version(request: Request) -> None:
@@ -125,11 +96,18 @@ def create_app(tagger: Tagger, name: str) -> FastAPI:
 
     @app.post("/tag")
     async def tag(request: Request) -> Response:
-        return await answer(request, _tag_text)
+        return await answer(request, texts.tag)
 
     @app.post("/restore")
     async def restore(request: Request) -> Response:
-        return await answer(request, _restore)
+        return await answer(request, texts.restore)
+
+    @app.post("/restore/file")
+    async def restore_file(request: Request) -> Response:
+        def respond(body: bytes) -> Response:
+            return _json(texts.restore(tagger, texts.file_request(request.query_params, body)))
+
+        return await queue.answer(request, respond)
 
     @app.api_route("/health", methods=_READING)
     async def health() -> Response:

@@ -47,7 +47,7 @@ def served(monkeypatch):
             return response.status, response.getheader("Retry-After"), json.load(response)
 
     monkeypatch.setattr(server, "Queue", lambda: queue)
-    monkeypatch.setattr(server, "_tag_text", tag)
+    monkeypatch.setattr(server.texts, "tag", tag)
     with ExitStack() as stack:
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         app = server.create_app(len, "slow")

@@ -94,6 +94,16 @@ def test_a_table_s_error_lists_the_fields_with_text(client):
     assert client.post("/restore", json=request | {"field": "said"}).json()["content"].lower() == request["text"]
 
 
+def test_a_bare_file_with_options_in_the_address_is_the_same_request(client):
+    text = "WEBVTT\n\n00:01.000 --> 00:09.000\num met sarah in café new york\n"
+    options = {"polish": True, "to": "srt", "line_length": 9, "cue_seconds": 2.5, "words": ["SaRah", "YorK"]}
+    found = client.post("/restore/file", params=options, content=text.encode())
+    assert "SaRah" in found.json()["content"]
+    assert found.json() == client.post("/restore", json={"text": text, **options}).json()
+    refusal = client.post("/restore/file?name=old.txt", content="a\ncafé".encode("cp1252"))
+    assert (refusal.status_code, refusal.json()) == (400, {"error": "old.txt, line 2: this is not text in UTF-8"})
+
+
 def test_health_and_status(client, tagger):
     released = {"status": "ok", "model": "tiny", "columns": tagger.columns}
     added = {"can_punctuate": True, "has_further_entities": True, "max_request_bytes": 2_000_000}
@@ -144,6 +154,14 @@ def test_a_body_that_is_no_request_gets_400(client, path, body):
         ("/tag", {"text": "a", "keep_capital": False}, "keep_capitals"),
         ("/restore", {"text": "a", "punctuate": 1}, "true or false"),
         ("/restore", {"text": "a", "field": 1}, "a string"),
+        ("/restore", {"text": "a", "words": ["a", 1]}, "list of strings"),
+        ("/restore", {"text": "a", "words": "zag =>"}, "both sides"),
+        ("/restore", {"text": "a", "to": "doc"}, "mentions"),
+        ("/restore", {"text": "a", "to": "srt"}, "no times"),
+        ("/restore", {"text": "a", "to": "srt", "cue_lines": True}, "whole number"),
+        ("/restore", {"text": "a", "lines": True, "paragraphs": True}, "lines"),
+        ("/restore/file?polish=yes", "a", "true or false"),
+        ("/restore/file?text=a", "a", "unknown option"),
         ("/restore", {"text": "a", "entities": "some"}, "names, all"),
         ("/restore", {"text": "a", "format": "doc"}, "vtt"),
         ("/tag", {"text": "a", "keep_capitals": "no"}, "true or false"),

@@ -1,175 +1,323 @@
-"use strict";
-const TYPING_PAUSE = 200, TURNS_AT_ONCE = 40, TAGGED_CHARACTERS = 10000, UNSURE = 0.7;
-const MEANINGS = {
-  PER: "person", LOC: "place", ORG: "organisation", MISC: "other name", DATE: "date or period", TIME: "time of day",
-  MONEY: "sum of money", PERCENT: "percentage", QUANTITY: "weight, distance or size", PRODUCT: "product",
-  EVENT: "named event", WORK_OF_ART: "title of a work", NORP: "nationality, religion or party",
-};
-const byId = (id) => document.getElementById(id);
-const percent = (value) => (value == null ? "" : `${Math.round(100 * value)}% sure`);
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const server = fetch("health").then((response) => response.json());
-// An opened file stays out of the text box, which would change its line ends and is slow to lay out.
-let file = null, result = null, work = new AbortController(), timer;
+// What the page does: it takes a text, asks the server, and offers the answer.
+const TYPING_PAUSE = 200, SLOW_ANSWER = 15000, TAGGED_CHARACTERS = 10000, LONGEST_QUERY = 60000;
+// The most that the text box takes. It is slow to lay out more, so a longer paste is held as a file is.
+const BOX_CHARACTERS = 50000, BOX_LINES = 2000;
+const USUAL_FIELDS = /^(text|transcript|transcription|utterance|sentence|message|content|speech|body)$/i;
+const EXTENSIONS = { text: "txt", turns: "txt", kaldi: "txt" };
 
-// The user's text only ever becomes text nodes.
-function element(name, children, properties = {}, label) {
-  const node = Object.assign(document.createElement(name), properties);
-  for (const child of children) node.append(child);
-  if (label) node.dataset.label = label;
-  return node;
-}
+let about = null; // What /health says of the model.
+let file = null; // An opened file stays out of the text box, which would change its line ends.
+let result = null; // The answer that is shown, with the request that it is for.
+let only = null, step = -1; // The label that the legend has chosen, and which of its mentions is current.
+let chosenField = null, isProse = false, retry = null, timer;
+let work = new AbortController(), drawing = new AbortController(), drawn = Promise.resolve();
 
-function clock(seconds) {
-  const parts = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map((part) => String(Math.floor(part)).padStart(2, "0"));
-  return parts.slice(seconds < 3600 ? 1 : 0).join(":");
-}
-
-function drawTurn({ text, mentions, speaker, start_time: time }) {
-  // Offsets count code points, and JavaScript's strings do not.
-  const letters = Array.from(text), parts = [];
-  let done = 0;
-  for (const mention of mentions) {
-    const mark = element("mark", [mention.text], { title: percent(mention.confidence) }, mention.label);
-    parts.push(letters.slice(done, mention.start).join(""), mark);
-    done = mention.end;
-  }
-  const heading = [time == null ? "" : `${clock(time)} `, element("b", [speaker ?? ""])];
-  const words = element("p", [...parts, letters.slice(done).join("")], { dir: "auto" });
-  return element("div", [element("div", heading, { className: "note" }), words], { className: "turn" });
-}
-
-function drawLegend(mentions) {
-  const entries = [...Map.groupBy(mentions, (mention) => mention.label)].sort(([, one], [, other]) => other.length - one.length);
-  byId("legend").replaceChildren(...entries.map(([label, found]) => element("div", [
-    element("dt", [label], {}, label),
-    element("dd", [`${Object.hasOwn(MEANINGS, label) ? MEANINGS[label] : "this model's own type"} (${found.length})`]),
-  ])));
-}
-
-async function drawResult(signal) {
-  const { turns, format } = result, mentions = turns.flatMap((turn) => turn.mentions);
-  const isPlain = format === "text" || format === "turns";
-  result.extension = file?.name.match(/\.(\w+)$/)?.[1] ?? (isPlain ? "txt" : format);
-  byId("copy").textContent = isPlain ? "Copy" : `Copy as ${result.extension.toUpperCase()}`;
-  byId("copy").classList.toggle("end", isPlain);
-  byId("copy-text").hidden = isPlain;
-  byId("download").textContent = `Download .${result.extension}`;
-  drawLegend(mentions);
-  byId("restored").replaceChildren();
-  byId("reading").hidden = false;
-  report(`Done: ${counted(turns.length, "paragraph")}, ${counted(mentions.length, "mention")}.`);
-  // A few at a time, so that the tab answers while a long result is drawn.
-  for (let at = 0; at < turns.length && !signal.aborted; at += TURNS_AT_ONCE) {
-    byId("restored").append(...turns.slice(at, at + TURNS_AT_ONCE).map(drawTurn));
-    await new Promise((resume) => setTimeout(resume));
+// A failure in the page's own words, with what the user can do about it.
+class Problem extends Error {
+  constructor(message, remedies = {}) {
+    super(message);
+    Object.assign(this, remedies);
   }
 }
 
-function drawToken(token) {
-  const tags = ["upos", "xpos"].filter((column) => token[column]).map((column) => {
-    const confidence = token.confidences[column];
-    return element("small", [token[column]], { title: percent(confidence), className: confidence < UNSURE ? "unsure" : "" });
-  });
-  return element("span", [element("span", [token.text]), ...tags], { className: "token" });
-}
+// Messages and the server
 
-async function drawTags() {
-  if (!result || !byId("tagging").open) return;
-  const speech = result.turns.map((turn) => turn.text).join("\n"), { signal } = work;
-  const text = speech.length > TAGGED_CHARACTERS ? speech.slice(0, TAGGED_CHARACTERS).replace(/\s\S{0,50}$/, "") : speech;
-  const { tokens = [], sentences = [] } = await post("tag", JSON.stringify({ text }), signal);
-  if (signal.aborted) return;
-  const starts = new Set(sentences.map(([start]) => start)), rows = [];
-  for (const token of tokens) {
-    if (starts.has(token.start)) rows.push(element("div", [], { className: "sentence" }));
-    rows.at(-1).append(drawToken(token));
-  }
-  byId("tokens").replaceChildren(...rows);
-  byId("count").textContent = `${text === speech ? "" : "the first "}${counted(tokens.length, "token")}`;
-}
-
-function report(status, { busy = false, error = "" } = {}) {
+function report(status, { busy = false, error = "", again = null, offersProse = false } = {}) {
   document.querySelector("main").ariaBusy = busy;
   byId("status").textContent = status;
   byId("error").textContent = error;
-  byId("error").hidden = !error;
+  retry = again;
+  for (const [id, isShown] of Object.entries({ error, cancel: busy, retry, prose: offersProse })) byId(id).hidden = !isShown;
 }
 
-function clear(error = "") {
+// A result that is not for the present text and options can be read, but not taken away.
+function setStale(isStale) {
+  document.querySelector("main").toggleAttribute("data-stale", isStale);
+  for (const control of byId("exits").children) control.disabled = isStale;
+}
+
+function clear() {
   work.abort();
   result = null;
-  byId("reading").hidden = byId("tagging").hidden = true;
-  report("", { error });
+  byId("reading").hidden = byId("tagging").hidden = byId("hint").hidden = true;
+  report("");
 }
 
-function post(route, body, signal) {
-  return fetch(route, { method: "POST", body, signal })
-    .then((response) => response.json())
-    .catch(() => ({ error: "The server does not answer. Is casetag serve still running?" }));
+function fail({ message, canRetry, offersProse }, again) {
+  report("", { error: message, again: canRetry ? again : null, offersProse });
 }
 
-function command({ can_punctuate: canPunctuate, columns }) {
-  const name = canPunctuate && byId("punctuate").checked ? "punctuate" : columns.includes("truecased") ? "truecase" : "tag";
-  return `casetag ${name} FILE --out RESULT`;
+// The server's messages end with advice for the command line, which the page replaces with its own.
+function problemOf({ error, fields }, status) {
+  const cause = error.replace(/; [^;]*--[a-z].*/s, ""), message = `${/^\S*[.:]/.test(cause) ? cause : cause[0].toUpperCase() + cause.slice(1)}.`;
+  return new Problem(message, { fields, canRetry: status >= 500 || status === 408, offersProse: error.includes("--input text") });
 }
 
-function refuseSize(bytes, about) {
-  const [size, limit] = [bytes, about.max_request_bytes].map((count) => count.toLocaleString("en"));
-  clear(`This takes ${size} bytes to send, and the page's limit is ${limit}. For a file of any size, run: ${command(about)}`);
+async function ask(route, options) {
+  let response, answer;
+  try {
+    response = await fetch(route, options);
+    answer = await response.json();
+  } catch {
+    throw new Problem("The server does not answer. Is casetag serve still running?", { canRetry: true });
+  }
+  if (!response.ok) throw problemOf({ error: "the server failed", ...answer }, response.status);
+  return answer;
 }
 
-async function restore() {
-  clearTimeout(timer);
-  const about = await server, text = file?.text ?? byId("text").value;
-  if (!text.trim()) return clear(file ? `${file.name} is empty.` : "");
-  const body = JSON.stringify({
-    text,
-    name: file?.name,
-    field: byId("field").value || undefined,
-    punctuate: about.can_punctuate && byId("punctuate").checked,
-    entities: about.has_further_entities && byId("all").checked ? "all" : "names",
-    keep_capitals: byId("keep").checked,
-  });
-  const { size } = new Blob([body]);
-  if (size > about.max_request_bytes) return refuseSize(size, about);
+// Runs a task in place of any other, with a sign of work and a way to cancel it. `again` starts it anew.
+async function busy(status, again, task) {
   work.abort();
   const { signal } = (work = new AbortController());
-  report(`Reading ${counted(text.length, "character")}…`, { busy: true });
-  const answer = await post("restore", body, signal);
-  if (signal.aborted) return;
-  if (answer.fields?.length) return offerFields(answer.fields);
-  if (answer.error) return clear(answer.error);
-  result = answer;
-  byId("tagging").hidden = !about.columns.some((column) => column.endsWith("pos"));
-  await Promise.all([drawResult(signal), drawTags()]);
+  report(status, { busy: true });
+  byId("cancel").onclick = () => {
+    work.abort();
+    report("Cancelled.", { again });
+  };
+  const slow = setTimeout(() => signal.aborted || report(`${status} The server has not answered yet.`, { busy: true, again }), SLOW_ANSWER);
+  try {
+    await task(signal);
+  } catch (problem) {
+    if (!(problem instanceof Problem)) throw problem;
+    if (!signal.aborted) fail(problem, again);
+  } finally {
+    clearTimeout(slow);
+  }
 }
 
+// The file goes as it is, since escaping it as JSON could take it past the server's limit.
+function send({ body, options }, more, signal) {
+  const pairs = Object.entries({ ...options, ...more }).flatMap(([name, values]) => [values ?? []].flat().map((one) => [name, one]));
+  const query = String(new URLSearchParams(pairs));
+  if (query.length > LONGEST_QUERY) throw new Problem(`This word list is too long for the page. Run: ${command()} --words LIST`);
+  return ask(`restore/file?${query}`, { method: "POST", body, signal });
+}
+
+function connect() {
+  return busy("Asking the server about its model…", connect, async (signal) => {
+    about = await ask("health", { signal });
+    const recases = about.columns.includes("truecased");
+    byId("model").textContent = `model: ${about.model}`;
+    byId("options").hidden = false;
+    byId("modes").hidden = !about.can_punctuate;
+    byId("further").hidden = !about.has_further_entities;
+    byId("capitals").hidden = !recases;
+    byId("list").hidden = isForTagsAlone();
+    if (!recases) {
+      byId("plain").checked = true;
+      byId("plain-name").textContent = "the text as it is";
+      byId("punctuate-name").textContent = "punctuation";
+    }
+    byId("tagging").open = isForTagsAlone();
+    if (!isForTagsAlone()) byId("reading").after(byId("tagging"));
+    restore();
+  });
+}
+
+// The text
+
+const isForTagsAlone = () => about.columns.every((column) => column.endsWith("pos"));
+const mode = () => (about.can_punctuate ? ["polish", "punctuate"].find((id) => byId(id).checked) : undefined);
+const command = () => `casetag ${mode() ?? (about.columns.includes("truecased") ? "truecase" : "tag")} FILE --out RESULT`;
+
+function refuse(message) {
+  clear();
+  report("", { error: message });
+}
+
+function refuseSize(bytes) {
+  const [size, limit] = [bytes, about.max_request_bytes].map((count) => count.toLocaleString("en"));
+  refuse(`This has ${size} bytes, and the page's limit is ${limit}. For a file of any size, run: ${command()}`);
+}
+
+function chosenOptions() {
+  const options = {
+    name: file?.isPasted ? null : file?.name,
+    format: isProse ? "text" : null,
+    entities: about.has_further_entities && byId("all").checked ? "all" : "names",
+    keep_capitals: byId("keep").checked,
+    words: byId("words").value.trim() ? byId("words").value.trimEnd().split("\n") : [],
+  };
+  if (mode() === "polish") Object.assign(options, { keep_fillers: byId("fillers").checked, keep_number_words: byId("numbers").checked });
+  for (const name of [mode(), byId("ends").value].filter(Boolean)) options[name] = true;
+  return options;
+}
+
+// The field to read: the user's last choice, or one of a usual name. Any other could be the speakers or the ids.
 function offerFields(fields) {
-  byId("field").replaceChildren(...fields.map((name) => new Option(name, name)));
+  const field = fields.find((name) => name === chosenField) ?? fields.find((name) => USUAL_FIELDS.test(name));
+  const choices = fields.map((name) => new Option(name, name, false, name === field));
+  byId("field").replaceChildren(...(field ? [] : [new Option("choose one", "")]), ...choices);
   byId("fields").hidden = !fields.length;
-  if (fields.length) return restore();
+  return field;
+}
+
+async function answerTo(request, signal) {
+  try {
+    const answer = await send(request, { changes: true }, signal);
+    offerFields([]);
+    return answer;
+  } catch (problem) {
+    if (signal.aborted) throw problem;
+    request.options.field = offerFields(problem.fields ?? []);
+    if (!problem.fields) throw problem;
+    if (!problem.fields.length) throw new Problem("This is a table or JSON, and none of its fields holds text.", { offersProse: true });
+    if (!request.options.field) throw new Problem("This is a table or JSON. Choose the field with the text, above.", { offersProse: true });
+    return send(request, { changes: true }, signal);
+  }
+}
+
+function restore() {
+  clearTimeout(timer);
+  if (!about) return;
+  for (const label of document.querySelectorAll(".polishing")) label.hidden = mode() !== "polish";
+  if (file?.size > about.max_request_bytes) return refuseSize(file.size);
+  if (file?.problem) return refuse(file.problem);
+  const text = file?.text ?? byId("text").value, request = { body: new Blob([text]), options: chosenOptions() };
+  if (!text.trim()) return refuse(file ? `${file.name} is empty.` : "");
+  if (request.body.size > about.max_request_bytes) return refuseSize(request.body.size);
+  setStale(true);
+  return busy(`Reading ${counted(text.length, "character")}…`, restore, async (signal) => {
+    try {
+      const answer = await answerTo(request, signal);
+      if (!signal.aborted) show({ ...answer, request });
+    } catch (problem) {
+      if (!signal.aborted) byId("reading").hidden = byId("tagging").hidden = byId("hint").hidden = true;
+      throw problem;
+    }
+  });
+}
+
+function restoreAfterTyping() {
+  if (about) work.abort();
+  setStale(true);
+  clearTimeout(timer);
+  timer = setTimeout(restore, TYPING_PAUSE);
 }
 
 function use(opened) {
   file = opened;
+  isProse = false;
   byId("name").textContent = file?.name ?? "";
+  byId("close").textContent = file?.isPasted ? "Remove it" : "Close the file";
   byId("opened").hidden = !file;
   byId("text").hidden = Boolean(file);
-  offerFields([]);
   restore();
 }
 
-async function open(chosen) {
-  const about = await server;
-  if (chosen.size > about.max_request_bytes) return refuseSize(chosen.size, about);
-  const bytes = new Uint8Array(await chosen.arrayBuffer());
-  const encoding = { 0xfffe: "utf-16le", 0xfeff: "utf-16be" }[(bytes[0] << 8) | bytes[1]] ?? "utf-8";
-  try {
-    use({ name: chosen.name, text: new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes) });
-  } catch {
-    clear(`${chosen.name} is not text in UTF-8. Save it so, or run: ${command(about)} --encoding NAME`);
+async function contentOf(chosen) {
+  const start = new Uint8Array(await chosen.slice(0, 4096).arrayBuffer());
+  const encoding = { 0xfffe: "utf-16le", 0xfeff: "utf-16be" }[(start[0] << 8) | start[1]] ?? "utf-8";
+  if (encoding === "utf-8" && start.includes(0)) {
+    // The type alone will not do: it comes from the name, and to a browser `.stm` is music.
+    const advice = /^(audio|video)\//.test(chosen.type)
+      ? "is a recording. casetag works on text: open a transcript of it from a speech recogniser."
+      : "is not a text file. Save or export it as text first.";
+    return { problem: `${chosen.name} ${advice}` };
   }
+  if (chosen.size > about?.max_request_bytes) return { size: chosen.size };
+  try {
+    return { text: new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(await chosen.arrayBuffer()) };
+  } catch {
+    return { problem: `${chosen.name} is in an encoding that the page does not read. Save it as UTF-8 in your editor, and open it again.` };
+  }
+}
+
+async function open(chosen) {
+  const content = await contentOf(chosen).catch(() => ({ problem: `${chosen.name} cannot be read. Is it a folder?` }));
+  use({ name: chosen.name, ...content });
+}
+
+function holdIfLong(event) {
+  const box = byId("text"), added = (event.clipboardData ?? event.dataTransfer).getData("text");
+  const text = box.value.slice(0, box.selectionStart) + added + box.value.slice(box.selectionEnd);
+  if (!added || (text.length <= BOX_CHARACTERS && text.split("\n").length <= BOX_LINES)) return;
+  event.preventDefault();
+  use({ name: `Pasted text of ${counted(text.length, "character")}`, text, isPasted: true });
+}
+
+// The result
+
+const isPlain = () => result.format === "text";
+const ownExtension = () => result.request.options.name?.match(/\.(\w+)$/)?.[1] ?? EXTENSIONS[result.format] ?? result.format;
+const paragraphs = () => (isPlain() ? result.turns.map((turn) => turn.text).join("\n\n") : result.text);
+
+function offerDownloads() {
+  const own = ["own", `as it came (.${ownExtension()})`], asParagraphs = ["text", "paragraphs (.txt)"];
+  const choices = isPlain() ? [asParagraphs, own] : [own, asParagraphs];
+  if (result.turns.some((turn) => turn.start_time != null)) {
+    choices.push(["srt", "subtitles (.srt)"], ["vtt", "subtitles (.vtt)"], ["json", "timed words (.json)"]);
+  }
+  if (result.mentions.length) choices.push(["mentions", "table of mentions (.csv)"]);
+  const kept = byId("to").dataset.chosen;
+  byId("to").replaceChildren(...choices.map(([value, name]) => new Option(name, value, false, value === kept)));
+  byId("copy").textContent = `Copy as ${ownExtension().toUpperCase()}`;
+  byId("copy").hidden = isPlain();
+  offerCueLimits();
+}
+
+function offerCueLimits() {
+  byId("cues").hidden = !["srt", "vtt", "json"].includes(byId("to").value);
+}
+
+function hint() {
+  const words = result.turns.slice(0, 50).flatMap((turn) => turn.typed.match(/\p{L}{2,}/gu) ?? []);
+  const isTitled = words.length > 3 && words.filter((word) => /^\p{Lu}\p{Ll}/u.test(word)).length > 0.7 * words.length;
+  const keepsTitles = isTitled && !byId("capitals").hidden && result.request.options.keep_capitals;
+  return result.message ?? (keepsTitles ? "Most words were typed with a capital, and those stay. To have them decided too, untick “keep typed capitals”." : "");
+}
+
+function show(answer) {
+  result = { ...answer, mentions: answer.turns.flatMap((turn) => turn.mentions) };
+  setStale(false);
+  offerDownloads();
+  drawLegend(result.mentions, (label) => filter(label === only ? null : label, true));
+  byId("hint").textContent = hint();
+  byId("hint").hidden = !hint();
+  byId("reading").hidden = isForTagsAlone() && !mode();
+  byId("tagging").hidden = !about.columns.some((column) => column.endsWith("pos"));
+  const mentions = about.columns.every((column) => /pos$|^truecased$/.test(column)) ? "" : `, ${counted(result.mentions.length, "mention")}`;
+  report(`Done: ${counted(result.turns.length, "paragraph")}${mentions}.`);
+  filter(result.mentions.some(({ label }) => label === only) ? only : null);
+  showTags();
+}
+
+function filter(label, goesToFirst = false) {
+  only = label;
+  step = -1;
+  for (const button of byId("legend").children) button.ariaPressed = button.dataset.label === only;
+  byId("stepper").hidden = !only;
+  byId("place").textContent = "";
+  drawing.abort();
+  drawing = new AbortController();
+  drawn = drawTurns(result.turns, only, byId("changes").checked, drawing.signal);
+  if (only && goesToFirst) stepBy(1);
+}
+
+async function stepBy(count) {
+  await drawn;
+  const marks = byId("restored").querySelectorAll("mark");
+  if (!only || !marks.length) return;
+  marks[step]?.classList.remove("current");
+  step = step + count < 0 ? marks.length - 1 : (step + count) % marks.length;
+  marks[step].classList.add("current");
+  marks[step].scrollIntoView({ block: "center" });
+  byId("place").textContent = `${(step + 1).toLocaleString("en")} of ${marks.length.toLocaleString("en")}`;
+}
+
+async function showTags() {
+  if (!result || byId("tagging").hidden || !byId("tagging").open) return;
+  const shown = result, speech = result.turns.map((turn) => turn.text).join("\n\n");
+  const text = speech.length > TAGGED_CHARACTERS ? speech.slice(0, TAGGED_CHARACTERS).replace(/\s\S{0,50}$/, "") : speech;
+  byId("tags-failed").hidden = true;
+  byId("count").textContent = "tagging…";
+  const options = { method: "POST", body: JSON.stringify({ text }), signal: AbortSignal.timeout(2 * SLOW_ANSWER) };
+  const { tokens = [], sentences = [], message } = await ask("tag", options).catch((problem) => problem);
+  if (shown !== result) return;
+  drawTokens({ tokens, sentences });
+  byId("count").textContent = message ? "" : `${text === speech ? "" : "the first "}${counted(tokens.length, "token")}`;
+  byId("tags-failed").hidden = !message;
+  byId("tags-failed").firstChild.textContent = message ?? "";
 }
 
 function copy(text) {
@@ -182,42 +330,67 @@ function copy(text) {
 }
 
 function download() {
-  const stem = file?.name.replace(/\.\w+$/, "") ?? "transcript", href = URL.createObjectURL(new Blob([result.content]));
-  element("a", [], { href, download: `${stem}.restored.${result.extension}` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
+  const to = byId("to").value, { request } = result, stem = request.options.name?.replace(/\.\w+$/, "") ?? "transcript";
+  const ending = { own: `restored.${ownExtension()}`, text: "restored.txt", mentions: "mentions.csv" }[to] ?? `restored.${to}`;
+  const ready = { own: result.content, text: `${paragraphs()}\n` }[to];
+  const inputs = byId("cues").hidden ? [] : [...byId("cues").querySelectorAll("input")];
+  const limits = Object.fromEntries(inputs.map((input) => [input.name, Number(input.value || input.defaultValue)]));
+  return busy("Writing the file…", download, async (signal) => {
+    const href = URL.createObjectURL(new Blob([ready ?? (await send(request, { to, ...limits }, signal)).content]));
+    element("a", [], { href, download: `${stem}.${ending}` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60000);
+    report(`Downloaded ${stem}.${ending}.`);
+  });
 }
 
-server.then((about) => {
-  byId("model").textContent = `model: ${about.model}`;
-  byId("modes").hidden = !about.can_punctuate;
-  byId("further").hidden = !about.has_further_entities;
-  // Refused before it enters the box, where laying it out would take the browser seconds.
-  byId("text").addEventListener("paste", (event) => {
-    const { size } = new Blob([event.clipboardData.getData("text")]);
-    if (size <= about.max_request_bytes) return;
-    event.preventDefault();
-    clearTimeout(timer);
-    refuseSize(size, about);
-  });
+// Events
+
+const on = (id, type, listener) => byId(id).addEventListener(type, listener);
+on("text", "paste", holdIfLong);
+on("text", "drop", holdIfLong);
+on("text", "input", () => {
+  byId("text").dir = direction(byId("text").value);
+  isProse &&= Boolean(byId("text").value);
+  restoreAfterTyping();
 });
-byId("text").addEventListener("input", () => {
-  clearTimeout(timer);
-  timer = setTimeout(use, TYPING_PAUSE, null);
-});
+on("words", "input", restoreAfterTyping);
 for (const sample of document.querySelectorAll("button[value]")) {
   sample.addEventListener("click", () => {
-    byId("text").value = sample.value;
+    byId("text").hidden = false;
+    byId("text").select();
+    byId("text").focus();
+    // Setting the box's value would empty its history, so that undo could not bring the typed text back.
+    document.execCommand("insertText", false, sample.value);
+    // On a phone, the keyboard would cover the result.
+    if (matchMedia("(pointer: coarse)").matches) byId("text").blur();
     use(null);
   });
 }
-byId("options").addEventListener("change", restore);
-byId("tagging").addEventListener("toggle", drawTags);
-byId("open").addEventListener("click", () => byId("file").click());
-byId("file").addEventListener("change", async ({ target }) => {
+on("field", "change", ({ target }) => (chosenField = target.value));
+on("to", "change", ({ target }) => {
+  target.dataset.chosen = target.value;
+  offerCueLimits();
+});
+on("list", "click", ({ target }) => {
+  byId("words").hidden = !byId("words").hidden;
+  target.ariaExpanded = !byId("words").hidden;
+  byId("words").focus();
+});
+on("options", "change", ({ target }) => target.id === "words" || restore());
+on("changes", "change", () => filter(only));
+on("tagging", "toggle", showTags);
+on("retry-tags", "click", showTags);
+on("retry", "click", () => retry());
+on("prose", "click", () => {
+  isProse = true;
+  restore();
+});
+on("open", "click", () => byId("file").click());
+on("file", "change", async ({ target }) => {
   if (target.files[0]) await open(target.files[0]);
   target.value = "";
 });
-byId("close").addEventListener("click", () => {
+on("close", "click", () => {
   use(null);
   byId("text").focus();
 });
@@ -227,6 +400,10 @@ addEventListener("drop", (event) => {
   event.preventDefault();
   open(event.dataTransfer.files[0]);
 });
-byId("copy").addEventListener("click", () => copy(result.content));
-byId("copy-text").addEventListener("click", () => copy(result.text));
-byId("download").addEventListener("click", download);
+on("previous", "click", () => stepBy(-1));
+on("next", "click", () => stepBy(1));
+on("everything", "click", () => filter(null));
+on("copy", "click", () => copy(result.content));
+on("copy-text", "click", () => copy(paragraphs()));
+on("download", "click", download);
+connect();
