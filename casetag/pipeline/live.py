@@ -14,7 +14,7 @@ from casetag.text.passages import Passage, Segment
 #: How many settled words the model reads again, as context.
 _BEHIND = 24
 #: How many words stay unsettled: for marks and capitals, and where numbers and fillers are rewritten too.
-AHEAD, AHEAD_TO_POLISH = 4, 8
+AHEAD, AHEAD_TO_POLISH = 6, 8
 #: No run of merged or dropped words holds up the text for longer than this.
 _LONGEST_WAIT = 40
 
@@ -46,9 +46,9 @@ class Live:
 
     Example:
         >>> live = casetag.load("en").live()
-        >>> live.feed("so i met sarah in austin did you")
-        Update(settled='So I met Sarah', tentative=' in Austin. Did you')
-        >>> live.feed("see her").settled + live.flush().settled
+        >>> live.feed("so i met sarah in austin did you see her")
+        Update(settled='So I met Sarah', tentative=' in Austin. Did you see her')
+        >>> live.flush().settled
         ' in Austin. Did you see her?'
     """
 

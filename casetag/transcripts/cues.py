@@ -12,11 +12,11 @@ from typing import NamedTuple
 from casetag.errors import SettingsError
 
 #: What a break costs after a word. A sentence's end is worth having, and every other break is a cue more.
-_AT_SENTENCE_END, _AT_COMMA, _BEFORE_CLAUSE, _ELSEWHERE = -0.5, 2.0, 7.0, 9.0
+_AT_SENTENCE_END, _AT_COMMA, _BEFORE_CLAUSE, _ELSEWHERE = -0.5, 4.0, 13.0, 16.0
 #: A pause of so many seconds takes this much off, and never the whole cost.
-_PAUSES = ((0.6, 7.5), (0.2, 7.0))
+_PAUSES = ((0.6, 15.0), (0.2, 13.0))
 #: What is added inside a name or an amount, and after an article or a preposition.
-_INSIDE_ENTITY, _AFTER_LEANING_WORD = 30.0, 14.0
+_INSIDE_ENTITY, _AFTER_LEANING_WORD = 40.0, 18.0
 #: A silence of this many seconds is worth a cue of its own, so that no words are shown long before they are said.
 _SILENCE, _AT_SILENCE = 2.0, -4.0
 #: A cue of under this share of a line flashes by, and costs up to this much more.
@@ -141,9 +141,9 @@ def _break_cost(word: Word, following: Word) -> float:
         return _AT_SILENCE if gap >= _SILENCE else _AT_SENTENCE_END
     relief = next((relief for least, relief in _PAUSES if gap >= least - 1e-6), 0.0)
     if word.text[-1] in ",;:—–":
-        cost = _AT_COMMA / (2 if relief else 1)
+        cost = _AT_COMMA / (4 if relief else 1)
     else:
-        cost = max((_BEFORE_CLAUSE if following.opens_clause else _ELSEWHERE) - relief, 1.2)
+        cost = max((_BEFORE_CLAUSE if following.opens_clause else _ELSEWHERE) - relief, 2.0)
         cost += _AFTER_LEANING_WORD * word.leans
     return (min(cost, _AT_SILENCE) if gap >= _SILENCE else cost) + _INSIDE_ENTITY * word.is_inside_entity
 
