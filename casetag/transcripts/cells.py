@@ -9,7 +9,7 @@ Offsets into the source count from the start of the record.
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from operator import itemgetter
@@ -188,6 +188,7 @@ class Record:
 
     Attributes:
         is_closed: Whether the next record cannot go on with this one's sentence.
+        put_off: The layers that are not yet among its copies, as its format knows them.
     """
 
     source: str
@@ -195,6 +196,7 @@ class Record:
     speech: list[Cell] = field(default_factory=list)
     copies: Sequence[Copies] = ()
     is_closed: bool = False
+    put_off: Collection[Any] = ()
 
     def cells(self) -> Iterable[Cell]:
         """The speech, and every copy of it."""

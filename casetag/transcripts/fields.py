@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from statistics import median_low
+from sys import intern
 from typing import Any, NamedTuple
 
 from casetag.errors import InputError
-from casetag.transcripts.times import seconds
+from casetag.transcripts.times import LATEST, seconds
 
 _UNIT = r"(?:time|ts|timestamp|offset)?(?:in)?(?:s|sec|secs|seconds|(?P<ms>ms|millis|milliseconds)|(?P<ticks>ticks))?"
 _ROLES = {
@@ -86,17 +87,20 @@ def roles(names: tuple[str, ...]) -> tuple[Role, ...]:
     return tuple(role for name in names for role in _roles_of(name))
 
 
-class Where(NamedTuple):
-    """Who spoke in a row or an object, on which channel of which recording, and when, in seconds."""
+#: Who spoke in a row or an object, from when to when in seconds, on which channel and in which recording.
+Where = tuple[str | None, float | None, float | None, str | None, str | None]
+NOWHERE: Where = (None, None, None, None, None)
+_SLOTS = {"speaker": 0, "start": 1, "end": 2, "channel": 3, "recording": 4, "duration": 5}
 
-    speaker: str | None = None
-    start: float | None = None
-    end: float | None = None
-    channel: str | None = None
-    recording: str | None = None
+
+def has_times(names: Iterable[str]) -> bool:
+    """Whether rows with these fields say when they start and when they end."""
+    kinds = {role.kind for role in roles(tuple(names))}
+    return "start" in kinds and not kinds.isdisjoint(("end", "duration"))
 
 
 def held_by(role: Role, row: Mapping[str, Any]) -> Any:
+    """What a row says in a role."""
     value = row[role.name]
     if role.inside is None:
         return value
@@ -110,38 +114,39 @@ def unit_of(role: Role, value: object, unit: int) -> int:
     return role.unit or (1 if isinstance(value, str) and (":" in value or value[-1:] in "sS") else unit)
 
 
-def where(row: Mapping[str, Any], outer: Where, unit: int = 1) -> Where:
-    """What a row says of itself. The rest comes from what it is in."""
-    if not (known := roles(tuple(row))):
+@lru_cache(maxsize=1024)
+def _slots(names: tuple[str, ...]) -> list[tuple[int, bool, Role]]:
+    return [(_SLOTS[role.kind], role.kind in ("start", "end", "duration"), role) for role in roles(names)]
+
+
+def where(row: Mapping[str, Any], outer: Where = NOWHERE, unit: int = 1) -> Where:
+    """What a row says of itself. The rest comes from what it is in. This runs for every word of a recording."""
+    if not (slots := _slots(tuple(row))):
         return outer
-    found: dict[str, Any] = {}
-    for role in known:
-        kind = role.kind
-        value = row[role.name] if role.inside is None else held_by(role, row)
-        if kind in found:
-            continue
-        if kind in ("start", "end", "duration"):
-            if (time := seconds(value)) is not None:
-                found[kind] = time / unit_of(role, value, unit)
-        else:
-            value = (value.get("name") or value.get("id")) if isinstance(value, dict) else value
-            if isinstance(value, str | int) and (value := str(value).strip()):
-                found[kind] = value
-    get = found.get
-    start, end = get("start"), get("end")
+    found: list[Any] = [None] * 6
+    for slot, is_time, role in slots:
+        if found[slot] is None:
+            value = row[role.name] if role.inside is None else held_by(role, row)
+            if is_time:
+                time = value if type(value) is float and 0 <= value < LATEST else seconds(value)
+                found[slot] = time / unit_of(role, value, unit) if time and (role.unit or unit != 1) else time
+            else:
+                value = (value.get("name") or value.get("id")) if type(value) is dict else value
+                found[slot] = (intern(str(value).strip()) or None) if type(value) in (str, int) else None
+    speaker, start, end, channel, recording, duration = found
     if start is None:
-        start, end = outer.start, outer.end
-    elif end is None and "duration" in found:
-        end = round(start + found["duration"], 9)
-    return Where(
-        get("speaker", outer.speaker), start, end, get("channel", outer.channel), get("recording", outer.recording)
-    )
+        _, start, end, _, _ = outer
+    elif end is None and duration is not None:
+        end = round(start + duration, 9)
+    return speaker or outer[0], start, end, channel or outer[3], recording or outer[4]
 
 
-def guess_unit(rows: Iterable[tuple[float, float, str]]) -> int:
+def guess_unit(rows: Iterable[tuple[float | None, float | None, str]]) -> int:
     """1000 if a file counts in milliseconds and else 1, from the start, end and text of its first rows."""
     paces: list[float] = []
     for start, end, text in rows:
+        if start is None or end is None:
+            continue
         if not (start.is_integer() and end.is_integer()):
             return 1
         words = len(text.split()) if end > start else 0

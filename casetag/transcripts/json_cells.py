@@ -1,19 +1,18 @@
 """Find the strings at a path of JSON, each with the speaker and times of the objects that it is in."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from casetag.transcripts.cells import BREAK, Cell, Item, spoken
-from casetag.transcripts.fields import Where, is_prose, is_text, text_fields, where
+from casetag.transcripts.fields import NOWHERE, Where, is_prose, is_text, text_fields, where
 from casetag.transcripts.json_text import Key, Node, string_cell
-from casetag.transcripts.recognisers import ALTERNATIVES, Layer, Recogniser
+from casetag.transcripts.recognisers import ALTERNATIVES, Layer, Recogniser, at_path
 from casetag.transcripts.times import seconds
 
 _CONTROL_TOKEN = re.compile(r"\[_\w+\]|<\|.*\|>")
-_NOWHERE = Where()
 #: How many items of a list, and how many levels, are searched for the fields that hold text.
 _SAMPLE, _DEEPEST = 1000, 30
 
@@ -36,10 +35,10 @@ def fields_of(roots: Iterable[Node], *, prose: bool = False) -> list[str]:
     return text_fields((path, text) for path, text in pairs if text and (not prose or is_prose(text)))
 
 
-def paths_to(fields: Sequence[str], roots: Iterable[Node]) -> dict[str, str]:
-    """For each field that is found, the shortest path that ends with it."""
-    paths = {path: None for root in roots if fields for path, _ in _strings(root.value)}
-    ends = {field: [path for path in paths if f".{path}".endswith(f".{field}")] for field in fields}
+def paths_to(fields: Iterable[str], roots: Iterable[Node], known: Mapping[str, str]) -> dict[str, str]:
+    """For each field that is found, the shortest path that ends with it, here or among those `known` from before."""
+    paths = dict.fromkeys(chain(known.values(), (path for root in roots for path, _ in _strings(root.value))))
+    ends = {field: [path for path in paths if f".{path}".endswith(f".{field}")] for field in sorted(fields)}
     return {field: min(found, key=lambda path: path.count(".")) for field, found in ends.items() if found}
 
 
@@ -50,97 +49,81 @@ class Finder:
         unit: How many of the file's bare numbers make a second.
         number: That of the first top-level object, which is the cue of its speech if it is a row or a segment.
         recording: The one that the row before named.
+        items: Those that were found before in this record.
     """
 
-    def __init__(self, unit: int, number: int = 1, recording: str | None = None) -> None:
+    def __init__(self, unit: int, number: int = 1, recording: str | None = None, items: Iterable[Item] = ()) -> None:
         self._unit, self._number, self.recording = unit, number, recording
         #: By their offsets, since two layers may be in the same objects.
-        self._items: dict[int, Item] = {}
+        self._items = {item.times_at: item for item in items}
         self._is_field = False
         self._no_speaker: str | None = None
 
     def cells(self, roots: Iterable[Node], layer: Layer, *, are_cues: bool = True) -> Iterator[Cell]:
-        """The strings of a layer, with no joints yet."""
+        """The strings of a layer, with no joints yet. Unless the roots `are_cues`, the items of their lists are."""
         keys = layer.path.split(".")
-        for number, root in enumerate(roots, self._number):
-            if are_cues:
-                yield from self._in_item(root, keys, layer, _NOWHERE, number, None)
-            else:
-                yield from self._walk(root, keys, layer, _NOWHERE, None, None, 1)
-
-    def _in_item(
-        self, node: Node, keys: list[str], layer: Layer, outer: Where, cue: int | None, parent: Item | None
-    ) -> Iterable[Cell]:
-        place = where(node.value, outer, self._unit) if isinstance(node.value, dict) else outer
-        if (item := self._items.get(node.start)) is None:
-            is_own = place.start is not outer.start
-            item = Item(node.start, node.end, parent, *(place[1:3] if is_own else (None, None)), node.start)
-            self._items[node.start] = item
-        return self._walk(node, keys, layer, place, cue, item, 1, outer)
+        return self._walk(roots, keys, layer, NOWHERE, None, None, self._number if are_cues else None)
 
     def _walk(
         self,
-        node: Node,
+        nodes: Iterable[Node],
         keys: list[str],
         layer: Layer,
-        place: Where,
+        outer: Where,
         cue: int | None,
-        item: Item | None,
-        placed: int,
-        outer: Where = _NOWHERE,
-    ) -> Iterable[Cell]:
-        """Follow the keys from a node, as far as a string or a list. The first `placed` objects are in `place`."""
-        value, route, depth, row = node.value, list[Key](), 0, None
-        while True:
-            if isinstance(value, dict) and depth < len(keys):
-                if len(route) >= placed:
-                    place = where(value, place, self._unit)
-                row, key = value, keys[depth]
-                # A key may have dots of its own.
-                while key not in value and depth + 1 < len(keys) and self._is_field:
-                    key, depth = f"{key}.{keys[depth + 1]}", depth + 1
-                route.append(key)
-                value, depth = value.get(key), depth + 1
-            elif isinstance(value, list) and value and route and route[-1] in ALTERNATIVES and not self._is_field:
+        parent: Item | None,
+        first: int | None = 1,
+    ) -> Iterator[Cell]:
+        """Follow the keys from each node. They are items, numbered from `first`, unless that is `None`."""
+        unit, items = self._unit, self._items
+        for number, node in enumerate(nodes, first or 0):
+            value, place, item, own_cue = node.value, outer, parent, cue
+            if first is not None:
+                place = where(value, outer, unit) if type(value) is dict else outer
+                if (item := items.get(node.start)) is None:
+                    times = place[1:3] if place[1] is not outer[1] else (None, None)
+                    item = items[node.start] = Item(node.start, node.end, parent, *times, node.start)
+                own_cue = cue or number
+            route, value, depth, row, place = self._follow(value, keys, place)
+            if type(value) is list and route[-1:] == ["channels"] and not self._is_field:
+                for index, channel in enumerate(node.each(*route)):
+                    name = channel.value.get("channel_label", index) if type(channel.value) is dict else index
+                    yield from self._walk(
+                        [channel], keys[depth:], layer, (*place[:3], str(name), None), cue, item, None
+                    )
+            elif type(value) is list:
+                yield from self._walk(node.each(*route), keys[depth:], layer, place, own_cue, item)
+            elif type(value) is str and depth == len(keys) and not _CONTROL_TOKEN.fullmatch(value):
+                cell = string_cell(node.text, node.offset_of(route), value)
+                speaker, cell.start_time, cell.end_time, cell.channel, recording = place
+                cell.item, cell.cue, cell.detail = item, own_cue, layer
+                if speaker is not None:
+                    cell.speaker = None if speaker == self._no_speaker else speaker
+                    cell.is_guess = speaker != outer[0] or (row is not None and "speaker" in row)
+                if self._is_field:
+                    cell.columns = (
+                        {key: str(one) for key, one in row.items() if _is_column(one) and key != route[-1]}
+                        if row
+                        else {}
+                    )
+                if recording is not None and recording != self.recording:
+                    cell.joint, self.recording = BREAK, recording
+                yield cell
+
+    def _follow(self, value: Any, keys: list[str], place: Where) -> tuple[list[Key], Any, int, Any, Where]:
+        """Follow keys as far as a list: the route, its end, how many keys it took, its last object and its place."""
+        route, depth, row = list[Key](), 0, None
+        while type(value) is dict and depth < len(keys):
+            place = where(value, place, self._unit) if route else place
+            row, key, depth = value, keys[depth], depth + 1
+            while self._is_field and key not in row and depth < len(keys):  # A field's name may have dots in it.
+                key, depth = f"{key}.{keys[depth]}", depth + 1
+            route.append(key)
+            value = row.get(key)
+            if key in ALTERNATIVES and type(value) is list and value and not self._is_field:
                 route.append(0)
                 value = value[0]
-            elif isinstance(value, list):
-                return self._in_list(node, route, keys[depth:], layer, place, cue, item)
-            elif isinstance(value, str) and depth == len(keys):
-                break
-            else:
-                return ()
-        if value.startswith(("[_", "<|")) and _CONTROL_TOKEN.fullmatch(value):
-            return ()
-        cell = string_cell(node.text, node.offset_of(route), value)
-        speaker, cell.start_time, cell.end_time, cell.channel, recording = place
-        cell.item, cell.cue, cell.detail = item, cue, layer
-        if speaker is not None:
-            cell.speaker, cell.is_guess = None if speaker == self._no_speaker else speaker, speaker is not outer.speaker
-        if self._is_field:
-            scalars = ((key, one) for key, one in (row or {}).items() if isinstance(one, str | int | float))
-            cell.columns = {key: str(one) for key, one in scalars if key != route[-1]}
-        if recording != self.recording and recording is not None:
-            cell.joint, self.recording = BREAK, recording
-        return (cell,)
-
-    def _in_list(
-        self,
-        node: Node,
-        route: list[Key],
-        keys: list[str],
-        layer: Layer,
-        place: Where,
-        cue: int | None,
-        item: Item | None,
-    ) -> Iterator[Cell]:
-        members = node.get(*route).members  # type: ignore[union-attr]
-        are_channels = route[-1:] == ["channels"] and not self._is_field
-        for number, member in enumerate(members, 1):
-            if are_channels:
-                yield from self._walk(member, keys, layer, place._replace(channel=str(number - 1)), cue, item, 0)
-            else:
-                yield from self._in_item(member, keys, layer, place, cue or number, item)
+        return route, value, depth, row, place
 
     def fields(self, roots: Sequence[Node], paths: Sequence[str]) -> list[Cell]:
         """The strings of some fields. Each is a text of its own, unless it has a start and an end time."""
@@ -156,27 +139,27 @@ class Finder:
                 found += [cell] if cell.end_time is not None or is_text(cell.text) else []
         return spoken(sorted(found, key=lambda cell: cell.at))
 
-    def layers(self, root: Node, recogniser: Recogniser) -> Iterator[tuple[Layer, list[Cell]]]:
-        """The cells of each layer of a recogniser's value."""
+    def layer(self, root: Node, recogniser: Recogniser, layer: Layer) -> list[list[Cell]]:
+        """The cells of one of a recogniser's layers, and of any lists that run parallel to it."""
+        if (
+            not isinstance(root.value, dict)
+            or layer.path.partition(".")[0] not in root.value
+            or (root.is_long and not at_path(root.value, layer.path, _SAMPLE))
+        ):
+            return []
         self._no_speaker = recogniser.no_speaker
-        found = [
-            (layer, list(self.cells([root], layer, are_cues=recogniser.is_segment)))
-            for layer in recogniser.layers
-            if layer.path.partition(".")[0] in root.value
-        ]
-        for layer, cells in found[:]:
-            if layer.parallel:
-                found += _parallel(root, layer, cells)
-            else:
-                _attach_spaces(cells)
+        cells = list(self.cells([root], layer, are_cues=recogniser.is_segment))
         if recogniser.revises and (item := self._items.get(root.start)):
             # It stays, or an earlier result would take its place. So does the start that its tokens count from.
             item.is_kept, item.times_at = True, None
-        is_timed = any(cell.end_time is not None for _, cells in found for cell in cells)
-        for _, cells in found:
-            for cell in cells[:1] if is_timed and not recogniser.is_segment else [] if is_timed else cells:
-                cell.joint = BREAK if not cell.detail.parallel or cell is cells[0] else cell.joint
-        return iter(found)
+        if layer.parallel:
+            return [cells, *_parallel(root, layer, cells)]
+        _attach_spaces(cells)
+        return [cells]
+
+
+def _is_column(value: object) -> bool:
+    return isinstance(value, str | int | float)
 
 
 def _attach_spaces(cells: Sequence[Cell]) -> None:
@@ -187,9 +170,9 @@ def _attach_spaces(cells: Sequence[Cell]) -> None:
             space.item = None
 
 
-def _parallel(root: Node, layer: Layer, tokens: list[Cell]) -> Iterator[tuple[Layer, list[Cell]]]:
+def _parallel(root: Node, layer: Layer, tokens: list[Cell]) -> Iterator[list[Cell]]:
     """Give tokens their times from the lists beside them. Those are layers too, and lose what the tokens lose."""
-    lists = {key: node.members for key in layer.parallel if (node := root.get(key)) and _fits(node.value, tokens)}
+    lists = {key: list(root.each(key)) for key in layer.parallel if _fits(root.value.get(key), tokens)}
     origin = seconds(root.value.get("start_time")) or 0
     starts = [origin + (seconds(node.value) or 0) for node in lists.get(layer.parallel[0], ())]
     lengths = [seconds(node.value) or 0 for node in lists.get("durations", ())]
@@ -206,7 +189,7 @@ def _parallel(root: Node, layer: Layer, tokens: list[Cell]) -> Iterator[tuple[La
             Item(node.start, node.end, token.item and token.item.parent)
             for token, node in zip(tokens, nodes, strict=True)
         )
-        yield echo, [replace(token, item=item, detail=echo) for token, item in zip(tokens, items, strict=True)]
+        yield [replace(token, item=item, detail=echo) for token, item in zip(tokens, items, strict=True)]
 
 
 def _fits(value: Any, tokens: Sequence[Cell]) -> bool:

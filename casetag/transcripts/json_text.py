@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from casetag import limits
@@ -17,6 +18,8 @@ from casetag.transcripts.source import Source
 OPENS_JSON = re.compile(r'\s*+(?:\[\s*+)*+(?:\{\s*+(?:"(?:[^"\\]|\\.)*+"\s*+:|\}?[\s\]]*+$)|(?<=\[)\]?$)')
 
 _DECODER = json.JSONDecoder()
+#: Finds the end of a value, and any fault in it, and keeps nothing.
+_SKIPPER = json.JSONDecoder(object_pairs_hook=len)
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _SPACE = re.compile(r"[ \t\r\n]*+")
@@ -25,100 +28,136 @@ _COMMA = re.compile(r"[ \t\r\n]*+(?:(?P<comma>,)[ \t\r\n]*+)?")
 _REST_OF_LINE = re.compile(rf"[ \t]*+(?:{LINE_END.pattern})?")
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff]*+")
 _BETWEEN_ITEMS = re.compile(r"[\s\ufeff,]*+")
-#: An object or list up to this long is parsed in one call. A longer one is parsed a member at a time.
-_SMALL = 1500
+#: A value up to this long is parsed in one call. Of a longer list of such values, this many items are kept.
+_SMALL, _SAMPLE = 10_000, 200
 
 Key = str | int
 
 
 def _end_of(pattern: re.Pattern[str], text: str, at: int) -> int:
-    return pattern.match(text, at).end()  # type: ignore[union-attr]
+    return match.end() if (match := pattern.match(text, at)) else at
 
 
+@dataclass(slots=True)
 class Node:
-    """A JSON value, written at `text[start:end]`. A small one's members are located only if they are asked for."""
+    """A JSON value, written at `text[start:end]`.
 
-    __slots__ = ("_members", "end", "start", "text", "value")
+    Parsed whole, ten hours of speech would take ten times the file's size. So a long list has only its first items in
+    `value`, and `items` parses them all, one at a time.
+    """
 
-    def __init__(self, text: str, start: int, end: int, value: Any, members: Any = None) -> None:
-        self.text, self.start, self.end, self.value, self._members = text, start, end, value, members
+    text: str
+    start: int
+    end: int
+    value: Any
+    _members: Any = None
 
     @property
-    def members(self) -> Any:
-        """The nodes in an object or a list, as a dictionary or a list."""
-        if self._members is None:
-            self._members = _walk(self.text, self.start, _DECODER)._members
-        return self._members
+    def is_long(self) -> bool:
+        return self.end - self.start > _SMALL
+
+    def items(self) -> Iterable["Node"]:
+        """The nodes in a list."""
+        return self._members or _items(self.text, self.start)
 
     def get(self, *route: Key) -> "Node | None":
         """The node that some keys and indexes lead to."""
-        node = self
+        node: Node | None = self
         for key in route:
-            if not (key in node.value if isinstance(node.value, dict) else _has_index(node.value, key)):
+            if node and isinstance(node.value, dict):
+                node._members = node._members or _object(node.text, node.start)._members
+                node = node._members.get(key)
+            elif node and isinstance(node.value, list) and isinstance(key, int):
+                node = next(islice(node.items(), key, None), None)
+            else:
                 return None
-            node = node.members[key]
         return node
-
-    def each(self, *route: Key) -> list["Node"]:
-        """The objects in the list that a route leads to, if it leads to one."""
-        node = self.get(*route)
-        return (
-            [one for one in node.members if isinstance(one.value, dict)]
-            if node and isinstance(node.value, list)
-            else []
-        )
 
     def offset_of(self, route: Sequence[Key]) -> int:
         """Where the value is written that a route certainly leads to."""
         if route and self._members is None:
-            key = f'"{route[-1]}"'
             # Nearly always the last key is written just once in a word's object, and then there is no need to parse.
-            if self.text.count(key, self.start, self.end) == 1 and (
-                colon := _COLON.match(self.text, self.text.find(key, self.start) + len(key))
-            ):
+            key, text = f'"{route[-1]}"', self.text
+            at = text.find(key, self.start, self.end) + len(key)
+            if at > self.start and text.find(key, at, self.end) < 0 and (colon := _COLON.match(text, at)):
                 return colon.end()
-        return self.get(*route).start  # type: ignore[union-attr]
+        node = self.get(*route)
+        assert node
+        return node.start
+
+    def each(self, *route: Key) -> Iterable["Node"]:
+        """The nodes in the list that a route leads to, if it leads to one."""
+        value = self.value
+        for key in route:
+            value = value.get(key) if isinstance(value, dict) else value[key] if isinstance(key, int) else None
+        if not isinstance(value, list):
+            return ()
+        node = self.get(*route) if self._members else None
+        return node.items() if node else _items(self.text, self.offset_of(route))
 
 
-def _has_index(value: Any, key: Key) -> bool:
-    return isinstance(value, list) and isinstance(key, int) and key < len(value)
+def _items(text: str, start: int) -> Iterator[Node]:
+    """The items of a list that is known to be valid."""
+    at = _end_of(_SPACE, text, start + 1)
+    scan, skip = _DECODER.scan_once, _BETWEEN_ITEMS.match  # type: ignore[attr-defined]
+    while text[at] != "]":
+        value, end = scan(text, at)
+        yield Node(text, at, end, value)
+        at = skip(text, end).end()  # type: ignore[union-attr]
 
 
-def _walk(text: str, start: int, decoder: json.JSONDecoder) -> Node:
-    """Parse an object or a list a member at a time."""
-    is_object = text[start] == "{"
+def _members(text: str, start: int, closing: str) -> tuple[list[str], list[Node], int]:
+    """The keys, if it has any, the values and the end of an object or a list."""
     keys, nodes = list[str](), list[Node]()
     at = _end_of(_SPACE, text, start + 1)
-    has_more = not text.startswith("}" if is_object else "]", at)
+    has_more = not text.startswith(closing, at)
     while has_more:
-        if is_object:
-            key, at = decoder.raw_decode(text, at) if text.startswith('"', at) else (None, at)
+        if closing == "}":
+            key, at = _DECODER.raw_decode(text, at) if text.startswith('"', at) else (None, at)
             if key is None or not (colon := _COLON.match(text, at)):
-                break
+                raise json.JSONDecodeError("Expecting a key and a colon", text, _end_of(_SPACE, text, at))
             keys.append(key)
             at = colon.end()
-        nodes.append(node := parse(text, at, decoder))
-        comma = _COMMA.match(text, node.end)
-        at, has_more = comma.end(), comma.lastindex is not None  # type: ignore[union-attr]
-    if has_more or not text.startswith("}" if is_object else "]", at):
-        raise json.JSONDecodeError(
-            "Expecting a key" if has_more else "Expecting ',' delimiter", text, _end_of(_SPACE, text, at)
-        )
-    if is_object:
-        members = dict(zip(keys, nodes, strict=True))
-        return Node(text, start, at + 1, {key: node.value for key, node in members.items()}, members)
-    return Node(text, start, at + 1, [node.value for node in nodes], nodes)
+        nodes.append(parse(text, at))
+        at = _end_of(_COMMA, text, nodes[-1].end)
+        has_more = "," in text[nodes[-1].end : at]
+    if not text.startswith(closing, at):
+        raise json.JSONDecodeError("Expecting ',' delimiter", text, at)
+    return keys, nodes, at + 1
 
 
-def parse(text: str, at: int, decoder: json.JSONDecoder = _DECODER) -> Node:
+def _object(text: str, start: int) -> Node:
+    keys, nodes, end = _members(text, start, "}")
+    members = dict(zip(keys, nodes, strict=True))
+    return Node(text, start, end, {key: node.value for key, node in members.items()}, members)
+
+
+def _small(text: str, at: int) -> Node | None:
+    try:
+        value, size = _DECODER.raw_decode(text[at : at + _SMALL])
+    except json.JSONDecodeError:
+        return None
+    return Node(text, at, at + size, value)
+
+
+def parse(text: str, at: int) -> Node:
     """The value that starts at an offset."""
-    opening = text[at : at + _SMALL]
-    if opening.startswith("{") or opening.lstrip("[ \t\r\n").startswith("{"):
-        try:
-            value, size = decoder.raw_decode(opening)
-        except json.JSONDecodeError:
-            return _walk(text, at, decoder)
-        return Node(text, at, at + size, value)
+    first = _end_of(_SPACE, text, at + 1) if text.startswith("[", at) else at
+    if not text.startswith("{", first):
+        return whole(text, at)
+    if node := _small(text, at):
+        return node
+    if first == at:
+        return _object(text, at)
+    if _small(text, first):
+        end = _SKIPPER.raw_decode(text, at)[1]
+        return Node(text, at, end, [item.value for item in islice(_items(text, at), _SAMPLE)])
+    _, nodes, end = _members(text, at, "]")
+    return Node(text, at, end, [node.value for node in nodes], nodes)
+
+
+def whole(text: str, at: int, decoder: json.JSONDecoder = _DECODER) -> Node:
+    """As `parse`, with all of the value in the node."""
     value, end = decoder.raw_decode(text, at)
     return Node(text, at, end, value)
 
@@ -139,8 +178,8 @@ class _Parser:
         list_line: That of the open list whose items it is giving out, or 0.
     """
 
-    def __init__(self, source: Source, decoder: json.JSONDecoder, splits_lists: bool) -> None:
-        self._source, self._decoder, self._splits_lists = source, decoder, splits_lists
+    def __init__(self, source: Source, parse: Callable[[str, int], Node], splits_lists: bool) -> None:
+        self._source, self._parse, self._splits_lists = source, parse, splits_lists
         self.line = self.list_line = 0
 
     def take(self, text: str, is_last: bool) -> Iterator[Values]:
@@ -168,7 +207,7 @@ class _Parser:
         """The values up to the first line end after one, and where that is."""
         nodes, at = list[Node](), 0
         while (at := _end_of(_BETWEEN_VALUES, text, at)) < len(text):
-            nodes.append(parse(text, at, self._decoder))
+            nodes.append(self._parse(text, at))
             at = _end_of(_REST_OF_LINE, text, nodes[-1].end)
             if text[at - 1] in "\r\n":
                 break
@@ -181,7 +220,7 @@ class _Parser:
         if text[0] == "]":
             self.list_line = 0
             return [], 1
-        node = parse(text, 0, self._decoder)
+        node = self._parse(text, 0)
         return [node], node.end
 
     def _invalid(self, error: json.JSONDecodeError) -> InputError:
@@ -196,15 +235,17 @@ class _Parser:
         return self._source.error(f"not valid JSON: {cause}", self.line + (before.count("\n") or before.count("\r")))
 
 
-def values(source: Source, decoder: json.JSONDecoder = _DECODER, *, splits_lists: bool = False) -> Iterator[Values]:
+def values(
+    source: Source, parse: Callable[[str, int], Node] = parse, *, splits_lists: bool = False
+) -> Iterator[Values]:
     """The top-level values, as each ends: one for a JSON file, and many for JSON Lines or the output of Vosk.
 
     Args:
         source: Its lines have their ends.
-        decoder: What reads each scalar.
+        parse: What parses each value.
         splits_lists: Whether a list that runs over several lines gives its items, and is never held whole.
     """
-    parser = _Parser(source, decoder, splits_lists)
+    parser = _Parser(source, parse, splits_lists)
     blocks, held = list[str](), list[str]()
     size = tried = 0
     for number, line in chain(source.rest(), [(0, "")]):

@@ -3,13 +3,15 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from casetag.text.passages import Segment
 from casetag.transcripts.alignment import same_words
 from casetag.transcripts.cells import BREAK, GLUE, LINE, SPACE, Cell, Copies, Speech, spoken
 from casetag.transcripts.patching import MARKS
 
+#: How many cells show what a layer is like.
+_SAMPLE = 200
 _LABEL = re.compile(r"^(?P<name>[^\n:]{1,40}):[ ]", re.MULTILINE)
 _NUMBERED = re.compile(r"(?:speaker|channel)[ _]?\w{1,3}", re.IGNORECASE)
 #: A string that is longer is read in pieces, so that passages can end inside it.
@@ -22,14 +24,14 @@ def _is_timed(cells: Iterable[Cell]) -> bool:
 
 def _are_words(cells: Iterable[Cell]) -> bool:
     """Whether they are nearly all single words. A recogniser may write `New York` or `$5 million` as one."""
-    sample = [" " in cell.text.strip() for cell, _ in zip(cells, range(200), strict=False)]
+    sample = [" " in cell.text.strip() for cell in islice(cells, _SAMPLE)]
     return 10 * sum(sample) < len(sample)
 
 
 def _joined(cells: list[Cell]) -> list[Cell]:
     """A layer's speech, with its joints. Whisper's words bring their own spaces, Vosk's need one, and marks do not."""
     are_words, is_timed = _are_words(cells), _is_timed(cells)
-    has_spaces = are_words and any(cell.text[:1] == " " for cell in cells[:200])
+    has_spaces = are_words and any(cell.text[:1] == " " for cell in cells[:_SAMPLE])
     is_guess = are_words and (any(cell.is_guess for cell in cells) or not any(cell.speaker for cell in cells))
     before = None
     for cell in cells:
@@ -84,10 +86,8 @@ def _fullest(layers: Sequence[list[Cell]]) -> list[Cell]:
 
 def _take_from_words(speech: list[Cell], words: list[Cell]) -> None:
     """Give words the speakers and channels of the same words in another layer."""
-    if any(word.speaker or word.channel for word in words[:200]) and not all(
-        (cell.speaker or not word.speaker) and (cell.channel or not word.channel)
-        for cell, word in zip(speech[:1], words, strict=False)
-    ):
+    first, other = speech[0], words[0]
+    if (other.speaker and not first.speaker) or (other.channel and not first.channel):
         twins = {word.start_time: word for word in words}
         for cell in speech:
             if twin := twins.get(cell.start_time):
@@ -154,45 +154,72 @@ def _bounded(cell: Cell) -> list[Cell]:
     ]
 
 
-def speech_and_copies(found: Iterable[list[Cell]]) -> tuple[list[Cell], list[Copies]]:
-    """From the cells of each layer, whose `detail` is their `Layer`: the speech to read, and the copies of it."""
+def _layers(found: Iterable[list[Cell]]) -> list[list[Cell]]:
+    """The speech of each layer that has any."""
     found = [cells for cells in found if cells]
     speakers = {name.lower() for name in {cell.speaker for cells in found for cell in cells} if name}
-    layers, echoes = list[list[Cell]](), list[list[Cell]]()
+    layers = list[list[Cell]]()
     for cells in found:
-        if cells[0].detail.echoes and not cells[0].detail.parallel:
-            echoes.append(cells)
-        else:
-            if speakers and not _is_timed(cells):
-                cells = [piece for cell in cells for piece in _without_labels(cell, speakers)]
-            layers += filter(None, map(_joined, _split_repeat(cells)))
-    if not layers:
-        return [], []
-    fullest = _fullest(layers)
-    others = [layer for layer in layers if layer is not fullest]
-    speech = fullest if _are_words(fullest) else spoken(piece for cell in fullest for piece in _bounded(cell))
+        if speakers and not _is_timed(cells):
+            cells = [piece for cell in cells for piece in _without_labels(cell, speakers)]
+        layers += [cells] if _is_echo(cells) else filter(None, map(_joined, _split_repeat(cells)))
+    return layers
 
-    timed = [layer for layer in others if _is_timed(layer)]
-    if _is_timed(speech) and _are_words(speech):
-        for layer in [*echoes, *filter(_are_words, timed)]:
+
+def _is_echo(cells: list[Cell]) -> bool:
+    return bool(cells[0].detail.echoes and not cells[0].detail.parallel)
+
+
+def are_timed_words(cells: Sequence[Cell]) -> bool:
+    return _is_timed(cells) and _are_words(cells)
+
+
+def _take_from_others(speech: list[Cell], others: Sequence[list[Cell]]) -> None:
+    """Give the speech whatever finer times, speakers and cue numbers the other layers have."""
+    timed = [layer for layer in others if _is_timed(layer) or _is_echo(layer)]
+    if are_timed_words(speech):
+        for layer in filter(_are_words, timed):
             _take_from_words(speech, layer)
         segments = next((layer for layer in timed if not _are_words(layer)), None)
         if segments and speech[0].item and not speech[0].item.parent:
             _take_from_segments(speech, segments)
-    elif timed and len(finest := max(timed, key=len)) > len(fullest) - (not _is_timed(speech)):
+    elif finer := [one for one in timed if not _is_echo(one) and len(one) > len(speech) * _is_timed(speech)]:
+        finest = max(finer, key=len)
         channels = _by_channel(finest)
         for channel, cells in _by_channel(speech).items():
             _take_times(cells, channels.get(channel, finest) if channel else finest)
 
-    channels = _by_channel(speech)
-    if len(channels) > 1:
-        _name_channels(channels)
-    copies = [_echoed(speech, cells) for cells in echoes]
-    for layer in others[:] if len(channels) > 1 else ():
-        if (own := _by_channel(layer)).keys() <= channels.keys():
+
+def _copies(speech: list[Cell], layers: Iterable[list[Cell]]) -> list[Copies]:
+    """A layer that names channels is matched channel by channel, since it may list them in another order."""
+    channels, copies, whole = _by_channel(speech), list[Copies](), list[list[Cell]]()
+    for layer in layers:
+        if _is_echo(layer):
+            copies.append(_echoed(speech, layer))
+        elif len(channels) > 1 and (own := _by_channel(layer)).keys() <= channels.keys():
             copies += (Copies(channels[channel], [cells]) for channel, cells in own.items())
-            others.remove(layer)
-    return speech, [*copies, Copies(speech, others)] if others else copies
+        else:
+            whole.append(layer)
+    return [*copies, Copies(speech, whole)] if whole else copies
+
+
+def speech_and_copies(found: Iterable[list[Cell]]) -> tuple[list[Cell], list[Copies]]:
+    """From the cells of each layer, whose `detail` is their `Layer`: the speech to read, and the copies of it."""
+    layers = _layers(found)
+    if not (written := [layer for layer in layers if not layer[0].detail.echoes]):
+        return [], []
+    fullest = _fullest(written)
+    others = [layer for layer in layers if layer is not fullest]
+    speech = fullest if _are_words(fullest) else spoken(piece for cell in fullest for piece in _bounded(cell))
+    _take_from_others(speech, others)
+    if len(channels := _by_channel(speech)) > 1:
+        _name_channels(channels)
+    return speech, _copies(speech, others)
+
+
+def copies_of(speech: list[Cell], found: Iterable[list[Cell]]) -> list[Copies]:
+    """Further layers, as copies of the speech that `speech_and_copies` gave."""
+    return _copies(speech, _layers(found))
 
 
 def _echoed(speech: list[Cell], cells: list[Cell]) -> Copies:

@@ -15,7 +15,7 @@ from casetag.transcripts.patching import Outcome, Patcher
 #: In seconds. A long pause always ends a passage. A short one does if another channel speaks in it.
 _LONG_PAUSE, _SHORT_PAUSE = 10.0, 1.0
 #: In characters. A long passage ends at the next written stop or short pause, and the longest one at any word.
-_LONG_PASSAGE, _LONGEST_PASSAGE = 50_000, 200_000
+_LONG_PASSAGE, _LONGEST_PASSAGE = 16_000, 50_000
 #: A part ends with any record once it has this much source.
 _LARGEST_PART = 10_000_000
 #: As many characters as two hours of speech have.
@@ -177,7 +177,7 @@ class RecordPart(Part):
         return [_passage(speech, lines[start]) for speech, start in zip(self._speeches, starts, strict=True)]
 
     def patch(self, edits: Sequence[Sequence[Edit]]) -> str:
-        outcome = Outcome(self._records, zip(self._speeches, self.passages, edits, strict=True))
+        outcome = Outcome(self._records, zip(self._speeches, self.passages, edits, strict=True), self._patcher.complete)
         return "".join(self._patcher.patched(record, outcome) for record in self._records)
 
     def source_span(self, passage_index: int, start: int, end: int) -> tuple[int, int]:

@@ -8,7 +8,7 @@ import html
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ from casetag.transcripts.cells import Cell, Copies, Item, Record, Span, Speech, 
 Splice = tuple[int, int, str]
 
 MARKS = ",.?!;:…。、"
+#: So many pieces of a result are joined at a time. Each takes fifty bytes more than its text.
+_PIECES = 1000
 _WORD = re.compile(r"\S+")
 _REST_OF_WORD = re.compile(r"\S*")
 
@@ -119,13 +121,20 @@ class Outcome:
         times: The new start and end of items whose words have merged, with `None` for a time that stays.
     """
 
-    def __init__(self, records: Sequence[Record], edited: Iterable[tuple[Speech, Passage, Sequence[Edit]]]) -> None:
+    def __init__(
+        self,
+        records: Sequence[Record],
+        edited: Iterable[tuple[Speech, Passage, Sequence[Edit]]],
+        complete: Callable[[Record], None],
+    ) -> None:
         self.edits = defaultdict[Cell, list[Edit]](list)
         self.emptied, self.removed = set[Cell](), set[Item]()
         self.times: dict[Item, tuple[float | None, float | None]] = {}
         self._shortened, self._merges = set[Cell](), list[_Change]()
 
         changes = list(chain.from_iterable(_changes(*one) for one in edited))
+        for record in records if any(change.is_respelt for change in changes) else ():
+            complete(record)
         by_cell = defaultdict[Cell, list[_Change]](list)
         copies = [copies for record in records for copies in record.copies]
         for change in changes if copies else ():
@@ -193,6 +202,9 @@ class Patcher:
         """New words as the format writes them."""
         return text
 
+    def complete(self, record: Record) -> None:
+        """Add to a record the copies that only dropped or respelt words change, if its reader has put them off."""
+
     def write(self, record: Record, cell: Cell, edits: Sequence[Edit]) -> Iterator[Splice]:
         """Make the edits of one cell."""
         text = cell.text
@@ -235,11 +247,13 @@ class Patcher:
 
     def patched(self, record: Record, outcome: Outcome) -> str:
         """A record's new source. A splice inside one that takes out more, or a repeat of one, is passed over."""
-        pieces, done, before = list[str](), 0, None
+        blocks, pieces, done, before = list[str](), list[str](), 0, None
         for splice in sorted(self.splices(record, outcome), key=lambda one: (one[0], one[0] < one[1], -one[1])):
             start, end, new = splice
             if start >= done and splice != before:
                 pieces += record.source[done:start], new
                 done, before = end, splice
-        pieces.append(record.source[done:])
-        return "".join(pieces)
+                if len(pieces) > _PIECES:
+                    blocks.append("".join(pieces))
+                    pieces.clear()
+        return "".join([*blocks, *pieces, record.source[done:]])

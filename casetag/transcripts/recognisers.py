@@ -7,7 +7,7 @@ alternatives. Times, speakers and channels are found by their keys' names, on th
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from casetag.transcripts.fields import Where, where
+from casetag.transcripts.fields import where
 
 Json = dict[str, Any]
 
@@ -43,7 +43,7 @@ class Recogniser(NamedTuple):
         unit: How many of its bare numbers make a second, if that need not be guessed.
         no_speaker: The label of a word whose speaker is not known.
         id_lists: The path of lists that refer to words by an `id`, which counts from 0.
-        word_counts: The path of numbers that count the words in their object.
+        word_count: The key of a count of the words in its object, and the end of the path to those words.
         revises: The key that a result shares with the next one, if that takes its place.
     """
 
@@ -55,7 +55,7 @@ class Recogniser(NamedTuple):
     unit: int | None = None
     no_speaker: str | None = None
     id_lists: str | None = None
-    word_counts: str | None = None
+    word_count: tuple[str, str] | None = None
     revises: str | None = None
 
 
@@ -114,7 +114,7 @@ RECOGNISERS = (
         )
         + _layers("results.channels.alternatives.transcript"),
         language=("results.channels.detected_language",),
-        word_counts="num_words",
+        word_count=("num_words", "sentences.text"),
     ),
     Recogniser(
         "Speechmatics",
@@ -214,11 +214,11 @@ UNTIMED = Recogniser("text alone", ("text",), _layers("text"), is_segment=True)
 _BESIDE_TEXT = frozenset(("language", "duration", "task", "usage", "logprobs", "spk", "spk_frames", "x_groq"))
 
 
-def at_path(value: Any, path: str) -> list[Any]:
-    """The first few values at a path. An empty list on the way stands for itself."""
+def at_path(value: Any, path: str, size: int = 5) -> list[Any]:
+    """The values at a path, through the first few items of each list. An empty list on the way stands for itself."""
     found = [value]
     for key in path.split("."):
-        items = [item for one in found for item in (one[:5] + one[-1:] or [one] if isinstance(one, list) else [one])]
+        items = [item for one in found for item in (one[:size] or [one] if isinstance(one, list) else [one])]
         found = [
             item[key] if item else item for item in items if item == [] or (isinstance(item, dict) and key in item)
         ]
@@ -236,7 +236,7 @@ def recogniser_of(value: Any) -> Recogniser | None:
     if known := next((one for one in RECOGNISERS if _has(value, one)), None):
         return known
     has_speech = any(isinstance(value.get(layer.path), str) for layer in SEGMENT.layers)
-    if has_speech and where(value, Where()).end is not None:
+    if has_speech and where(value)[2] is not None:
         return SEGMENT
     if _has(value, WORDS) and (value["words"] or value.get("text") == ""):
         return WORDS

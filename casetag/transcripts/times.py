@@ -8,7 +8,7 @@ CLOCK = r"\d{1,4}(?::\d\d?){1,2}(?:[.,]\d{1,9})?"
 _TIME = re.compile(rf"\s*({CLOCK}|\d{{1,15}}(?:[.,]\d*)?(?:[eE](?:-\d+|\+?0?\d))?|\.\d+)s?\s*")
 _ISO_DURATION = re.compile(r"PT(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:(\d{1,6}(?:\.\d+)?)S)?")
 _WRITTEN = re.compile(r"(?P<before>\D*)(?P<whole>[\d:]+)(?:(?P<point>[.,])(?P<fraction>\d*))?(?P<after>\D*)")
-_LATEST = 1e15
+LATEST = 1e15
 
 
 def seconds(value: object) -> float | None:
@@ -19,8 +19,8 @@ def seconds(value: object) -> float | None:
         (62.5, 3.0, 62.5, None)
     """
     if isinstance(value, str):
-        if value.replace(".", "", 1).isdecimal() and len(value) < 15:
-            return float(value)
+        if len(value) < 15 and value.removesuffix("s").replace(".", "", 1).isdecimal():
+            return float(value.removesuffix("s"))
         if match := _TIME.fullmatch(normalize("NFKC", value)):
             parts = match[1].replace(",", ".").split(":")
         elif match := _ISO_DURATION.fullmatch(value):
@@ -31,8 +31,7 @@ def seconds(value: object) -> float | None:
         for part in parts:
             total = 60 * total + float(part)
         return round(total, 9)
-    is_number = isinstance(value, float | int) and not isinstance(value, bool)
-    return float(value) if is_number and 0 <= value < _LATEST else None  # type: ignore[arg-type, operator]
+    return float(value) if isinstance(value, (float, int)) and value is not True and 0 <= value < LATEST else None
 
 
 def written_like(example: str, time: float) -> str:

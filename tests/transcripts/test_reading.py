@@ -102,7 +102,7 @@ def test_a_damaged_ctm_row_is_named(row):
 def test_a_long_pause_ends_a_passage_and_a_short_one_ends_a_very_long_passage():
     assert texts("f A 0.0 0.5 we\nf A 5.0 0.5 met\nf A 30.0 0.5 so\n") == ["we met", "so"]
     rows = [f"f A {at + 2 * (at // 100)}.0 1.0 {'x' * 100}\n" for at in range(700)]
-    assert [len(passage.segments) for passage in passages("".join(rows))] == [500, 200]
+    assert [len(passage.segments) for passage in passages("".join(rows))] == [200, 200, 200, 100]
 
 
 def test_copies_are_aligned_again_after_they_differ():

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -9,7 +10,7 @@ from casetag.corpora.formats.labels import LABEL_NAMES, TOKEN_NAMES, most
 from casetag.corpora.formats.records import SPAN_NAMES, TEXT_NAMES, Record, find_key, no_tokens, read_records, token_key
 from casetag.corpora.formats.source import Source
 from casetag.text.sentence import Sentence
-from casetag.transcripts.json_text import values
+from casetag.transcripts.json_text import values, whole
 
 # Numbers stay as they were spelled: the token 1.50 is not 1.5.
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
@@ -25,7 +26,7 @@ def read_jsonl(source: Source) -> Iterator[Sentence]:
 def _numbered_records(source: Source) -> Iterator[tuple[int, Record]]:
     line = 0
     try:
-        for _, line, nodes in values(source.as_text(source), DECODER, splits_lists=True):
+        for _, line, nodes in values(source.as_text(source), partial(whole, decoder=DECODER), splits_lists=True):
             for node in nodes:
                 if not (records := list(_records(source, node.value, line))) and node.value != []:
                     raise _no_record(source, node.value, line)

@@ -15,7 +15,7 @@ from casetag.text.markup import prose
 from casetag.text.passages import Passage
 from casetag.text.sentence import Sentence
 from casetag.transcripts import reading
-from casetag.transcripts.fields import roles
+from casetag.transcripts.fields import has_times
 from casetag.transcripts.formats.table import find_layout
 from casetag.transcripts.json_text import values
 from casetag.transcripts.recognisers import UNTIMED, recogniser_of
@@ -36,10 +36,9 @@ def _timed_field(text: TextSource, column: object) -> str | None:
     """The column of speech, in a table whose rows have times."""
     layout = find_layout(list(text.opening()), is_sure=False)
     names = layout.names if layout else []
-    kinds = {role.kind for role in roles(tuple(names))}
     wanted = [plain_name(str(column))] if column else [*TEXT_NAMES, "transcript"]
     found = (name for one in wanted for name in names if plain_name(name) == one)
-    return next(found, None) if "start" in kinds and kinds & {"end", "duration"} else None
+    return next(found, None) if has_times(names) else None
 
 
 def transcript_format(text: TextSource, file: Source) -> str | None:

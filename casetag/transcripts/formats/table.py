@@ -9,9 +9,11 @@ from casetag.text.edits import apply
 from casetag.transcripts.cells import BREAK, LINE, SPACE, Cell, Item, Record, spoken
 from casetag.transcripts.csv_text import DELIMITERS, Row, Rows, opening_rows
 from casetag.transcripts.fields import (
+    NOWHERE,
     FieldError,
     Where,
     guess_unit,
+    has_times,
     is_prose,
     is_text,
     roles,
@@ -157,10 +159,9 @@ class Table(Format):
             yield Record(row.source, row.line)
             if row.values == header:
                 break
-        kinds = {role.kind for role in roles(self._names)}
-        opening = list(islice(rows, OPENING_LINES)) if "start" in kinds and kinds & {"end", "duration"} else []
-        places = ((where(self._named(row.values), Where()), row.values[columns[0] :]) for row in opening)
-        self._unit = guess_unit((one.start or 0.0, one.end, text[0]) for one, text in places if one.end and text)
+        opening = list(islice(rows, OPENING_LINES)) if has_times(self._names) else []
+        samples = ((*where(self._named(row.values))[1:3], "".join(row.values[columns[0] :][:1])) for row in opening)
+        self._unit = guess_unit(samples)
 
         count, recording = 0, None
         for row in chain(opening, rows):
@@ -170,33 +171,30 @@ class Table(Format):
                     advice = f"a cell with {self._delimiter!r} in it needs quotes"
                     raise source.error(f"{len(values)} cells under {len(header)} names; {advice}", row.line)
                 count += 1
-                place = where(self._named(values), Where(), self._unit)
-                record.is_closed = place.end is None
+                place = where(self._named(values), NOWHERE, self._unit)
+                record.is_closed = place[2] is None
                 record.speech = spoken(self._cells(row, columns, count, place))
-                if record.is_closed or place.recording not in (None, recording):
+                if record.is_closed or place[4] not in (None, recording):
                     for cell in record.speech:
-                        cell.joint, recording = BREAK, place.recording
+                        cell.joint, recording = BREAK, place[4]
             yield record
 
     def _named(self, values: Sequence[str]) -> dict[str, str]:
         return dict(zip(self._names, values, strict=False))
 
     def _cells(self, row: Row, columns: list[int], number: int, place: Where) -> Iterator[Cell]:
-        values, is_timed = row.values, place.end is not None
+        speaker, start, end, channel, _ = place
+        named = self._named(row.values)
         # A row with no times stands for more than its text, and stays.
-        item = Item(row.source[0] == "\ufeff", len(row.source), None, place.start, place.end, 0)
+        item = None if end is None else Item(row.source[0] == "\ufeff", len(row.source), None, start, end, times_at=0)
         for column in columns:
-            if column < len(values) and (is_text(values[column]) or is_timed):
+            if column < len(row.fields) and (item or is_text(row.fields[column].value.strip())):
                 raw, at, is_quoted = row.fields[column]
-                is_word = "".join(self._names[column : column + 1]).lower() in ("word", "token")
-                channel = place.channel if len(columns) == 1 else f"{column} {place.channel}"
-                cell = Cell(raw, at, item if is_timed else None, number, place.speaker or place.channel)
-                cell.start_time, cell.end_time = place.start, place.end
-                cell.joint, cell.channel, cell.is_guess = SPACE if is_word else LINE, channel, is_word
-                cell.columns = {
-                    name: value for at, (name, value) in enumerate(self._named(values).items()) if at != column
-                }
-                cell.detail = is_quoted
+                name = "".join(self._names[column : column + 1])
+                is_word = name.lower() in ("word", "token")
+                cell = Cell(raw, at, item, number, speaker or channel, start, end, SPACE if is_word else LINE)
+                cell.channel, cell.is_guess, cell.detail = f"{column} {channel}", is_word, is_quoted
+                cell.columns = {other: value for other, value in named.items() if other != name}
                 yield cell.decode(_DOUBLED_QUOTE, lambda _: '"') if is_quoted else cell
 
     def escaped(self, text: str, record: Record, cell: Cell) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from casetag.transcripts.captions import Cue, caption_record
-from casetag.transcripts.cells import Cell, Item, Record
+from casetag.transcripts.cells import GLUE, LINE, Cell, Item, Record
 from casetag.transcripts.formats.base import Format
 from casetag.transcripts.formats.xml import Scope, XmlSubtitles, attributes_at, root_of
 from casetag.transcripts.json_text import OPENS_JSON, JsonPatcher, Node, parse, string_cell, values
@@ -18,7 +18,7 @@ from casetag.transcripts.source import Source
 from casetag.transcripts.times import seconds
 
 _JSON3 = re.compile(r'"wireMagic"\s*:|"events"\s*:\s*\[\s*\{[^{}]*"tStartMs"')
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_WRITTEN_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 def _end_at_the_next_word(cues: Sequence[Cue]) -> None:
@@ -85,8 +85,10 @@ def _events(root: Node, source: Source, line: int) -> list[Cue]:
         raise source.error("json3 is an object with a list of `events`", line)
     cues: list[Cue] = []
     for event in root.each("events"):
-        segments = [(one, string) for one in event.each("segs") if (string := one.get("utf8"))]
-        if not any(str(string.value).strip() for _, string in segments):
+        segments = [
+            one for one in event.each("segs") if isinstance(one.value, dict) and isinstance(one.value.get("utf8"), str)
+        ]
+        if not any(one.value["utf8"].strip() for one in segments):
             if (
                 segments
                 and cues
@@ -100,18 +102,19 @@ def _events(root: Node, source: Source, line: int) -> list[Cue]:
         cues.append(cue)
         cue.number = len(cues)
         cue.add_line(event.start, event.end)
-        for segment, string in segments:
-            if isinstance(string.value, str):
-                cell = string_cell(event.text, string.start, string.value)
-                cell.item, cell.cue, cell.end_time = Item(segment.start, segment.end, cue), cue.number, cue.end_time
-                cell.start_time = _later(start, segment.value.get("tOffsetMs", 0))
-                _add(cue, cell)
+        for segment in segments:
+            cell = string_cell(event.text, segment.offset_of(["utf8"]), segment.value["utf8"])
+            cell.item, cell.cue, cell.end_time = Item(segment.start, segment.end, cue), cue.number, cue.end_time
+            cell.start_time = _later(start, segment.value.get("tOffsetMs", 0))
+            _add(cue, cell)
     return cues
 
 
 def _add(cue: Cue, cell: Cell) -> None:
-    for piece in _LINE.finditer(cell.text):
+    """Add a segment to the cue's last line, and start a line at each line end in it."""
+    for piece in _WRITTEN_LINE.finditer(cell.text):
         cells = cue.lines[-1].cells
-        cells.append(cell.cut(piece.start(), piece.start() + len(piece[0].rstrip("\n")), joint="" if cells else "\n"))
+        cells.append(cell.cut(piece.start(), piece.start() + len(piece[0].rstrip("\n"))) if "\n" in cell.text else cell)
+        cells[-1].joint = GLUE if cells[1:] else LINE
         if piece[0].endswith("\n"):
             cue.add_line(cue.start, cue.end)

@@ -1,0 +1,146 @@
+"""Patch a recogniser's JSON as its maker would have written it: marks as items, and ids and counts in step."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from casetag.text.casing import fold
+from casetag.text.edits import Edit, apply
+from casetag.transcripts.cells import Cell, Item, Record
+from casetag.transcripts.fields import held_by, roles, unit_of
+from casetag.transcripts.json_text import JsonPatcher, parse
+from casetag.transcripts.patching import MARKS, Outcome, Splice
+from casetag.transcripts.recognisers import Layer, Recogniser
+from casetag.transcripts.times import seconds, written_like
+
+_ID = re.compile(r'"id"\s*+:\s*+(\d{1,9}+)')
+_INDENTS = re.compile(r"\{([\r\n]++[ \t]*)(?s:.*[^\r\n])([\r\n]++[ \t]*)\}")
+
+
+class RecogniserPatcher(JsonPatcher):
+    """Each cell's `detail` is its `Layer`.
+
+    Attributes:
+        recogniser: Whose file it is, or `None` for other JSON.
+        unit: How many of its bare numbers make a second.
+    """
+
+    recogniser: Recogniser | None = None
+    unit = 1
+
+    def write(self, record: Record, cell: Cell, edits: Sequence[Edit]) -> Iterator[Splice]:
+        layer: Layer = cell.detail
+        if layer.echoes:
+            edits = []
+        elif layer.is_bare:
+            respelt = (edit for edit in edits if fold(edit.words) != fold(cell.text[edit.start : edit.end]))
+            edits = [
+                Edit(start, end, words if cell.text.isupper() else words.lower()) for start, end, words, _ in respelt
+            ]
+        elif layer.mark_item and _new_mark(cell, edits):
+            edits = [*edits[:-1], Edit(*edits[-1][:3])]
+        return super().write(record, cell, edits)
+
+    def splices(self, record: Record, outcome: Outcome) -> Iterator[Splice]:
+        yield from super().splices(record, outcome)
+        if not (maker := self.recogniser):
+            return
+        words = [(cell, cell.item) for cell in record.cells() if cell.detail.mark_item and cell.item]
+        marks = {item: (cell, mark) for cell, item in words if (mark := _new_mark(cell, outcome.edits.get(cell)))}
+        numbers: dict[int, range] = {}
+        if maker.id_lists and (marks or outcome.removed):
+            for _, item in words:
+                yield from _renumbered(record, item, (item not in outcome.removed) + (item in marks), numbers)
+            yield from _relisted(record, maker.id_lists, numbers)
+        for item, (cell, mark) in marks.items():
+            written = record.source[item.times_at : item.end]
+            word = json.loads(written)
+            if "end_time" in word and (end := outcome.times.get(item, (None, None))[1]):
+                word["end_time"] = end
+            new = cell.detail.mark_item(word, mark)
+            if isinstance(new.get("id"), int) and new["id"] in numbers:
+                new["id"] = numbers[new["id"]][-1]
+            start = item.end - len(written)
+            yield item.end, item.end, _beside(new, written, record.source[max(start - 100, 0) : start])
+        if maker.word_count and outcome.edits:
+            yield from _recounted(record, *maker.word_count, outcome)
+
+    def remove(self, record: Record, items: Sequence[Item]) -> Iterator[Splice]:
+        """A word takes with it the item of the space before it. A first word has none, and takes the next word's."""
+        others = (cell.item for cell in record.cells() if cell.item) if items else ()
+        spaced = {item.start: item.times_at for item in others if item.times_at and item.times_at != item.start}
+        firsts = {item.start for item in items if item.times_at == item.start}
+        for start, end, new in super().remove(record, items):
+            yield start, spaced.get(end, end) if start in firsts else end, new
+
+    def retime(self, record: Record, item: Item, start: float | None, end: float | None) -> Iterator[Splice]:
+        """Some makers give each time twice, in two units."""
+        node = parse(record.source, item.times_at or 0)
+        first, last = start or item.start_time, end or item.end_time
+        times = {"start": start, "end": end, "duration": None if first is None or not last else round(last - first, 6)}
+        for role in roles(tuple(node.value)) if isinstance(node.value, dict) else ():
+            old, time = held_by(role, node.value), times.get(role.kind)
+            held = node.get(role.name) if role.inside is None else node.get(role.name, role.inside)
+            if held and time is not None and seconds(old) is not None:
+                unit = unit_of(role, old, self.unit)
+                time = time if unit == 1 else round(time * unit, 1)
+                new = json.dumps(written_like(old, time)) if isinstance(old, str) else repr(time)
+                yield held.start, held.end, new.removesuffix(".0") if isinstance(old, int) else new
+
+
+def _new_mark(cell: Cell, edits: Sequence[Edit] | None) -> str:
+    """The mark that is added after the word in a cell. One that replaces a mark is written in that mark's item."""
+    if not edits or not edits[-1].mark or not cell.text.strip(MARKS):
+        return ""
+    return edits[-1].mark if edits[-1].end >= len(cell.text.rstrip()) else ""
+
+
+@lru_cache
+def _encoder(indent: str | None, colon: str) -> json.JSONEncoder:
+    return json.JSONEncoder(indent=indent, separators=(", " if indent is None and colon != ":" else ",", colon))
+
+
+def _beside(value: Any, neighbour: str, before: str) -> str:
+    """A comma and an item to follow a `neighbour`, laid out as that is. `before` is what leads up to the neighbour."""
+    colon = ": " if '": ' in neighbour else " : " if '" : ' in neighbour else ":"
+    space = before[len(before.rstrip()) :] or " " * (colon != ":")
+    if indents := _INDENTS.fullmatch(neighbour):
+        inner, outer = indents.groups()
+        return f",{space}" + _encoder(inner[len(outer) :], colon).encode(value).replace("\n", outer)
+    return f",{space}{_encoder(None, colon).encode(value)}"
+
+
+def _renumbered(record: Record, item: Item, size: int, numbers: dict[int, range]) -> list[Splice]:
+    """Give an item the next id. `numbers` gets the `size` new ids of its old one: none, its own, or also a mark's."""
+    if not (found := _ID.search(record.source, item.start, item.end)):
+        return []
+    old = int(found[1])
+    if old not in numbers:
+        count = next(reversed(numbers.values())).stop if numbers else old
+        numbers[old] = range(count, count + size)
+    return [(*found.span(1), str(numbers[old].start))] if size and numbers[old].start != old else []
+
+
+def _relisted(record: Record, path: str, numbers: Mapping[int, range]) -> Iterator[Splice]:
+    """Put the new ids into the lists of them."""
+    *_, parent, key = path.split(".")
+    lists = re.compile(
+        rf'"{key}"\s*+:\s*+\[(?P<space>\s*+)(?P<ids>\d{{1,9}}+(?:(?P<comma>\s*+,\s*+)\d{{1,9}}+)*+)\s*+\]'
+    )
+    for found in lists.finditer(record.source, max(record.source.find(f'"{parent}"'), 0)):
+        ids = (str(new) for old in map(int, found["ids"].split(",")) for new in numbers.get(old, [old]))
+        yield *found.span("ids"), (found["comma"] or f",{found['space']}").join(ids)
+
+
+def _recounted(record: Record, key: str, layer: str, outcome: Outcome) -> Iterator[Splice]:
+    """Take the words that are gone from the count in each object that holds the items of a layer."""
+    lost = Counter[Item]()
+    for cell in record.cells():
+        if cell in outcome.edits and cell.detail.path.endswith(layer) and cell.item and cell.item.parent:
+            lost[cell.item.parent] += len(cell.text.split()) - len(apply(cell.text, outcome.edits[cell]).split())
+    for item, count in (+lost).items():
+        if (node := parse(record.source, item.start).get(key)) and isinstance(node.value, int):
+            yield node.start, node.end, str(node.value - count)
