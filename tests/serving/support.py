@@ -12,6 +12,8 @@ SPELLINGS = (
     "New York Times\tORG",
     "TIMES Square\tLOC",
     "1ST",
+    "Will",
+    "Bill\tPER",
     "McDonald's",
     "MacOs",
     "ÅsA",

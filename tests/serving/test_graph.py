@@ -9,6 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from casetag.features.bert import FineTunedBert
+from casetag.languages import get_language
 from casetag.rewriting.capitals import Recaser, is_caseless
 from casetag.runtime.prediction import STRETCH_UNITS, score
 from casetag.serving.graph import casing as graph_casing
@@ -132,13 +133,16 @@ def test_each_unit_is_read_in_the_same_window(lengths):
 
 
 def test_the_recasing_rules_agree():
-    recaser = Recaser(SPELLINGS, Tokenizer())
+    recaser = Recaser(SPELLINGS, Tokenizer(get_language("english")), get_language("english"))
     in_graph = GraphRecaser(recaser)
     recase = traced(in_graph.__call__, tf.RaggedTensorSpec([None, None], tf.string), STRINGS)
 
     @given(st.lists(sentences, min_size=1, max_size=8).filter(any), st.sampled_from(["lower", "upper", "title"]))
     @example([["new", "york", "times", "square"], ["new"], ["york", "3RD", "1St", "MACOS"], ["5PM", "@bob"]], "upper")
     @example([["mcdonald’s", "a\u030asa", "\u212bsa", "mac\u200bos", "İZMIR", "izmir", ".5PM"]], "lower")
+    @example(
+        list(map(str.split, ["he will", "will said the bill", "met will bill", "will", "mm-hmm mm - hmm"])), "lower"
+    )
     def check(batch, guess):
         guesses = [list(map(getattr(casing, guess), typed)) for typed in batch]
         expected = [

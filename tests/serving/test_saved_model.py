@@ -109,7 +109,11 @@ def test_the_second_signature_splits_as_python_does(tagger, loaded, texts):
 
 def assert_punctuates_as_python(signature, tagger, words, lengths):
     random = np.random.default_rng(0)
-    texts = ["", *(" ".join(words[start:][:length]) for length in lengths for start in random.integers(0, 300, 3))]
+    texts = [
+        "",
+        "did you see her",
+        *(" ".join(words[start:][:length]) for length in lengths for start in random.integers(0, 300, 3)),
+    ]
     found = plain(signature(text=tf.constant(texts)))
     assert found == {"text": list(map(tagger.punctuate, texts))}
     assert all(mark in "".join(found["text"]) for mark in (", ", ". ", "?"))

@@ -7,7 +7,7 @@ import tensorflow as tf
 from casetag.api.tagger import Tagger
 from casetag.runtime.labels import Output
 from casetag.serving.graph.model import Answers, GraphModel
-from casetag.serving.graph.phrases import GraphPhrases
+from casetag.serving.graph.phrases import GraphPhrases, Phrase
 from casetag.serving.graph.recasing import GraphRecaser
 from casetag.serving.graph.strings import matches
 from casetag.text.spans import OUTSIDE
@@ -29,10 +29,10 @@ class GraphLabeller(tf.Module):
         self._model, self._count = GraphModel(tagger.model.with_outputs(*tagger.labeller.needed(outputs))), len(outputs)
         self._recaser = GraphRecaser(tagger.recaser)
         listed = [
-            (tokens, [f"B-{kind}"] + [f"I-{kind}"] * (len(tokens) - 1))
+            Phrase(tokens, [f"B-{kind}"] + [f"I-{kind}"] * (len(tokens) - 1), f"B-{kind}")
             for tokens, kind in tagger.recaser.words.entities
         ]
-        self._listed = GraphPhrases(listed, OUTSIDE) if listed else None
+        self._listed = GraphPhrases(listed, OUTSIDE, tagger.recaser.language) if listed else None
 
     def __call__(self, sentences: tf.RaggedTensor, run_on: tf.Tensor) -> dict[str, Answers]:
         """Each head's answers, by its column. See `GraphModel` for `run_on`."""

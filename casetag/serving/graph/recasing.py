@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from casetag.rewriting.capitals import Recaser
 from casetag.serving.graph import casing
-from casetag.serving.graph.phrases import GraphPhrases
+from casetag.serving.graph.phrases import GraphPhrases, Phrase
 from casetag.serving.graph.strings import Codes, keep, matches, ranges, replace
 from casetag.serving.graph.verbatim import is_verbatim
 
@@ -32,8 +32,8 @@ class GraphRecaser(tf.Module):
 
     def __init__(self, recaser: Recaser) -> None:
         super().__init__()
-        phrases = [(tokens, tokens) for tokens in recaser.words.phrases]
-        self._spellings = GraphPhrases(phrases, "") if phrases else None
+        phrases = [Phrase(one, one, recaser.words.spell(one).get(0, one[0])) for one in recaser.words.phrases]
+        self._spellings = GraphPhrases(phrases, "", recaser.language) if phrases else None
         self._endings = "|".join(map(re.escape, sorted(recaser.language.number_endings)))
 
     def __call__(self, sentences: tf.RaggedTensor, guesses: tf.Tensor) -> tf.Tensor:
