@@ -3,7 +3,7 @@
 The file is CoNLL-2000's training text, lowercased, a sentence a line, repeated. Each time is the wall-clock time of the
 whole command, start-up included. A run at full size writes results/jobs.json.
 
-Usage: python benchmarks/jobs.py [--words 1000000] [--repeats 7]
+Usage: python benchmarks/jobs.py [--words 400000] [--repeats 3]
 """
 
 import argparse
@@ -21,7 +21,7 @@ from casetag.provenance import environment
 
 RESULTS = Path(__file__).parents[1] / "results" / "jobs.json"
 COMMANDS = ("tag", "truecase", "punctuate")
-WORDS = 1_000_000
+WORDS = 400_000
 
 
 def write_input(file: Path, words: int) -> None:
@@ -54,7 +54,7 @@ def main() -> None:
     """Print the figures, and record those of a full run."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--words", type=int, default=WORDS)
-    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     figures = {}
     with tempfile.TemporaryDirectory() as folder:
