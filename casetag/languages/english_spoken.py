@@ -223,13 +223,18 @@ _FILLERS = Fillers(
     },
     asides=Phrases(
         {
-            "you know": words("do did n't if as what whom who how things people someone let all now that than of once")
+            "you know": words(
+                "do did n't if as what whom who how thing things people someone let all now that than of once"
+            )
             | {"just so"},
             "like": words("i you we they would 'd n't not look looks looked feel feels felt sound sounds seems"),
             **dict.fromkeys(["ah", "hmm", "hm", "mm"], words("mm um uh")),
         }
     ),
     hedge="like",
+    coordinators=words("and but so because"),
+    past_ending="ed",
+    listed_verbs=words("comment share subscribe follow love dislike"),
     compared=words("said say says mentioned did do does were was had have used would 'd saw see know told"),
     slurred=Phrases({"' cause": "because", "gon na": "going to", "wan na": "want to", "got ta": "got to"}),
     stuttered=_FUNCTION_WORDS - words("her do had may so over us me him them here"),
@@ -251,10 +256,6 @@ _FILLERS = Fillers(
         "by": words("stop stopped come came drop dropped go went"),
         "about": words("talk talked talking think thinking thought care"),
         **dict.fromkeys(["is", "was"], words("it that this he she")),
-        "that": words("""
-            know knew think thought believe say says said mean means realize realized hope feel felt see saw fact sure
-            so understand found told show shows
-        """),
         "can": words("tin trash garbage"),
         "this": words("do did doing done try tried about on see saw use using"),
     },
@@ -273,7 +274,7 @@ _FILLERS = Fillers(
     introducers=words("well yes yeah no okay ok oh now however also actually again first finally hi hello right"),
     prefixes=words("pre post non anti pro co sub mid multi inter intra micro macro"),
     links=words("and or to ,"),
-    negations=words("no not never"),
+    negations=words("no not n't never"),
 )
 
 SPOKEN_ENGLISH = SpokenForms(

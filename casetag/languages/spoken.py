@@ -214,9 +214,13 @@ class Fillers:
     homonyms: Mapping[str, tuple[Words, Words]]
     #: Phrases that are fillers only where marks set them off, each with the words after which it keeps its meaning.
     asides: Phrases[Words]
-    #: A word that is also a filler where it cannot be a verb or a comparison, and the verbs of `like I said`.
+    #: A filler that is also a verb and a comparison, and the conjunctions after which it may be the filler.
     hedge: str
+    coordinators: Words
+    #: The verbs of `like I said`, the ending of others, and those of `like, share and subscribe`.
     compared: Words
+    past_ending: str
+    listed_verbs: Words
     #: Slurred words, as they are written: `gonna`.
     slurred: Phrases[str]
     #: Words that are said twice for no reason, and others with which a repeated phrase may start.

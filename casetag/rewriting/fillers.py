@@ -98,7 +98,7 @@ def _is_broken_off(draft: Draft, start: int, hyphen: int) -> bool:
     if any(later.startswith(word[:_FRAGMENT]) for later in words[hyphen + 1 : hyphen + 5]):
         return True
     is_dash = following in spoken.determiners or following in spoken.fillers.clause_openers
-    return len(word) <= _FRAGMENT + 1 and not is_dash
+    return len(word) == _FRAGMENT and not is_dash
 
 
 def _asides(draft: Draft) -> Iterator[Span]:
@@ -115,25 +115,26 @@ def _asides(draft: Draft) -> Iterator[Span]:
         if is_meant or _is_answer(draft, at) or _is_answer(draft, before):
             continue
         if words[at] == fillers.hedge:
-            is_filler = (mark == "," and (is_opening or follows_comma)) or _is_idle_hedge(draft, at)
+            is_listed = not fillers.listed_verbs.isdisjoint(words[end : end + 3])
+            is_filler = (mark == "," and (is_opening or follows_comma) and not is_listed) or _is_idle_hedge(draft, at)
         elif end == at + 1:
             # A turn that is only `hmm` is an answer.
             is_filler = (is_opening or follows_comma) and (mark == "," or (mark == "." and bool(words[end + 1])))
         else:
-            is_filler = mark == "," or (mark == "." and follows_comma)
+            is_filler = (mark == "," and is_opening) or (mark in (",", ".") and follows_comma)
         if is_filler:
             yield at, end
 
 
 def _is_idle_hedge(draft: Draft, at: int) -> bool:
-    """Whether `like` stands where it has no other sense: `and like we left`, `one of like the best`."""
-    words, spoken, fillers = draft.words, draft.spoken, draft.spoken.fillers
-    before, following = words[at - 1], words[at + 1]
-    if before in spoken.prepositions - fillers.links and not draft.ends_phrase(at - 1):
-        return following in spoken.determiners and words[at + 2] not in spoken.number_words
-    opens_clause = draft.ends_phrase(at - 1) or not before or before in fillers.clause_openers - spoken.subjects
-    is_clause = following in fillers.clause_openers and fillers.compared.isdisjoint(words[at + 2 : at + 4])
-    return opens_clause and is_clause and following != fillers.that and before != fillers.that
+    """Whether `like` opens a clause and is no verb or comparison: `and like we can go`, but not `and like it`."""
+    words, fillers = draft.words, draft.spoken.fillers
+    subject, verb = words[at + 1 : at + 3]
+    if not (draft.opens_sentence(at) or words[at - 1] in fillers.coordinators) or subject not in draft.spoken.subjects:
+        return False
+    if verb.endswith(fillers.past_ending) or not fillers.compared.isdisjoint(words[at + 2 : at + 4]):
+        return False  # `like we discussed`
+    return subject not in fillers.objects or (verb[:1] == "'" and draft.is_attached(at + 2))
 
 
 def _stutters(draft: Draft) -> list[Span]:
@@ -179,6 +180,8 @@ def _is_meant_content(draft: Draft, phrase: list[str], start: int, again: int) -
     """A noun or a verb is taken for a stutter only where nothing hints at stress, a name or a new clause."""
     words, fillers = draft.words, draft.spoken.fillers
     end = again + len(phrase)
+    if len(phrase) == _LONGEST_REPEAT:
+        return True  # `people who were managing people who were managing others`
     if len(phrase[0]) < _FRAGMENT or phrase[0] in fillers.emphatic or " ".join(phrase) in fillers.emphatic:
         return True
     is_whole = draft.ends_phrase(again - 1) and phrase[-1] not in draft.spoken.function_words
@@ -199,9 +202,10 @@ def _is_meant_word(draft: Draft, start: int, again: int) -> bool:
             len(near) == 1 and near.isalpha() and near not in spoken.function_words for near in (before, following)
         )
     if word == fillers.that:
-        is_opening = draft.opens_sentence(start) or before in spoken.prepositions
-        is_restart = draft.ends_phrase(start) and before not in fillers.particles[word]
-        return not (is_opening or is_restart or following in spoken.subjects or following in spoken.determiners)
+        is_opening = draft.opens_sentence(start) or before in fillers.links
+        return not (is_opening or following in spoken.subjects or following in spoken.determiners)
+    if word in fillers.verbs and draft.ends_phrase(start) and before not in spoken.subjects - fillers.objects:
+        return True  # `what the plan is, is simple`
     if draft.is_name(again) and not draft.cased(start)[0].isupper():
         return True  # `the The Hague office`
     if draft.ends_phrase(start - 1) or not before:
