@@ -14,7 +14,8 @@ from casetag.corpora.flavors import get_flavor
 from casetag.corpora.spool import hold_out, spool
 from casetag.errors import InputError, SettingsError
 from casetag.features.settings import CONTEXTUAL
-from casetag.languages import get_language
+from casetag.languages import PLAIN, get_language
+from casetag.languages.detection import foreign_language
 from casetag.runtime.batching import Batch
 from casetag.runtime.labels import Output, gold_labels, to_example, to_units
 from casetag.runtime.model import Model
@@ -184,7 +185,19 @@ def fit_model(
     # The text that a model is trained further on is too little to relearn its conventions from.
     tokenizer = (start.tokenizer or learned) if settings.method == "neural" else (learned or start.tokenizer)
     known_words = "\n".join(sorted(words))
-    return replace(model, tokenizer=tokenizer, truecaser=truecaser, spellings=start.spellings, known_words=known_words)
+    model = replace(model, tokenizer=tokenizer, truecaser=truecaser, spellings=start.spellings, known_words=known_words)
+    return _with_writing_of(written, replace(model, mark_style=start.mark_style))
+
+
+def _with_writing_of(text: Sequence[Sentence], model: Model) -> Model:
+    """The model with its training text's marks. One that has learnt another language no longer names its old one."""
+    opening = [sentence.tokens for sentence in islice(text, _TOKENIZER_SENTENCES)]
+    if model.marks_output:
+        model = replace(model, mark_style=model.mark_style.learn(opening))
+    named, sample = model.settings.language, " ".join(chain.from_iterable(opening[:1000]))
+    if named and foreign_language(sample, get_language(named)):
+        return replace(model, settings=model.settings.change(language=PLAIN.name))
+    return model
 
 
 def keras_dataset(

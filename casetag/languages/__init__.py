@@ -8,7 +8,7 @@ from casetag.languages.english import CLITICS, ENGLISH
 from casetag.languages.indonesian import INDONESIAN
 from casetag.languages.language import Language
 
-__all__ = ["DEFAULT", "LANGUAGES", "Language", "get_language", "guess_language", "unnamed_language"]
+__all__ = ["DEFAULT", "LANGUAGES", "PLAIN", "Language", "get_language", "guess_language", "unnamed_language"]
 
 #: No exceptions: words are cut at spaces and punctuation.
 PLAIN = Language("plain", "xx")

@@ -154,7 +154,7 @@ class Document:
     ) -> None:
         self.text, self.tagged, self.labels, self.foreign = text, tagged, labels, foreign
         self.passage = passage or Passage(text)
-        #: What takes the place of its capitals and marks, if it was polished.
+        #: What takes the place of its capitals and marks, if it was polished or its marks are written another way.
         self.polished: list[Edit] | None = None
 
     @classmethod
@@ -195,9 +195,13 @@ class Document:
         return settle([*self.labels, *edits]) if self.labels else edits
 
     @cached_property
+    def _capitals_and_marks(self) -> list[Edit]:
+        return self.token_edits(with_marks=True)
+
+    @property
     def edits(self) -> list[Edit]:
         """Every change that was asked for, in order: capitals, and any marks, digits and dropped fillers."""
-        return self.token_edits(with_marks=True) if self.polished is None else self.polished
+        return self._capitals_and_marks if self.polished is None else self.polished
 
     @property
     def edited(self) -> str:

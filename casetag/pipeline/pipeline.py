@@ -13,6 +13,7 @@ from casetag.languages.detection import foreign_language
 from casetag.pipeline.document import Document, TaggedSentence
 from casetag.pipeline.labelling import Labeller
 from casetag.pipeline.polishing import draft_of, polished
+from casetag.pipeline.styling import in_style
 from casetag.pipeline.timing import with_times
 from casetag.pipeline.values import with_values
 from casetag.rewriting import capitals, marks
@@ -22,10 +23,12 @@ from casetag.runtime.labels import Output
 from casetag.runtime.prediction import GROUP_UNITS, Prediction, run_on_window
 from casetag.text import casing, markup
 from casetag.text.edits import Edit
+from casetag.text.mark_style import MarkStyle
 from casetag.text.passages import Passage
 
 #: In a sentence that its writer finished, a capital is added only at these log odds, or about 97%.
 _SURE_OF_A_CAPITAL = 3.5
+_USUAL_STYLE = MarkStyle()
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,7 @@ class Pipeline:
         self._marking, self._window = labeller.model.marks_output, run_on_window(labeller.model)
         self._recasing = next((output for output in options.outputs if output.task.recases), None)
         self._folds_shouting = labeller.model.settings.features.fold_shouting
+        self._style = labeller.model.mark_style
         has_entities = any(output.column == "ner" for output in options.outputs)
         self._gives_values = bool(has_entities and labeller.further and self.language.spoken)
 
@@ -144,6 +148,8 @@ class Pipeline:
         tokenizer, has_capitals = self.labeller.tokenizer, casing.has_capital(typed)
         prose = capitals.quietened(typed) if has_capitals else typed
         sentences = tokenizer.iter_sentences(typed, is_passage=True, is_cut=not self._marking)
+        if self._style.by_character:
+            sentences = (marks.by_character(typed, offsets) for offsets in sentences)
         runs = [Tokens(passage.text, offsets, tokenizer.forms(prose, offsets)) for offsets in sentences]
         if self._marking and has_capitals:
             runs = [part for run in runs for part in marks.at_typed_starts(run, self.language)]
@@ -223,8 +229,15 @@ class Pipeline:
         recases = read.speakers and (self._recasing or options.punctuate)
         labels = self.labeller.recaser.speakers(read.speakers) if recases else ()
         document = Document(read.passage.text, tagged, passage=read.passage, labels=labels, foreign=read.foreign)
-        if not (options.polish or self._gives_values):
-            return document
+        if options.polish or self._gives_values:
+            self._finish(read, document)
+        if options.punctuate and self._style != _USUAL_STYLE:
+            document.polished = in_style(document, self._style)
+        return document
+
+    def _finish(self, read: _Read, document: Document) -> None:
+        """Give a document's entities their values, and polish it."""
+        options, tagged = self.options, list(document.tagged)
         draft = partial(draft_of, read.passage, read.prose, read.runs, self.language)
         words, edits = self.labeller.recaser.words, document.token_edits(with_marks=True)
         if self._gives_values and tagged:
@@ -232,7 +245,6 @@ class Pipeline:
         if options.polish:
             keep = {"keep_fillers": options.keep_fillers, "keep_number_words": options.keep_number_words}
             document.polished = polished(draft(edits), words, **keep)
-        return document
 
 
 def _batch(group: list[_Read]) -> list[Sequence[str]]:

@@ -1,5 +1,6 @@
 """The rules around a punctuation head: where a mark may go, and where run-on text is cut into sentences."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise, takewhile
@@ -9,7 +10,7 @@ import numpy as np
 
 from casetag.languages import Language
 from casetag.runtime.decoding import Scores
-from casetag.text.marks import MARKS, is_mark
+from casetag.text.marks import ENDS, MARKS, character_starts, is_mark, is_unspaced
 from casetag.text.tokenizer import Offsets
 
 _NONE, _COMMA, _PERIOD, _QUESTION = _MARKS = tuple(MARKS.values())
@@ -89,6 +90,15 @@ def sentences(tokens: Tokens, chances: Scores, language: Language, *, is_open: b
     yield Found(tokens.part(start, None) if start else tokens, added, not start and is_well_written(tokens.forms))
 
 
+def by_character(text: str, offsets: Sequence[Offsets]) -> list[Offsets]:
+    """The tokens, with each character of a script without spaces as one."""
+    return [
+        (start + first, start + last)
+        for start, end in offsets
+        for first, last in pairwise([*character_starts(text[start:end]), end - start])
+    ]
+
+
 def at_typed_starts(tokens: Tokens, language: Language) -> list[Tokens]:
     """Cut tokens where a typed capital shows a sentence to start, though no stop comes before it.
 
@@ -150,7 +160,7 @@ def _choose(tokens: Tokens, chances: Scores, language: Language, *, is_open: boo
 
 def _is_punctuated(forms: Sequence[str]) -> bool:
     last = next((form for form in reversed(forms) if form.strip(_CLOSERS)), forms[-1])
-    if last[-1] not in ".!?…":
+    if last[-1] not in ENDS:
         return False
     return len(forms) <= _TOKENS_TO_A_MARK or len(forms) <= _TOKENS_TO_A_MARK * sum(map(is_mark, forms))
 
@@ -192,11 +202,12 @@ def _as_written(mark: str, tokens: Tokens, at: int, language: Language) -> str |
     word = forms[at]
     if at + 1 < len(forms):
         following = forms[at + 1]
-        if is_mark(following) or following[0] in "-–—" or not any(map(str.isspace, tokens.gap(at))):
+        is_apart = any(map(str.isspace, tokens.gap(at))) or is_unspaced(word[0]) or is_unspaced(following[0])
+        if is_mark(following) or following[0] in "-–—" or not is_apart:
             return None
     if not word.strip(_CLOSERS):
         return mark if at > 0 and offsets[at - 1][1] == offsets[at][0] and forms[at - 1][-1].isalnum() else None
-    if word[-1].isalnum() or word[-1] in _WORD_ENDS:
+    if word[-1].isalnum() or word[-1] in _WORD_ENDS or unicodedata.category(word[-1]).startswith("M"):
         return mark
     if word[-1] != "." or is_mark(word):
         return None

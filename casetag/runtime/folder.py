@@ -22,6 +22,7 @@ from casetag.runtime.model import PAUSES, Model, Weights, layer_name
 from casetag.runtime.pauses import untrained_weights
 from casetag.tasks.truecase import by_folded
 from casetag.text.learned_tokenizer import LearnedTokenizer
+from casetag.text.mark_style import MarkStyle
 from casetag.zoo.settings import Settings
 
 FORMAT = 1
@@ -82,6 +83,7 @@ def _write(model: Model, folder: Path, dtype: str) -> None:
         "tokenizer": model.tokenizer.to_json() if model.tokenizer else None,
         "has_truecaser": model.truecaser is not None,
         "spellings": model.spellings,
+        "marks": model.mark_style.to_json(),
         "history": model.history,
     }
     write_json(folder / _MODEL, described)
@@ -189,6 +191,7 @@ def _read(folder: Path, restore: RestoreContextual) -> Model:
         tokenizer=LearnedTokenizer.from_json(described["tokenizer"]) if described["tokenizer"] else None,
         truecaser=_read(folder / _TRUECASER, restore) if described["has_truecaser"] else None,
         spellings=tuple(described["spellings"]),
+        mark_style=MarkStyle.from_json(described.get("marks", {})),
         known_words=(folder / _KNOWN_WORDS).read_bytes().decode(errors="surrogatepass"),
         history=tuple(described["history"]),
     )

@@ -13,6 +13,7 @@ from casetag.baselines.base import Baseline
 from casetag.features.featurizer import Featurizer
 from casetag.runtime.labels import Chain, Output
 from casetag.text.learned_tokenizer import LearnedTokenizer
+from casetag.text.mark_style import MarkStyle
 from casetag.zoo.settings import Head, Settings
 
 #: Each Keras layer's weights, in its own order, under its name.
@@ -48,6 +49,8 @@ class Model:
     truecaser: "Model | None" = None
     #: Words and phrases that are always spelt as given.
     spellings: tuple[str, ...] = ()
+    #: How its training text writes the marks.
+    mark_style: MarkStyle = field(default_factory=MarkStyle)
     #: The folded words of the training text, one on each line, for out-of-vocabulary scores.
     known_words: str = ""
     history: tuple[Mapping[str, float], ...] = ()

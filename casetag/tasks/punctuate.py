@@ -63,9 +63,9 @@ class Punctuation(Task):
             if is_labelled:
                 yield from run
             elif training:
-                yield from marks.run_on(_inherent_case(run), seed=seed)
+                yield from marks.run_on(_inherent_case(map(marks.in_characters, run)), seed=seed)
             else:
-                yield from marks.run_on(_inherent_case(run), keep_marks=0)
+                yield from marks.run_on(_inherent_case(map(marks.in_characters, run)), keep_marks=0)
 
     def check_training_text(self, sentences: Iterable[Sentence], column: str = "") -> None:
         def has_marks(sentence: Sentence) -> bool:

@@ -16,6 +16,7 @@ from casetag import limits
 from casetag.errors import InputError, LimitError, SettingsError
 from casetag.languages import Language
 from casetag.text import markup
+from casetag.text.marks import ENDS
 from casetag.text.passages import Passage
 
 #: With "lines" each line is an utterance, with "paragraphs" only a blank line ends one, and `None` asks for a guess.
@@ -35,7 +36,7 @@ _LINE = re.compile(rf"[^\r\n]{{0,{LONGEST_PASSAGE - 1}}}+(?:\r\r\n|\r\n?|\n)|[^\
 _LINE_END = re.compile(r"\r\r\n|\r\n?|\n")
 _REST_OF_GAP = re.compile(r"[^\S\r\n]*+(?:\r\r\n|\r\n?|\n)?")
 _NEW_ITEM = re.compile(r"\s*+(?:[-*•>#\[<|]|\d{1,3}[.)]\s|\d\d?:\d\d|[\w.-]{1,30}:\s)")
-_STOP = re.compile(r"[.!?…。！？؟।:][\"'”’»)\]]*\s*$")
+_STOP = re.compile(rf"[{ENDS}:][\"'”’»)\]]*\s*$")
 
 #: The margins at which text is wrapped, and the longest word that is expected to have been pushed past one.
 _NARROWEST, _WIDEST, _LONGEST_WORD = 30, 200, 15

@@ -1,7 +1,10 @@
 """Punctuation as labels: the mark that is missing after each token, and run-on text to learn it from."""
 
 import random
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from casetag.text.sentence import Sentence
 
@@ -11,7 +14,48 @@ COLUMN = "marks"
 #: The fewest and the most tokens in a training window.
 WINDOW = (30, 96)
 
-_MARK_CHARACTERS = ",:.!;…?"
+#: Each kind of mark, in the Latin, Chinese and Japanese, Arabic, Indic, Armenian, Ethiopic and Burmese scripts.
+COMMAS, FULL_STOPS, QUESTION_MARKS = ",，、،፣၊", ".。．।۔։።။", "?？؟፧"
+OPENING_QUESTION, OPENING_MARKS = "¿", ("¿", "¡")
+_LIKE_COMMAS, _LIKE_STOPS = COMMAS + ":：", FULL_STOPS + "!！;；؛…॥"
+_MARK_CHARACTERS = _LIKE_COMMAS + _LIKE_STOPS + QUESTION_MARKS
+#: What ends a sentence for certain.
+ENDS = FULL_STOPS + QUESTION_MARKS + "!！…॥"
+
+#: Thai, Lao, Burmese, Khmer, kana and Han, which are written without spaces.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u1049\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether a character is of a script that is written without spaces."""
+    return _UNSPACED_CHARACTER.match(character) is not None
+
+
+def character_starts(token: str) -> list[int]:
+    """Where a token is cut, so that each character of a script without spaces stands alone, with its accents.
+
+    >>> character_starts("我有iPhone了")
+    [0, 1, 2, 8]
+    """
+    if not _UNSPACED_CHARACTER.search(token):
+        return [0]
+    edges = (at for at in range(1, len(token)) if is_unspaced(token[at]) or is_unspaced(token[at - 1]))
+    return [0, *(at for at in edges if not unicodedata.category(token[at]).startswith("M"))]
+
+
+def in_characters(sentence: Sentence) -> Sentence:
+    """Well-written text as a punctuator reads it: cut at `character_starts`, and with no opening marks."""
+    text = "".join(sentence.tokens)
+    if text.isascii() or not (_UNSPACED_CHARACTER.search(text) or any(mark in text for mark in OPENING_MARKS)):
+        return sentence
+    pieces = [
+        (at, token[start:end])
+        for at, token in enumerate(sentence.tokens)
+        if token not in OPENING_MARKS
+        for start, end in pairwise([*character_starts(token), len(token)])
+    ]
+    return select(sentence, [at for at, _ in pieces]).with_tokens(piece for _, piece in pieces)
 
 
 def is_mark(token: str) -> bool:
@@ -21,11 +65,10 @@ def is_mark(token: str) -> bool:
 
 def mark_label(marks: str) -> str:
     """The label of the marks after a word: `!`, `;` and `…` count as a full stop, and `:` as a comma."""
-    if "?" in marks:
-        return "QUESTION"
-    if any(mark in marks for mark in ".!;…"):
-        return "PERIOD"
-    return "COMMA" if "," in marks or ":" in marks else "O"
+    for label, kind in ("QUESTION", QUESTION_MARKS), ("PERIOD", _LIKE_STOPS), ("COMMA", _LIKE_COMMAS):
+        if marks and any(mark in kind for mark in marks):
+            return label
+    return "O"
 
 
 def select(sentence: Sentence, places: Sequence[int]) -> Sentence:

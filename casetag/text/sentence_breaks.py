@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from casetag.languages import Language
 from casetag.text.casing import has_capital, upper
+from casetag.text.marks import ENDS
 from casetag.text.markup import FILL
 from casetag.text.scanner import Offsets, is_face
 
-_STOPS = ".!?…。！？؟।"
 # Most stops have a space and a word after them, and need no closer look. `xD` is a face and not a word.
-_STOP = re.compile(rf"[{_STOPS}](?P<plain>(?<=[.!?])(?= [a-wyzA-WYZ]{{2}}))?")
+_STOP = re.compile(rf"[{ENDS}](?P<plain>(?<=[.!?])(?= [a-wyzA-WYZ]{{2}}))?")
 _CLOSERS = "\"'”’»)]}"
 _CONTINUATIONS = ",;:)]}"
 _LONGEST_SPEAKER = 3
@@ -56,7 +56,7 @@ class _Run(NamedTuple):
             elif stop.lastgroup == "plain" and index > first + 1 and tokens[index][0] == stop.start():
                 yield sentence + tokens[taken:seen]
                 sentence, taken, first = [], seen, seen
-            elif self._word(index)[-1] in _STOPS:
+            elif self._word(index)[-1] in ENDS:
                 seen = self._skip_trailers(index)
                 if seen < len(tokens) and self._ends_sentence(first, index, seen):
                     yield sentence + tokens[taken:seen]
@@ -92,7 +92,7 @@ class _Run(NamedTuple):
         index += 1
         while word := self._word(index):
             closes = not word.strip(_CLOSERS) and (self._touches_previous(index) or word in "”»)]}")
-            if not (closes or not word.strip(_STOPS) or is_face(word)):
+            if not (closes or not word.strip(ENDS) or is_face(word)):
                 break
             index += 1
         return index
@@ -102,8 +102,8 @@ class _Run(NamedTuple):
         trailers = "".join(map(self._word, range(stop + 1, following)))
         if word in _CONTINUATIONS:
             return False
-        if stem := mark.rstrip(_STOPS).lower():
-            if any(trailer in _STOPS for trailer in trailers):
+        if stem := mark.rstrip(ENDS).lower():
+            if any(trailer in ENDS for trailer in trailers):
                 return True
             return stem not in self.language.titles and self._opens_sentence(word)
         if mark == "." and stop == first + 1 and self._word(first).isdigit() and len(self._word(first)) < 3:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from casetag.corpora.formats.source import Source
+from casetag.text.marks import ENDS
 from casetag.text.sentence import Sentence
 
-_ATTACHED_STOP = re.compile(r"[^\W\d]{2}[\"'”’»)]?[.?!][\"'”’»)]?(?!\S)|[。？！]")
+_ATTACHED_STOP = re.compile(r"[^\W\d]{2}[\"'”’»)]?[.?!][\"'”’»)]?(?!\S)|[。？！]|\S[।؟۔]")
 _DETACHED_MARK = re.compile(r"(?<!\S)[.,](?!\S)")
-_ENDS_A_SENTENCE = re.compile(r"[.?!…][\"'”’»)]*$")
+_ENDS_A_SENTENCE = re.compile(rf"[{ENDS}][\"'”’»)]*$")
 #: A paragraph of this size ends with the next line that ends a sentence, and at twice this size with any line.
 _PARAGRAPH_CHARACTERS = 20_000
 _LONGEST_HEADING = 32

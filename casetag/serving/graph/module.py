@@ -12,6 +12,7 @@ from casetag.serving.graph.model import Answers
 from casetag.serving.graph.readable import readable
 from casetag.serving.graph.strings import split
 from casetag.serving.signatures import SENTENCES, TEXT, TOKENS, signatures
+from casetag.text.mark_style import MarkStyle
 
 WARM_UP_FILE = "assets.extra/tf_serving_warmup_requests"
 _SAMPLES = ["met sarah at goldman sachs in austin .", "WE MET IN OSLO", "She bought 3 iPhones in Zürich :)"]
@@ -38,11 +39,11 @@ def _split(sentences: tf.Tensor) -> tf.Tensor:
     return split(_valid_utf8(sentences)).to_tensor()
 
 
-def _text(tokens: tf.Tensor, marks: Answers, recased: Answers | None = None) -> tf.Tensor:
+def _text(style: MarkStyle, tokens: tf.Tensor, marks: Answers, recased: Answers | None = None) -> tf.Tensor:
     """Each row of padded tokens as readable text."""
     is_token = tokens != ""
     words = tf.ragged.boolean_mask(tokens if recased is None else recased[0], is_token)
-    return readable(words, tf.boolean_mask(marks[0], is_token))
+    return readable(words, tf.boolean_mask(marks[0], is_token), style)
 
 
 class TaggerModule(tf.Module):
@@ -52,6 +53,7 @@ class TaggerModule(tf.Module):
         super().__init__()
         # Behind a function, or TensorFlow would try to track them.
         self._signatures = partial(signatures, tagger)
+        self._style = lambda: tagger.model.mark_style
         columns = [column for signature in signatures(tagger).values() for column in signature.columns]
         self._labeller = GraphLabeller(tagger, tagger.outputs(columns))
         inputs = [_INPUTS[TOKENS], tf.TensorSpec((), tf.bool)]
@@ -65,7 +67,7 @@ class TaggerModule(tf.Module):
             tokens = strings if signature.input == TOKENS else _split(strings)
             answers = self._function(tokens, tf.constant(signature.input == TEXT))
             if signature.input == TEXT:
-                return {TEXT: _text(tokens, *(answers[column] for column in signature.columns))}
+                return {TEXT: _text(self._style(), tokens, *(answers[column] for column in signature.columns))}
             return signature.name_outputs(answers, tokens)
 
         return tf.function(answer, input_signature=[_INPUTS[signature.input]], autograph=False).get_concrete_function()

@@ -1,0 +1,66 @@
+"""Good text is left alone and half-done text is finished, with the shipped model."""
+
+import logging
+
+import pytest
+
+import casetag
+from casetag.errors import LanguageError
+
+FRENCH = "le soir on va dormir chez nos amis dans la montagne et le matin on part"
+
+
+@pytest.fixture(scope="module")
+def en():
+    return casetag.load("en")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Anna teaches She moved to Boston She has sons.", "Anna teaches. She moved to Boston. She has sons."),
+        ("We flew to The Hague and read Table 3.", None),
+        ("We met sarah in austin.", "We met Sarah in Austin."),
+        ("we left at 7 p.m. did you see us", "We left at 7 p.m. Did you see us?"),
+        ("my username is jsmith92", "My username is jsmith92."),
+        ("max_retries is set to 3", "max_retries is set to 3."),
+        ("the card is 4111 1111 1111 1111", "The card is 4111 1111 1111 1111."),
+        ("Q. where were you\nA. at home", "Q. Where were you?\nA. At home."),
+        ("♪ RIVERS RUN ♪\n♪ THE NIGHT FALLS ♪\nWHERE IS TOM?", "♪ Rivers run ♪\n♪ The night falls ♪\nWhere is Tom?"),
+        ("( clock ticking )\nACTOR AS EINSTEIN:\nTime is odd.\n(radio playing\nsoft music)", None),
+        ("WE MET ON THE 3rd OF MAY\nWE ATE AT McDONALD'S", "We met on the 3rd of May.\nWe ate at McDonald's."),
+        ('<script>\nvar x = a < b\n</script>\n<img\n src="a.png">\n<!-- a\nb -->\nUse &lt;b&gt; here.', None),
+        ("\ufeffwe met", "\ufeffWe met."),
+    ],
+)  # fmt: skip
+def test_marks_and_capitals(en, text, expected):
+    assert en.punctuate(text) == (expected or text)
+    assert en.punctuate(expected or text) == (expected or text)
+
+
+@pytest.mark.parametrize("model", ["en", "en-large"])
+def test_a_line_of_capitals_with_a_stop_gets_its_names(model):
+    assert casetag.load(model).restore("WE MET THE BISHOP OF LEEDS ON FRIDAY.").endswith("of Leeds on Friday.")
+
+
+def test_a_finished_cue_does_not_silence_those_before_it(en):
+    cues = ["we met sarah in", "austin last week", "did you see her", "Yes, I did."]
+    file = "".join(f"{at}\n00:00:0{at},000 --> 00:00:0{at + 1},000\n{cue}\n\n" for at, cue in enumerate(cues, 1))
+    talk = casetag.restore_transcript(en, casetag.parse_transcript(file), punctuate=True)
+    assert talk.turns[0].text == "We met Sarah in Austin last week. Did you see her? Yes, I did."
+
+
+def test_unrelated_lines_stay_apart_and_the_options_settle_it(en):
+    text = "what is the weather going to be like in chicago tomorrow morning\nplay the new album by the killers"
+    assert "morning?\nPlay" in en.punctuate(text)
+    assert en.punctuate("we met sarah in\naustin", paragraphs=True) == "We met Sarah in\nAustin."
+    assert en.restore("we saw the\ndog", lines=True) == "We saw the\nDog"
+
+
+def test_another_language_is_refused_or_left_and_counted(en, caplog):
+    for call in (en.punctuate, en.restore, en.polish, lambda text: list(en.punctuate_stream(text))):
+        with pytest.raises(LanguageError, match=r"in French.*--model"):
+            call(FRENCH)
+    with caplog.at_level(logging.WARNING):
+        assert en.restore_all([FRENCH, "we met in oslo", None]) == [FRENCH, "We met in Oslo", None]
+    assert "1 in French" in caplog.text
