@@ -13,8 +13,10 @@ PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 PEERS ?= .venv-peers
 # An environment with NeMo's inverse normaliser and text2num, which `polish` is scored beside.
 NORMALISERS ?= .venv-normalisers
-# The last release, whose `en` is timed beside today's and is where the zoo's training starts.
-RELEASE := 1edeedd
+# The last release, whose `en` is timed beside today's.
+RELEASE := 9974024
+# The release from whose `en` the zoo's training starts.
+ZOO_START := 1edeedd
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
 
 # $(call option,--flag,VALUE) is the flag with its value, or nothing if there is no value.
@@ -59,8 +61,8 @@ $(NORMALISERS)/.installed: | install
 	$(NORMALISERS)/bin/pip install --quiet nemo_text_processing==1.2.0 text2num==3.1.0
 	@touch $@
 
-$(OUT)/$(RELEASE):
-	mkdir -p '$@.part' && git archive $(RELEASE) casetag | tar -x -C '$@.part' && mv '$@.part' '$@'
+$(OUT)/$(RELEASE) $(OUT)/$(ZOO_START):
+	mkdir -p '$@.part' && git archive $(@F) casetag | tar -x -C '$@.part' && mv '$@.part' '$@'
 
 demo: install ## make an unpunctuated transcript readable, and list what it mentions
 	@cat examples/call.vtt
@@ -150,6 +152,7 @@ bench: install $(PEERS)/bin/python $(OUT)/$(RELEASE) ## training against padded 
 	@$(DATA) conll2000
 	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/tagging.py --peer-python $(PEERS)/bin/python --release '$(OUT)/$(RELEASE)'
+	$(BIN)/python benchmarks/files.py
 	$(BIN)/python benchmarks/jobs.py
 	$(BIN)/python benchmarks/limits.py
 
@@ -176,16 +179,17 @@ bench-install: install ## install both distributions from a wheel and from git, 
 export: install ## write MODEL (en-pos by default) as a SavedModel
 	$(BIN)/casetag export '$(or $(MODEL),en-pos)' '$(OUT)/savedmodel'
 
-zoo: install $(PEERS)/bin/python $(OUT)/$(RELEASE) ## train the shipped English models again, or ONLY= one
+zoo: install $(PEERS)/bin/python $(OUT)/$(ZOO_START) ## train the shipped English models again, or ONLY= one
 	@# NLTK reads only a folder that nobody else can write.
 	mkdir -p '$(OUT)/nltk_data/corpora'
 	cp -RL $(addprefix $(PEERS)/lib/nltk_data/corpora/,gutenberg masc_tagged state_union) '$(OUT)/nltk_data/corpora'
 	chmod -R go-w '$(OUT)/nltk_data'
 	NLTK_DATA='$(abspath $(OUT))/nltk_data' $(BIN)/python -m recipes --work '$(OUT)/zoo' \
-		'$(OUT)/$(RELEASE)/casetag/zoo/weights/en' $(PEERS)/bin/python $(call option,--only,$(ONLY))
+		'$(OUT)/$(ZOO_START)/casetag/zoo/weights/en' $(PEERS)/bin/python $(call option,--only,$(ONLY))
 
 accuracy: install $(PEERS)/bin/python $(NORMALISERS)/.installed ## score the shipped models beside spaCy, on written text and on speech
 	@$(DATA) conll2000 treebank-sample
 	$(BIN)/python benchmarks/accuracy.py --peer-python $(PEERS)/bin/python
 	$(BIN)/python benchmarks/speech.py --peer-python $(PEERS)/bin/python
 	$(BIN)/python benchmarks/finishing.py --peer-python $(NORMALISERS)/bin/python --work '$(OUT)/finishing'
+	$(BIN)/python benchmarks/captions.py
