@@ -24,7 +24,10 @@ _WORD = re.compile(r"\S+")
 #: How long a character takes to say, where a file gives no end.
 _SECONDS_A_CHARACTER = 0.07
 #: Universal tags. A determiner may stand alone, as in `we did that`, but then a mark follows it.
-_LEANING_TAGS, _CLAUSE_TAGS = frozenset({"ADP", "DET", "CCONJ", "SCONJ"}), frozenset({"CCONJ", "SCONJ", "ADP"})
+_LEANING_TAGS, _CLAUSE_TAGS = (
+    frozenset({"ADP", "PART", "DET", "NUM", "CCONJ", "SCONJ"}),
+    frozenset({"CCONJ", "SCONJ", "ADP"}),
+)
 
 
 class _Said(NamedTuple):
@@ -149,7 +152,9 @@ class _Describer:
         sentence, tag = bisect_right(self._sentence_starts, word.start()), self._tags.get(word.start())
         following = _WORD.search(word.string, word.end())
         ends = not following or bisect_right(self._sentence_starts, following.end() - 1) > sentence
-        leans = tag in _LEANING_TAGS or word[0].lower() in self._language.dangling or word[0] in ("a", "A", "to")
-        return Word(
-            word[0], start, end, self._speakers[sentence], ends, word.end() in self._inside, leans, tag in _CLAUSE_TAGS
-        )
+        # The full stop of `Ms.` ends nothing.
+        is_title = bool(following) and word[0].endswith(".") and word[0][:-1].lower() in self._language.titles
+        is_inside = is_title or word.end() in self._inside
+        leans = tag in _LEANING_TAGS or word[0].lower() in self._language.dangling
+        speaker = self._speakers[sentence]
+        return Word(word[0], start, end, speaker, ends and not is_title, is_inside, leans, tag in _CLAUSE_TAGS)

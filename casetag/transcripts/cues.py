@@ -14,15 +14,16 @@ from casetag.errors import SettingsError
 #: What a break costs after a word. A sentence's end is worth having, and every other break is a cue more.
 _AT_SENTENCE_END, _AT_COMMA, _BEFORE_CLAUSE, _ELSEWHERE = -0.5, 4.0, 13.0, 16.0
 #: A pause of so many seconds takes this much off, and never the whole cost.
-_PAUSES = ((0.6, 15.0), (0.2, 13.0))
+_LONG_PAUSE = 0.6
+_PAUSES = ((_LONG_PAUSE, 15.0), (0.2, 13.0))
 #: What is added inside a name or an amount, and after an article or a preposition.
 _INSIDE_ENTITY, _AFTER_LEANING_WORD = 40.0, 18.0
 #: A silence of this many seconds is worth a cue of its own, so that no words are shown long before they are said.
-_SILENCE, _AT_SILENCE = 2.0, -4.0
+_SILENCE, _AT_SILENCE = 2.0, -3.0
 #: A cue of under this share of a line flashes by, and costs up to this much more.
 _SHORT_SHARE, _SHORT_CUE = 0.8, 5.0
 #: Between lines of one cue, what each character of difference in their lengths costs.
-_UNEVEN = 0.25
+_UNEVEN = 0.45
 #: Characters that are read in a second, and the least seconds for which any cue is shown.
 _READING_SPEED, _BRIEFEST = 20, 0.1
 
@@ -138,7 +139,7 @@ class _Layout:
 def _break_cost(word: Word, following: Word) -> float:
     gap = following.start - word.end
     if word.ends_sentence:
-        return _AT_SILENCE if gap >= _SILENCE else _AT_SENTENCE_END
+        return _AT_SENTENCE_END + _AT_SILENCE * min(max(gap, 0.0) / _LONG_PAUSE, 1.0)
     relief = next((relief for least, relief in _PAUSES if gap >= least - 1e-6), 0.0)
     if word.text[-1] in ",;:—–":
         cost = _AT_COMMA / (4 if relief else 1)
