@@ -28,7 +28,7 @@ def _start_worker(work: object, stop: "Connection") -> None:
     from _thread import interrupt_main
     from multiprocessing import connection, parent_process
 
-    from casetag.cli.main import prepare_streams
+    from casetag.cli.main import prepare_process
 
     def drop_task(*_: object) -> None:
         # An exception lets a task remove its half-written file. At any other time it would break the pool.
@@ -46,7 +46,7 @@ def _start_worker(work: object, stop: "Connection") -> None:
 
     global _work
     _work = work
-    prepare_streams()
+    prepare_process()
     signal.signal(signal.SIGINT, drop_task)
     threading.Thread(target=watch_parent, daemon=True).start()
 

@@ -1,5 +1,6 @@
 """The `casetag` command. Each subcommand is the function or typer app of its name in the module of its name."""
 
+import gc
 import io
 import logging
 import os
@@ -65,8 +66,10 @@ class _Messages(logging.Handler):
         print(escape_controls(message, keep_lines=True), file=sys.stderr)
 
 
-def prepare_streams() -> None:
+def prepare_process() -> None:
     """Write UTF-8 with line ends as they are, and send the library's log to standard error."""
+    # At its usual pace, the collector spends a third of the time on a long transcript walking objects that all live.
+    gc.set_threshold(100_000, 20, 100)
     if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
         # Under PYTHONUNBUFFERED, a write that a full disk cuts short passes for a whole one. With a buffer it fails.
         sys.stdout = os.fdopen(sys.stdout.fileno(), "w", buffering=1, closefd=False)
@@ -106,7 +109,7 @@ def _run(arguments: list[str]) -> None:
 
 def main() -> None:
     """Run a command. A user's mistake gets one line on standard error."""
-    prepare_streams()
+    prepare_process()
     try:
         _run(sys.argv[1:])
     except BrokenPipeError:

@@ -54,7 +54,8 @@ class Tagging(Work):
         format = self.format or _BY_ENDING.get(ending) or self._usual_format(given)
         if given.is_corpus and format in _OF_ENTITIES:
             raise SettingsError(f"--format {format} is for text and transcripts, and this is read as a corpus")
-        has_text = format == "text" or (format == "jsonl" and not given.is_corpus and given.format != TEXT)
+        # JSON has a transcript's readable text, and a pipe may show only later that it is a transcript.
+        has_text = format in ("text", "jsonl")
         options = {
             "punctuate": has_text and self.tagger.can_punctuate and not self.options["columns"],
             "confidence": format in ("csv", "jsonl"),

@@ -1,3 +1,4 @@
+import gc
 import io
 import logging
 import sys
@@ -38,7 +39,7 @@ def casetag_command(monkeypatch, tmp_path):
     """Run a command line as the installed command does, in an empty folder. `stdin` is text, or a list of chunks."""
     monkeypatch.chdir(tmp_path)
     logger = logging.getLogger("casetag")
-    level = logger.level
+    level, thresholds = logger.level, gc.get_threshold()
     for name in ("handlers", "propagate"):
         monkeypatch.setattr(logger, name, getattr(logger, name))
 
@@ -62,3 +63,4 @@ def casetag_command(monkeypatch, tmp_path):
 
     yield run
     logger.setLevel(level)
+    gc.set_threshold(*thresholds)
