@@ -99,7 +99,7 @@ def test_text_that_is_a_little_like_a_corpus_is_text(run, text):
     assert run("tag", text).out == run("tag --input text", text).out != ""
 
 
-@pytest.mark.parametrize("rows", ["the\tDT\ndog\tNN\n", "word;tag\ndog;NN\n"])
+@pytest.mark.parametrize("rows", ["the\tDT\ndog\tNN\nran\tVBD\n", "word;tag\ndog;NN\n"])
 def test_rows_under_a_title_are_not_taken_for_prose(run, rows):
     assert run("tag", f"my data\n{rows}").status == 1
     assert run("tag --input text", f"my data\n{rows}").err == run("tag", "ann\twe met in oslo\n").err == ""
