@@ -1,7 +1,8 @@
 """The manual's samples run, and its links lead somewhere.
 
 A page's `sh` and `python` blocks run in order in one empty folder. A block marked `corpus` needs CASETAG_DATA, and one
-marked `manual` takes minutes, never ends, or needs a download or another machine.
+marked `manual` takes minutes, never ends, or needs a download or another machine. A `text` block
+straight after a sample is what it prints.
 """
 
 import json
@@ -15,12 +16,14 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("casetag/zoo/weights/*.md"))]
-BLOCK = re.compile(r"^```(sh|python)(?: (corpus|manual))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(
+    r"^```(sh|python)(?: (corpus|manual))?\n((?:(?!```).*\n)*)```(?:\n\n```text\n((?:(?!```).*\n)*)```)?", re.MULTILINE
+)
 
 
 def quick_blocks(page):
     marks = ("", "corpus") if os.environ.get("CASETAG_DATA") else ("",)
-    return [(language, code) for language, mark, code in BLOCK.findall(page.read_text()) if mark in marks]
+    return [(language, code, shown) for language, mark, code, shown in BLOCK.findall(page.read_text()) if mark in marks]
 
 
 def run(language, code, folder):
@@ -32,15 +35,15 @@ def run(language, code, folder):
 
 
 def page_case(page):
-    reads_corpora = any(mark == "corpus" for _, mark, _ in BLOCK.findall(page.read_text()))
+    reads_corpora = any(mark == "corpus" for _, mark, *_ in BLOCK.findall(page.read_text()))
     needs = [pytest.mark.real_data] if reads_corpora and os.environ.get("CASETAG_DATA") else []
     return pytest.param(page, id=page.name, marks=[pytest.mark.slow, *needs])
 
 
 @pytest.mark.parametrize("page", list(map(page_case, filter(quick_blocks, PAGES))))
 def test_the_quick_samples_run(page, tmp_path):
-    for language, code in quick_blocks(page):
-        run(language, code, tmp_path)
+    for language, code, shown in quick_blocks(page):
+        assert shown in run(language, code, tmp_path), code
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -57,7 +60,8 @@ def test_the_readme_lists_every_page():
 def test_the_readme_shows_the_demo_s_real_output():
     recipe = re.search(r"^demo:.*\n((?:\t.*\n)+)", (ROOT / "Makefile").read_text(), re.MULTILINE)[1]
     output = run("sh", recipe.replace("\t@", "").replace("$(BIN)/", ""), ROOT)
-    shown = re.findall(r"^```text\n(.*?)^```", (ROOT / "README.md").read_text(), re.MULTILINE | re.DOTALL)
+    output, readme = re.sub(" +\n", "\n", output), BLOCK.sub("", (ROOT / "README.md").read_text())
+    shown = re.findall(r"^```text\n(.*?)^```", readme, re.MULTILINE | re.DOTALL)
     assert shown
     assert [block for block in shown if block not in output] == []
 
