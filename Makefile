@@ -192,4 +192,4 @@ accuracy: install $(PEERS)/bin/python $(NORMALISERS)/.installed ## score the shi
 	$(BIN)/python benchmarks/accuracy.py --peer-python $(PEERS)/bin/python
 	$(BIN)/python benchmarks/speech.py --peer-python $(PEERS)/bin/python
 	$(BIN)/python benchmarks/finishing.py --peer-python $(NORMALISERS)/bin/python --work '$(OUT)/finishing'
-	$(BIN)/python benchmarks/captions.py
+	$(BIN)/python benchmarks/subtitles.py

@@ -1,4 +1,4 @@
-"""Subtitles' breaks, and what live text loses. Writes results/captions.json; docs/accuracy.md defines the scores."""
+"""Subtitles' breaks, and what live text loses. Writes results/subtitles.json; docs/accuracy.md defines the scores."""
 
 import json
 import time
@@ -16,7 +16,7 @@ from casetag.corpora.speech import Word
 from casetag.files import write_json
 from casetag.provenance import environment
 
-RESULTS = Path(__file__).parents[1] / "results" / "captions.json"
+RESULTS = Path(__file__).parents[1] / "results" / "subtitles.json"
 PAUSE = 0.2
 #: An hour of speech, and the size of the call that feeding one word is compared with.
 HOUR, SHORT_CALL = 9000, 40
