@@ -1,18 +1,24 @@
 """Each source's sentences with a column for every head. A label of `""` is unknown."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from casetag.corpora.registry import load_corpus
 from casetag.corpora.speech import Word, word_tokens
+from casetag.runtime.prediction import Prediction
 from casetag.text import casing, marks, spans
 from casetag.text.sentence import Sentence
 from casetag.text.spans import OUTSIDE, Span
 from casetag.text.tokenizer import is_verbatim, plain_form
-from recipes.mixture import CAREFUL, CASE
 from recipes.text import is_cased_prose
 
-FURTHER_TYPES = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "PRODUCT", "EVENT", "WORK_OF_ART", "NORP")
-_COLUMNS = ("xpos", "upos", "ner", "entities", CASE, CAREFUL)
+CASE = "truecased"
+#: Columns that no head learns: a token's case when it does not start a sentence, and whether the writer's
+#: punctuation can be trusted.
+INHERENT, CAREFUL = "inherent", "careful"
+#: The columns that a released model fills in.
+GUESSED = ("xpos", "upos", "ner", "entities")
+_COLUMNS = (*GUESSED, CASE, CAREFUL)
 #: The names that the corpora and the teachers have for our three types.
 _THREE_TYPES = {
     **dict.fromkeys(["PER", "PERSON", "person"], "PER"),
@@ -27,11 +33,6 @@ _OTHER_NAME_SLOTS = frozenset(
 )
 _ASKING = {"what", "will", "is", "can", "how", "when", "where", "which", "are", "could", "does", "do", "would"}
 
-#: A tagger's labels for a sentence, and the probability of each.
-Guess = tuple[list[str], list[float]]
-#: spaCy's spans: a type, a start and an end.
-Found = Sequence[tuple[str, int, int]]
-
 
 def _sentence(tokens: list[str], **known: list[str]) -> Sentence:
     return Sentence(tokens, columns={name: known.get(name, [""] * len(tokens)) for name in _COLUMNS})
@@ -42,33 +43,85 @@ def three_types(found: Sequence[tuple[str, int, int]], length: int) -> list[str]
     return spans.from_spans((Span(_THREE_TYPES[kind], *at) for kind, *at in found if kind in _THREE_TYPES), length)
 
 
-def further_types(found: Found, names: Sequence[str], tokens: Sequence[str] = ()) -> list[str]:
-    """IOB2 tags for those of spaCy's spans that are of `FURTHER_TYPES` and overlap no name."""
-    kept = (
-        # spaCy leaves the sign out of some amounts.
-        Span(kind, start - (kind == "MONEY" and list(tokens[start - 1 : start]) == ["$"]), end)
-        for kind, start, end in found
-        if kind in FURTHER_TYPES and set(names[start:end]) <= {OUTSIDE, ""}
-    )
-    return spans.from_spans(kept, len(names))
+def well_written(tokens: list[str]) -> Sentence:
+    """Text that teaches its own capitals and marks, and has no other label."""
+    return _sentence(tokens, **_writing(tokens, [""] * len(tokens), trusted=True))
 
 
-def model_labelled(tokens: list[str], guesses: Sequence[Guess], found: Found) -> Sentence:
-    """Well-written text with the first `en`'s labels where it is sure or spaCy agrees, and spaCy's other types."""
-    xpos, upos = ([tag if sure >= _SURE_TAG else "" for tag, sure in zip(*one, strict=True)] for one in guesses[:2])
-    (tags, sureness), second = guesses[2], three_types(found, len(tokens))
-    names = [
-        tag if sure >= _SURE_NAME or (tag != OUTSIDE and tag[2:] == other[2:]) else ""
-        for tag, sure, other in zip(tags, sureness, second, strict=True)
-    ]
-    for _, start, end in spans.to_spans(tags):
+def _sure(guess: Prediction, least: float) -> list[str]:
+    return [label if sure >= least else "" for label, sure in zip(guess.labels, guess.confidence or (), strict=True)]
+
+
+def _sure_spans(guess: Prediction) -> list[str]:
+    """A span with any doubtful token is unknown as a whole."""
+    tags = _sure(guess, _SURE_NAME)
+    for _, start, end in spans.to_spans(guess.labels):
+        if "" in tags[start:end]:
+            tags[start:end] = [""] * (end - start)
+    return tags
+
+
+def _names(tokens: Sequence[str], guess: Prediction, cased: Prediction | None, inside: Counter[str]) -> list[str]:
+    """The cased teacher's names where it is sure, and else the tagger's, so that they agree with the capitals."""
+    tags, own = _sure_spans(guess), spans.to_spans(guess.labels)
+    for _, start, end in own:
         # The tagger takes some amounts for names, but in well-written text a name has a capital.
         if not casing.has_capital("".join(tokens[start:end])):
-            names[start:end] = [OUTSIDE] * (end - start)
-        elif "" in names[start:end]:
-            names[start:end] = [""] * (end - start)
-    known = {"xpos": xpos, "upos": upos, "ner": names} | _writing(tokens, names, trusted=True)
-    return _sentence(tokens, **known, entities=further_types(found, names, tokens))
+            tags[start:end] = [OUTSIDE] * (end - start)
+    if cased is None:
+        # With no second opinion, a common word that has a capital in mid-sentence may be a name that was missed.
+        is_suspect = (
+            at and word.istitle() and inside[casing.lower(word)] > inside[word] for at, word in enumerate(tokens)
+        )
+        return ["" if suspect and tag == OUTSIDE else tag for tag, suspect in zip(tags, is_suspect, strict=True)]
+    sure = _sure_spans(cased)
+    for kind, start, end in spans.to_spans(cased.labels):
+        if kind in _THREE_TYPES and casing.has_capital(tokens[start]):
+            if sure[start]:
+                for span in own:
+                    if span.start < end and start < span.end:
+                        tags[span.start : span.end] = [""] * (span.end - span.start)
+                tags[start:end] = [f"B-{kind}", *[f"I-{kind}"] * (end - start - 1)]
+            elif set(tags[start:end]) == {OUTSIDE}:
+                tags[start:end] = [""] * (end - start)
+    return tags
+
+
+def with_guesses(
+    sentence: Sentence, guesses: Sequence[Prediction], cased: Prediction | None, inside: Counter[str]
+) -> Sentence:
+    """The sentence with models' labels in each column of `GUESSED` for which it has none of its own.
+
+    Args:
+        sentence: From one of this module's functions.
+        guesses: A released model's, for those columns.
+        cased: The cased teacher's names, if it has read the sentence.
+        inside: Counts of the words that do not start a sentence.
+    """
+    xpos, upos, names, further = guesses
+    found = (
+        _sure(xpos, _SURE_TAG),
+        _sure(upos, _SURE_TAG),
+        _names(sentence.tokens, names, cased, inside),
+        _sure_spans(further),
+    )
+    missing = {name: tags for name, tags in zip(GUESSED, found, strict=True) if not any(sentence.columns[name])}
+    return Sentence(sentence.tokens, columns=sentence.columns | missing)
+
+
+def with_inherent_case(sentence: Sentence, inside: Counter[str]) -> Sentence:
+    """With the column `INHERENT`. `inside` counts the words that do not start a sentence."""
+    forms = list(sentence.columns[CASE])
+    is_first = True
+    for at, (token, word) in enumerate(zip(sentence.tokens, forms, strict=True)):
+        if is_first and word == casing.title(word) and word != "I" and sentence.columns["ner"][at] in (OUTSIDE, ""):
+            if inside[small := casing.lower(word)] > 4 * inside[word]:
+                forms[at] = small
+            elif inside[word] <= 4 * inside[small]:
+                forms[at] = ""
+        # One line of a corpus may hold several sentences.
+        is_first = token in (".", "?", "!", "…") or (is_first and not token[:1].isalnum())
+    return sentence.with_tags(forms, INHERENT)
 
 
 def _writing(tokens: list[str], names: Sequence[str], *, trusted: bool) -> dict[str, list[str]]:
@@ -81,29 +134,30 @@ def _writing(tokens: list[str], names: Sequence[str], *, trusted: bool) -> dict[
     return {CASE: [token if plain else "" for token, plain in zip(tokens, is_plain, strict=True)]}
 
 
-def request(sentence: Sentence, words: Sequence[Word]) -> Sentence:
+def request(words: Sequence[Word]) -> Sentence:
     """A request of `snips`, with its slots as entities, a capital at its start and a mark at its end."""
-    slots = [word.types for word in words for _ in range(len(word_tokens(word.text)) + (word.mark != "O"))]
-    tokens, columns = list(sentence.tokens), {name: list(labels) for name, labels in sentence.columns.items()}
-    columns[CASE] = [casing.upper(token) if token == "i" else token for token in tokens]
-    columns[CASE][0], columns[CAREFUL] = casing.upper(tokens[0][:1]) + tokens[0][1:], ["yes"] * len(tokens)
+    tokens, slots = map(
+        list, zip(*((one, word.types) for word in words for one in word_tokens(word.text)), strict=True)
+    )
+    tokens.append("?" if casing.fold(tokens[0]) in _ASKING else ".")
+    cased = [casing.upper(token) if token == "i" else token for token in tokens]
+    cased[0] = casing.upper(tokens[0][:1]) + tokens[0][1:]
+    # Dates and amounts have slots of other names, so outside the names the further types are unknown.
+    names, further = [OUTSIDE] * len(tokens), [""] * len(tokens)
     for at, slot in enumerate(slots):
         prefix = "I" if at and slots[at - 1] == slot else "B"
-        if marks.is_mark(tokens[at]) or not slot & (_PLACE_SLOTS | _WORK_SLOTS | _OTHER_NAME_SLOTS):
-            continue
         if slot & _PLACE_SLOTS:
-            columns["ner"][at], columns["entities"][at] = f"{prefix}-LOC", OUTSIDE
+            names[at], further[at] = f"{prefix}-LOC", OUTSIDE
         elif slot & _WORK_SLOTS:
-            columns["ner"][at], columns["entities"][at] = OUTSIDE, f"{prefix}-WORK_OF_ART"
-        elif columns["ner"][at] == OUTSIDE:
-            columns["ner"][at] = columns["entities"][at] = ""
+            further[at] = f"{prefix}-WORK_OF_ART"
+        elif slot & _OTHER_NAME_SLOTS:
+            names[at] = ""
+        else:
+            continue
         # The writers often left a name's capitals out.
         if tokens[at].islower():
-            columns[CASE][at] = ""
-    ended = marks.select(Sentence(tokens, columns=columns), range(len(tokens) - marks.is_mark(tokens[-1])))
-    stop = "?" if casing.fold(tokens[0]) in _ASKING else "."
-    labels = {"ner": [OUTSIDE], "entities": [OUTSIDE], CASE: [stop], CAREFUL: ["yes"]}
-    return marks.join([ended, _sentence([stop], **labels)])
+            cased[at] = ""
+    return _sentence(tokens, ner=names, entities=further, **{CASE: cased, CAREFUL: ["yes"] * len(tokens)})
 
 
 def treebank(split: str) -> Iterator[Sentence]:

@@ -4,66 +4,27 @@ A label of `""` is unknown, and teaches nothing.
 """
 
 import random
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import count, groupby, pairwise
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
 
 from casetag.text import casing, marks
 from casetag.text.sentence import Sentence
+from recipes.labelling import Labelled
+from recipes.labels import CAREFUL, CASE, INHERENT
+from recipes.names import with_wordlike_names
 from recipes.numbers import in_words
+from recipes.sources import SOURCES, Source
 
-CASE = "truecased"
-#: Columns that only this module reads: a token's case when it does not start a sentence, and whether the writer's
-#: punctuation can be trusted.
-_INHERENT, CAREFUL = "inherent", "careful"
-_PASSAGE_TOKENS = 500
-_SHORT_TOKENS = 14
-_ASKING = ("rev16", "masc", "ewt", "qmsum", "earnings22")
+_PASSAGE_SENTENCES = 32
 _UNSPOKEN = '"()[]{}`—–'
 _QUERY_TAGS = frozenset(["ADJ", "NOUN", "PROPN", "ADP", "NUM", "DET"])
-
-
-class Style(NamedTuple):
-    """The shares of a source's text that are shown in each way."""
-
-    #: Run together, in windows. The rest is shown a sentence at a time.
-    run_on: float
-    #: Of those single sentences, with their marks removed.
-    bare: float
-    #: With numbers in words.
-    spelt: float
-
-
-STYLES = {
-    "earnings22": Style(0.88, 0.5, 0.25),
-    "rev16": Style(0.85, 0.5, 0.25),
-    "qmsum": Style(0.8, 0.6, 0.0),
-    "snips": Style(0.1, 0.8, 0.4),
-    "state-union": Style(0.8, 0.3, 0.3),
-    "stories": Style(0.95, 0.5, 0.0),
-    "masc": Style(0.7, 0.2, 0.25),
-    "wikipedia": Style(0.28, 0.05, 0.08),
-    "ewt": Style(0.3, 0.1, 0.04),
-    "tweets": Style(0.3, 0.1, 0.0),
-}
-#: The later rounds' shares of run-on text, which is what teaches marks.
-MORE_RUN_ON = {"earnings22": 0.95, "rev16": 0.95, "masc": 0.85, "ewt": 0.5, "wikipedia": 0.5, "state-union": 0.9}
-
-
-def _with_inherent_case(sentence: Sentence, inside: Counter[str]) -> Sentence:
-    """`inside` counts the words that do not start a sentence."""
-    forms = list(sentence.columns[CASE])
-    is_first = True
-    for at, (token, word) in enumerate(zip(sentence.tokens, forms, strict=True)):
-        if is_first and word == casing.title(word) and word != "I" and sentence.columns["ner"][at] in ("O", ""):
-            if inside[small := casing.lower(word)] > 4 * inside[word]:
-                forms[at] = small
-            elif inside[word] <= 4 * inside[small]:
-                forms[at] = ""
-        # One line of a corpus may hold several sentences.
-        is_first = token in (".", "?", "!", "…") or (is_first and not token[:1].isalnum())
-    return sentence.with_tags(forms, _INHERENT)
+#: The odds of the marks that a passage of run-on text keeps. Seeing all, a model learns to leave good text alone.
+KEPT_MARKS = {"none": 76, "all": 10, "some sentences'": 7, "any": 3, "stops": 3, "commas": 1}
+#: Live text has few words after the newest, so this share of the passages is cut in windows that end early.
+_SHORT_SHARE, _SHORT_WINDOW = 0.12, (6, 40)
+#: The shares of passages whose names have no capitals, though their sentences do, and of names that become words.
+_HALF_CASED, _WORDLIKE_NAMES = 0.15, 0.1
 
 
 def _unspoken_removed(sentence: Sentence, *, hyphens: bool) -> Sentence:
@@ -90,12 +51,27 @@ def _hyphens_joined(sentence: Sentence) -> Sentence:
     return joined
 
 
+def with_some_marks(sentence: Sentence, kept: str, draw: random.Random) -> Sentence:
+    """The sentence with the marks that one of `KEPT_MARKS` names, and the others as labels."""
+    if kept == "some sentences'":
+        kept = draw.choice(["all", "none"])
+    stays = {"none": (), "all": tuple(marks.MARKS), "stops": ("PERIOD", "QUESTION"), "commas": ("COMMA",)}.get(kept)
+    if stays is None:
+        return marks.without_marks(sentence, keep=[draw.random() < 0.5 for _ in sentence.tokens])
+    return marks.without_marks(
+        sentence, keep=[marks.mark_label(one) in stays for one in sentence.tokens] if stays else None
+    )
+
+
 def _run_on(passage: Sequence[Sentence], sizes: tuple[int, int], draw: random.Random) -> Iterator[Sentence]:
     """Windows in which a word after a missing stop has its inherent case, since the runtime adds that capital."""
     hyphens, shows_starts = draw.random() < 0.7, draw.random() < 0.5
-    spoken = (_unspoken_removed(sentence, hyphens=hyphens) for sentence in passage)
-    for window in marks.run_on(filter(None, spoken), keep_marks=0.1, seed=draw.getrandbits(32), sizes=sizes):
-        forms, inherent = window.columns[CASE], window.columns[_INHERENT]
+    (kept,) = draw.choices(list(KEPT_MARKS), list(KEPT_MARKS.values()))
+    spoken = passage if kept == "all" else (_unspoken_removed(sentence, hyphens=hyphens) for sentence in passage)
+    stripped = filter(None, (with_some_marks(sentence, kept, draw) for sentence in spoken))
+    sizes = _SHORT_WINDOW if draw.random() < _SHORT_SHARE else sizes
+    for window in marks.windows(stripped, seed=draw.getrandbits(32), sizes=sizes):
+        forms, inherent = window.columns[CASE], window.columns[INHERENT]
         for at in range(1, len(window)):
             if forms[at] != inherent[at] and not marks.is_mark(window.tokens[at - 1]):
                 forms[at] = inherent[at]
@@ -121,84 +97,73 @@ def _phrase(sentence: Sentence) -> Iterator[Sentence]:
 
 def _finished(example: Sentence) -> Sentence:
     columns = example.columns
-    del columns[_INHERENT]
+    del columns[INHERENT]
     trusted = zip(columns[marks.COLUMN], columns.pop(CAREFUL), strict=True)
     columns[marks.COLUMN] = [label if careful else "" for label, careful in trusted]
-    return Sentence(example.tokens, columns={name: labels for name, labels in columns.items() if any(labels)})
+    return Sentence(example.tokens, columns={name: known for name, known in columns.items() if any(known)})
+
+
+def _as_sentences(name: str, passage: Sequence[Sentence], source: Source, draw: random.Random) -> Iterator[Sentence]:
+    for written in passage:
+        sentence = _hyphens_joined(written) if name == "wikipedia" and draw.random() < 0.7 else written
+        if draw.random() < source.bare:
+            yield marks.without_marks(_unspoken_removed(sentence, hyphens=True))
+        else:
+            yield sentence.with_tags(["O"] * len(sentence), marks.COLUMN)
+        if name in ("masc", "wikipedia", "ewt") and draw.random() < 0.08:
+            yield from _phrase(sentence)
+
+
+def shown(name: str, passage: Sequence[Sentence], window: tuple[int, int], draw: random.Random) -> list[Sentence]:
+    """The examples that some sentences in a row give, in one of the ways that their source is shown."""
+    source = SOURCES[name]
+    passage = [with_wordlike_names(sentence, _WORDLIKE_NAMES, draw) for sentence in passage]
+    if draw.random() < source.spelt:
+        passage = list(filter(None, map(in_words, passage)))
+    if draw.random() < _HALF_CASED:
+        passage = [one.with_tokens([one.tokens[0], *map(casing.lower, one.tokens[1:])]) for one in passage]
+    runs_on = draw.random() < source.run_on
+    examples = _run_on(passage, window, draw) if runs_on else _as_sentences(name, passage, source, draw)
+    return [example for example in map(_finished, filter(None, examples)) if example.columns]
 
 
 class Mixture:
-    """Deals each source's text out in a seeded order, and goes round again when it has all been seen."""
+    """Deals out each source's text in a seeded order, and goes round again when it has all been seen.
 
-    def __init__(self, source: Callable[[str], Sequence[Sentence]], inside: Counter[str]) -> None:
-        """`source` gives a source's sentences, and `inside` counts the words that do not start a sentence."""
-        self._source, self._inside = source, inside
-        self._passages = {name: self._cycle(name, random.Random(f"{name} 0")) for name in STYLES}
+    Args:
+        labelled: Each source's folder of labelled text.
+        tokens: About how many of each an epoch has.
+        window: The fewest and the most tokens in a window of run-on text.
+    """
 
-    def _cycle(self, name: str, draw: random.Random) -> Iterator[Sequence[Sentence]]:
-        text = self._source(name)
-        size = _PASSAGE_TOKENS * len(text) // sum(map(len, text))
-        for _ in count():
-            cuts = list(pairwise([0, *range(draw.randint(1, size), len(text), size), len(text)]))
-            yield from (text[start:end] for start, end in draw.sample(cuts, len(cuts)))
-
-    def _shown(
-        self, source: str, passage: Sequence[Sentence], style: Style, window: tuple[int, int], draw: random.Random
-    ) -> Iterator[Sentence]:
-        if draw.random() < style.spelt:
-            passage = list(map(in_words, passage))
-        passage = [_with_inherent_case(sentence, self._inside) for sentence in passage]
-        if draw.random() < style.run_on:
-            yield from _run_on(passage, window, draw)
-            return
-        for sentence in passage:
-            if source == "wikipedia" and draw.random() < 0.7:
-                sentence = _hyphens_joined(sentence)
-            if draw.random() < style.bare:
-                yield marks.without_marks(_unspoken_removed(sentence, hyphens=True))
-            else:
-                yield sentence.with_tags(["O"] * len(sentence), marks.COLUMN)
-            if source in ("masc", "wikipedia", "ewt") and draw.random() < 0.08:
-                yield from _phrase(sentence)
-
-    def passages(self, tokens: Mapping[str, int]) -> Iterator[tuple[str, Sequence[Sentence]]]:
-        """The next so many tokens of each source."""
-        for source, wanted in tokens.items():
-            while wanted > 0:
-                passage = next(self._passages[source])
-                wanted -= sum(map(len, passage))
-                yield source, passage
-
-    def examples(
-        self,
-        tokens: Mapping[str, int],
-        *,
-        seed: int,
-        run_on: Mapping[str, float] = {},
-        window: tuple[int, int] = marks.WINDOW,
-    ) -> list[Sentence]:
-        """Examples from the next so many tokens of each source. `run_on` overrides those shares of `STYLES`."""
-        draw = random.Random(seed)
-        styles = STYLES | {source: STYLES[source]._replace(run_on=share) for source, share in run_on.items()}
-        shown = (
-            one
-            for source, passage in self.passages(tokens)
-            for one in self._shown(source, passage, styles[source], window, draw)
+    def __init__(self, labelled: Mapping[str, Path], tokens: Mapping[str, float], window: tuple[int, int]) -> None:
+        self._texts, self._tokens, self._window = (
+            {name: Labelled(one) for name, one in labelled.items()},
+            tokens,
+            window,
         )
-        return [example for example in map(_finished, filter(None, shown)) if example.columns]
 
-    def questions(self, count: int, *, seed: int) -> list[Sentence]:
-        """Short questions, each after a statement as one utterance. In running text they are too rare to learn."""
-        if not count:
-            return []
-        draw = random.Random(seed)
-        short = [one for source in _ASKING for one in self._source(source) if 3 < len(one) <= _SHORT_TOKENS]
-        statements, questions = ([one for one in short if one.tokens[-1] == stop] for stop in ".?")
-        examples = []
-        for question in questions[:count]:
-            pair = [_with_inherent_case(one, self._inside) for one in (draw.choice(statements), question)]
-            first, second = (marks.without_marks(_unspoken_removed(one, hyphens=True)) for one in pair)
-            if first and second:
-                second.columns[CASE][0] = second.columns[_INHERENT][0]
-                examples.append(_finished(marks.join([first, second])))
-        return examples
+    def _passages(self, name: str, epoch: int) -> Iterator[Sequence[Sentence]]:
+        """They depend on the epoch's number alone, so that a resumed run gets the same."""
+        text = self._texts[name]
+        starts = range(0, len(text), _PASSAGE_SENTENCES)
+        order = random.Random(name).sample(starts, len(starts))
+        sample = [sum(map(len, text.run(first, _PASSAGE_SENTENCES))) for first in order[:100]]
+        count = max(1, round(self._tokens[name] * len(sample) / sum(sample)))
+        return (
+            text.run(order[at % len(order)], _PASSAGE_SENTENCES) for at in range(epoch * count, (epoch + 1) * count)
+        )
+
+    def examples(self, epoch: int) -> Iterator[Sentence]:
+        """An epoch's text, cut and stripped afresh."""
+        draw = random.Random(epoch)
+        for name in self._texts:
+            for passage in self._passages(name, epoch):
+                yield from shown(name, passage, self._window, draw)
+
+
+def written_dev(folder: Path) -> list[Sentence]:
+    """The labelled dev set as examples, shown as the training text of EWT is."""
+    text, draw = Labelled(folder), random.Random(0)
+    passages = (text.run(first, _PASSAGE_SENTENCES) for first in range(0, len(text), _PASSAGE_SENTENCES))
+    return [example for passage in passages for example in shown("ewt", passage, marks.WINDOW, draw)]

@@ -6,6 +6,7 @@ from num2words import num2words
 
 from casetag.text.marks import select
 from casetag.text.sentence import Sentence
+from recipes.labels import CASE, INHERENT
 
 _NUMBER = re.compile(r"\d{1,3}(,\d{3}){1,3}|\d{1,9}(\.\d{1,3})?")
 _YEAR = re.compile(r"(1[5-9]|20)\d\d")
@@ -50,7 +51,7 @@ def in_words(sentence: Sentence) -> Sentence:
             for name, labels in spelt.columns.items():
                 if name in ("xpos", "upos"):
                     labels[place] = ""
-                elif name == "truecased":
+                elif name in (CASE, INHERENT):
                     labels[place] = word if place else ""
                 elif place and words[place - 1][1] == at:
                     labels[place] = labels[place].replace("B-", "I-")

@@ -9,7 +9,7 @@
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -36,7 +36,6 @@ _SPELLINGS = {
     "-LCB-": "{",
     "-RCB-": "}",
 }
-_BRACKET_TAGS = {**dict.fromkeys("([{", "-LRB-"), **dict.fromkeys(")]}", "-RRB-")}
 _HYPHENATED = re.compile(r"[^\W_]+(-[^\W\d_]+)+")
 # The English Web Treebank splits a word at its hyphens, but not after these.
 _BOUND_PREFIX = re.compile(r"(?i)(e|anti|co|counter|ex|inter|mid|mm|multi|neo|non|post|pre|pro|re|semi|sub|uh|un)-")
@@ -50,23 +49,19 @@ def held_out() -> list[Sentence]:
     return [sentence for corpus in map(load_corpus, HELD_OUT) for sentence in (*corpus.dev, *corpus.test)]
 
 
-def free_text() -> dict[str, list[Sentence]]:
-    """Every usable sentence once, by source, with no sentence of a dev or test set."""
-    wikipedia = [Sentence(sentence.tokens) for sentence in load_corpus("wiki").train]
-    sources = {"wikipedia": wikipedia, "masc": _masc(), "state-union": _state_union(), "stories": _stories()}
-    return clean(sources, held_out=held_out())
+def free_text(source: str) -> list[Sentence]:
+    """Every usable sentence of a source once, with no sentence of a dev or test set."""
+    return clean(WRITTEN[source](), held_out=held_out())
 
 
-def clean(sources: Mapping[str, Iterable[Sentence]], *, held_out: Iterable[Sentence]) -> dict[str, list[Sentence]]:
+def clean(sentences: Iterable[Sentence], *, held_out: Iterable[Sentence]) -> list[Sentence]:
     """Respell each sentence, and drop those that are held out, repeated or not carefully cased prose."""
-    seen = {fingerprint(sentence.tokens) for sentence in held_out}
-    kept: dict[str, list[Sentence]] = {source: [] for source in sources}
-    for source, sentences in sources.items():
-        for sentence in map(respell, sentences):
-            key = fingerprint(sentence.tokens)
-            if key not in seen and is_cased_prose(sentence.tokens):
-                seen.add(key)
-                kept[source].append(sentence)
+    seen, kept = {fingerprint(sentence.tokens) for sentence in held_out}, []
+    for sentence in map(respell, sentences):
+        key = fingerprint(sentence.tokens)
+        if key not in seen and is_cased_prose(sentence.tokens):
+            seen.add(key)
+            kept.append(sentence)
     return kept
 
 
@@ -76,18 +71,12 @@ def fingerprint(tokens: Iterable[str]) -> str:
 
 
 def respell(sentence: Sentence) -> Sentence:
-    """Plain quotes and brackets, and hyphenated words split. A column `xpos` follows; others are dropped."""
+    """The tokens with plain quotes and brackets, and hyphenated words split."""
     tokens: list[str] = []
-    tags: list[str] = []
-    for token, tag in zip(sentence.tokens, sentence.columns.get("xpos", [""] * len(sentence)), strict=True):
-        token = _SPELLINGS.get(token, token).replace("’", "'")
-        if token == '"':
-            tag = "''" if tokens.count('"') % 2 else "``"
-        splits = _HYPHENATED.fullmatch(token) and not _BOUND_PREFIX.match(token)
-        for part in re.split("(-)", token) if splits else [token]:
-            tokens.append(part)
-            tags.append("HYPH" if splits and part == "-" else _BRACKET_TAGS.get(part, tag))
-    return Sentence(tokens, columns={"xpos": tags} if "xpos" in sentence.columns else None)
+    for written in sentence.tokens:
+        token = _SPELLINGS.get(written, written).replace("’", "'")
+        tokens += re.split("(-)", token) if _HYPHENATED.fullmatch(token) and not _BOUND_PREFIX.match(token) else [token]
+    return Sentence(tokens)
 
 
 def is_cased_prose(tokens: Sequence[str]) -> bool:
@@ -143,3 +132,11 @@ def _stories() -> Iterator[Sentence]:
     books = (corpus.raw(file) for file in corpus.fileids() if file.startswith(_AUTHORS))
     # Underscores stand for italics.
     return _sentences(" ".join(part.split()).replace("_", "") for book in books for part in re.split(r"\n\s*\n", book))
+
+
+WRITTEN: dict[str, Callable[[], Iterable[Sentence]]] = {
+    "wikipedia": lambda: load_corpus("wiki").train,
+    "masc": _masc,
+    "state-union": _state_union,
+    "stories": _stories,
+}

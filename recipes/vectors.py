@@ -1,12 +1,9 @@
 """The shipped English word vectors, cut down from the CC0 vectors of spaCy's `en_core_web_lg`.
 
 The model's files are read directly, so spaCy need not be installed.
-
-Usage: python -m recipes.vectors SPACY_MODEL_FOLDER OUT
 """
 
 import re
-import sys
 from itertools import islice
 from pathlib import Path
 
@@ -19,14 +16,14 @@ from casetag.files import read_json
 from casetag.text import casing
 
 CASE_COLUMNS = ("lower", "title", "upper", "mixed")
+#: The size of the table that `en` has.
+SHIPPED = {"words": 170_000, "width": 100}
 
 _WORD = re.compile(r"[^\W\d_]+([-'.&][^\W\d_]+)*\.?")
-_SHIPPED_WORDS = 170_000
 _LONGEST_WORD = 24
 # Numbers, symbols and the like earn a row only when they are this frequent.
 _COMMON_RANK = 30_000
 _ABSENT_RANK = 1_000_000
-_LOWERCASE_HANDICAP = 2
 _PCA_WORDS = 50_000
 _DEVIATION = 0.3
 _LARGEST_VALUE = 1.5
@@ -51,17 +48,6 @@ def english_vectors(spacy_model_folder: Path, *, words: int = 200_000, width: in
     scale = _LARGEST_VALUE / 127
     matrix = np.hstack([components * _DEVIATION, frequencies], dtype=np.float32) / scale
     return VectorTable(list(forms), matrix.round().clip(-127, 127).astype(np.int8), scale)
-
-
-def mixed_case_forms(spacy_model_folder: Path, *, words: int = 200_000) -> list[str]:
-    """Forms such as `iPhone` and `PhD`: the usual casing of a word of the table, where that is mixed."""
-    usual_forms = map(_usual_form, _forms(_read_keys(spacy_model_folder), words).values())
-    return [form for form in usual_forms if _casings_of(form) == ["mixed"]]
-
-
-def _usual_form(ranks: dict[str, int]) -> str:
-    """The most frequent casing. The ranks come from casual text, so lowercase must win clearly: `YouTube` is usual."""
-    return min(ranks, key=lambda form: ranks[form] * (_LOWERCASE_HANDICAP if form.islower() and len(form) > 3 else 1))
 
 
 def _forms(keys: dict[str, int], words: int) -> dict[str, dict[str, int]]:
@@ -143,7 +129,3 @@ def string_id(string: str) -> int:
         state = (state ^ block) * multiplier & mask
     state = (state ^ state >> 47) * multiplier & mask
     return state ^ state >> 47
-
-
-if __name__ == "__main__":
-    english_vectors(Path(sys.argv[1]), words=_SHIPPED_WORDS).save(Path(sys.argv[2]))

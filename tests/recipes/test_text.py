@@ -6,20 +6,19 @@ def sentences(*lines):
     return [Sentence(line.split()) for line in lines]
 
 
-def test_tokens_are_respelled_as_in_the_web_treebank_and_tags_follow():
+def test_tokens_are_respelled_as_in_the_web_treebank():
     tokens = ["``", "well-known", "”", "-LRB-", "e-mail", "’s", "1999-2000", ")"]
-    respelled = respell(Sentence(tokens, ["''", "JJ", "NN", "(", "NN", "POS", "CD", ")"], column="xpos"))
+    respelled = respell(Sentence(tokens))
     assert " ".join(respelled.tokens) == '" well - known " ( e-mail \'s 1999-2000 )'
-    assert " ".join(respelled.tags) == "`` JJ HYPH JJ '' -LRB- NN POS CD -RRB-"
     assert respell(respelled) == respelled
 
 
 def test_a_held_out_sentence_is_dropped_however_it_is_cased_and_cut():
     text = sentences("We do n't see -LRB- it -RRB- .", "We do see it .")
-    assert clean({"web": text}, held_out=sentences("we don't SEE (it)!")) == {"web": text[1:]}
+    assert clean(text, held_out=sentences("we don't SEE (it)!")) == text[1:]
 
 
 def test_repeats_and_carelessly_cased_text_are_dropped():
     good = sentences("Ann works at Dell .")
     bad = sentences("ann works here", "Now i work at dell", "ANN WAS HERE", "To : 1 2", "We don ’ t go", "Hi Ann", "")
-    assert clean({"first": good + bad, "second": good}, held_out=[]) == {"first": good, "second": []}
+    assert clean(good + bad + good, held_out=[]) == good

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from casetag.errors import InputError, MissingDataError
-from recipes.vectors import english_vectors, mixed_case_forms, string_id
+from recipes.vectors import english_vectors, string_id
 
 KEYS = ["the", "The", "Paris", "a b", "NATO", "iPhone", "youtube", "wow", "YouTube", "WoW", "paris", "x" * 30, "dog"]
 WORDS = ["the", "paris", "nato", "iphone", "youtube", "wow", "dog"]
@@ -45,14 +45,10 @@ def test_the_last_columns_rank_each_casing(model):
     assert (cases > 0).sum(axis=1).tolist() == [2, 2, 1, 1]
 
 
-def test_a_mixed_form_may_narrowly_trail_lowercase_unless_the_word_is_short(model):
-    assert mixed_case_forms(model) == ["iPhone", "YouTube"]
-
-
 def test_a_wrong_or_damaged_folder_is_explained(model):
     with pytest.raises(MissingDataError, match="en_core_web_lg"):
         english_vectors(model / "vocab")
     file = model / "vocab" / "key2row"
     file.write_bytes(file.read_bytes()[:-3])
     with pytest.raises(InputError, match="key2row"):
-        mixed_case_forms(model)
+        english_vectors(model)
