@@ -73,8 +73,8 @@ class FineTunedBert(BertPreprocessor):
         self.graph_resources: list[Any] = []
 
     def graph_inputs(self, tokens: Any, mask: Any) -> dict[str, Any]:
-        """Refuse, since word pieces are not made in TensorFlow ops."""
-        raise ModelError("this bert embedding cannot be exported; only ELMo from its weight files can")
+        """Refuse, since an export makes the word pieces itself."""
+        raise ModelError("this bert embedding cannot be exported by itself; casetag.serving.graph.pieces makes its inputs")
 
     def prepare(self, sentences: Sequence[Sequence[str]]) -> None:
         """Do nothing, since the vectors change with every step."""

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from casetag.errors import ModelError, require
 from casetag.files import read_json
 
-_TOKEN_CHARACTERS = 200
-_TOKEN_PIECES = 16
+TOKEN_CHARACTERS = 200
+TOKEN_PIECES = 16
 
 _DROPPED = regex.compile(r"(?V1)[[\p{Cc}\p{Cf}\p{Co}\ufffd]--[\t\n\r]]")
 _ACCENT = regex.compile(r"\p{Mn}")
@@ -24,11 +24,11 @@ _IDEOGRAPH = regex.compile(
     "[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002a6df\U0002a700-\U0002b81f\U0002b920-\U0002ceaf"
     "\U0002f800-\U0002fa1f]"
 )
-_PUNCTUATION = r"\p{P}!-/:-@\[-`{-~"
-_WORD = regex.compile(rf"[{_PUNCTUATION}]|[^{_PUNCTUATION}\s]+")
+PUNCTUATION = r"\p{P}!-/:-@\[-`{-~"
+_WORD = regex.compile(rf"[{PUNCTUATION}]|[^{PUNCTUATION}\s]+")
 
 
-class _BertTokenizer:
+class BertTokenizer:
     """BERT's own WordPiece. The `tokenizers` package gives the same pieces, but does not fit in casetag-lite."""
 
     def __init__(self, described: Mapping[str, Any]) -> None:
@@ -42,7 +42,7 @@ class _BertTokenizer:
         is_wordpiece = "max_input_chars_per_word" in described["model"]
         return kinds == ["BertNormalizer", "BertPreTokenizer"] and is_wordpiece and not has_own_words
 
-    def _normalised(self, text: str) -> str:
+    def normalised(self, text: str) -> str:
         options = self._options
         if text.isascii() and text.isprintable():
             return text.lower() if options["lowercase"] else text
@@ -63,7 +63,7 @@ class _BertTokenizer:
 
     def ids(self, text: str) -> list[int]:
         ids: list[Any] = []
-        for word in _WORD.findall(self._normalised(text)):
+        for word in _WORD.findall(self.normalised(text)):
             found = list(self._longest_first(word)) if len(word) <= self._model["max_input_chars_per_word"] else [None]
             ids += [self.token_to_id(self._model["unk_token"])] if None in found else found
         return ids
@@ -97,10 +97,10 @@ class WordPieces:
         self.definition = definition
         try:
             described = json.loads(definition)
-            is_bert = _BertTokenizer.can_read(described)
+            is_bert = BertTokenizer.can_read(described)
         except (ValueError, LookupError, TypeError) as error:
             raise ModelError(f"not a tokenizer: {error!r}") from None
-        self._tokenizer = _BertTokenizer(described) if is_bert else _OtherTokenizer(definition)
+        self._tokenizer = BertTokenizer(described) if is_bert else _OtherTokenizer(definition)
         self.start, self.end = self._special("[CLS]", "<s>"), self._special("[SEP]", "</s>")
         self._unknown = self._special("[UNK]", "<unk>")
         self.split = lru_cache(maxsize=50_000)(self._split)
@@ -135,8 +135,8 @@ class WordPieces:
     def _split(self, token: str) -> tuple[int, ...]:
         """The token's pieces: at least one, and at most 16."""
         # RoBERTa marks the start of a word by the space before it. A lone surrogate is not text to the tokenizer.
-        text = " " + token[:_TOKEN_CHARACTERS].encode(errors="replace").decode()
-        return tuple(self._tokenizer.ids(text)[:_TOKEN_PIECES]) or (self._unknown,)
+        text = " " + token[:TOKEN_CHARACTERS].encode(errors="replace").decode()
+        return tuple(self._tokenizer.ids(text)[:TOKEN_PIECES]) or (self._unknown,)
 
     def windows(self, tokens: Sequence[str], size: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The sentence as windows of at most `size` pieces, and where to find each token's first piece.

@@ -8,7 +8,7 @@ from typing import Any
 from casetag.api.tagger import Tagger
 from casetag.errors import ModelError, check_choice
 from casetag.features.bert import FineTunedBert
-from casetag.features.pieces import _BertTokenizer
+from casetag.features.pieces import BertTokenizer
 from casetag.files import PathLike, atomic_folder, write_json
 from casetag.runtime.folder import is_model
 from casetag.runtime.graphs import sentence_graph
@@ -25,7 +25,7 @@ def _check_exportable(model: Model, format: str, role: str = "this model") -> No
         raise ModelError(f"{role} is a {model.settings.method} tagger, with no network to export; {advice}")
     for kind, contextual in model.featurizer.contextuals.items():
         if isinstance(contextual, FineTunedBert) and format == "savedmodel":
-            if not _BertTokenizer.can_read(json.loads(contextual.pieces.definition)):
+            if not BertTokenizer.can_read(json.loads(contextual.pieces.definition)):
                 raise ModelError(
                     f"the tokenizer of {role} is not BERT's WordPiece, the one that can be exported; {advice}"
                 )

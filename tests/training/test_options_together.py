@@ -45,7 +45,7 @@ def covering(seed):
 def is_exportable(case):
     """The table in docs/serving.md."""
     if case["format"] == "savedmodel":
-        return case["embedding"] != "bert"
+        return case["embedding"] != "bert" or case["fine_tune"]
     return case["embedding"] not in ("elmo", "bert") and FLAVORS[case["casing"]].input != "truecased"
 
 

@@ -20,7 +20,7 @@ from casetag.serving.graph.strings import (
     split,
 )
 
-_PUNCTUATION, _SPACE = regex.compile(f"[{pieces._PUNCTUATION}]"), regex.compile(r"\s")
+PUNCTUATION, _SPACE = regex.compile(f"[{pieces.PUNCTUATION}]"), regex.compile(r"\s")
 #: No normaliser changes a code point that is unassigned, and none is given a surrogate.
 _UNCHANGING = regex.compile(r"[\p{Cn}\p{Cs}]+")
 
@@ -31,7 +31,7 @@ class GraphBertInputs(tf.Module):
     def __init__(self, bert: FineTunedBert) -> None:
         super().__init__()
         definition = json.loads(bert.pieces.definition)
-        model, tokenizer = definition["model"], pieces._BertTokenizer(definition)
+        model, tokenizer = definition["model"], pieces.BertTokenizer(definition)
         self._ids = lookup_table({encode(piece): at for piece, at in model["vocab"].items()})
         self._prefix, self._longest_word = model["continuing_subword_prefix"], model["max_input_chars_per_word"]
         self._longest_piece = min(max(map(len, model["vocab"])), self._longest_word)
@@ -39,16 +39,16 @@ class GraphBertInputs(tf.Module):
         self._window = bert.window
         # The normaliser reads one character at a time, so a table of what it makes of each is all of it.
         characters = _UNCHANGING.sub("", every_character())
-        changes = {one: made for one in characters if (made := tokenizer._normalised(one)) != one}
+        changes = {one: made for one in characters if (made := tokenizer.normalised(one)) != one}
         self._changed = lookup_table({encode(one): row for row, one in enumerate(changes)})
         self._changes = tf.constant([*changes.values(), ""])
 
     def _words(self, tokens: tf.Tensor) -> tf.RaggedTensor:
         """Each token normalised, and cut at spaces and around each punctuation mark."""
-        characters = tf.strings.unicode_split(head(tokens, pieces._TOKEN_CHARACTERS), "UTF-8")
+        characters = tf.strings.unicode_split(head(tokens, pieces.TOKEN_CHARACTERS), "UTF-8")
         rows = self._changed.lookup(characters.values)
         changed = tf.where(rows == MISSING, characters.values, tf.gather(self._changes, tf.maximum(rows, 0)))
-        marks = ranges(_PUNCTUATION.match)
+        marks = ranges(PUNCTUATION.match)
         return split(replace(join(characters.with_values(changed)), (f"[{marks}]", r" \0 ")), _SPACE.match)
 
     def _longest_first(self, words: tf.Tensor) -> tf.Tensor:
@@ -90,8 +90,8 @@ class GraphBertInputs(tf.Module):
         places = tf.where(found != MISSING)
         token_of = tf.gather(words.value_rowids(), places[:, 0])
         ids = tf.RaggedTensor.from_value_rowids(tf.gather_nd(found, places), token_of, words.nrows(), validate=False)
-        padded = ids.to_tensor(self._unknown, shape=(None, pieces._TOKEN_PIECES))
-        counts = tf.clip_by_value(ids.row_lengths(), 1, pieces._TOKEN_PIECES)
+        padded = ids.to_tensor(self._unknown, shape=(None, pieces.TOKEN_PIECES))
+        counts = tf.clip_by_value(ids.row_lengths(), 1, pieces.TOKEN_PIECES)
         return tf.RaggedTensor.from_tensor(tf.gather(padded, rows), tf.gather(counts, rows))
 
     def __call__(self, sentences: tf.RaggedTensor) -> dict[str, tf.Tensor]:
