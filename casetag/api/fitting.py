@@ -16,7 +16,8 @@ from casetag.errors import InputError, SettingsError
 from casetag.features.settings import CONTEXTUAL
 from casetag.languages import PLAIN, get_language
 from casetag.languages.detection import foreign_language
-from casetag.runtime.batching import Batch
+from casetag.pipeline.labelling import Labeller
+from casetag.rewriting.capitals import Recaser
 from casetag.runtime.labels import Output, gold_labels, to_example, to_units
 from casetag.runtime.model import Model
 from casetag.runtime.prediction import BaselineScorer, predict
@@ -24,6 +25,7 @@ from casetag.tasks import TASKS
 from casetag.text import casing
 from casetag.text.learned_tokenizer import LearnedTokenizer
 from casetag.text.sentence import Sentence
+from casetag.text.tokenizer import Tokenizer
 from casetag.zoo.settings import Settings
 
 if TYPE_CHECKING:
@@ -41,6 +43,8 @@ class Trained(Protocol):
 
     @property
     def model(self) -> Model: ...
+    @property
+    def labeller(self) -> Labeller: ...
 
 
 def _checked(sentences: Iterable[Sentence], role: str, settings: Settings) -> Sequence[Sentence]:
@@ -94,15 +98,11 @@ def _fit_baseline(settings: Settings, train: Sequence[Sentence], dev: Sequence[S
     return max(models, key=dev_score) if len(models) > 1 else models[0]
 
 
-def _truecaser(model: Model) -> Callable[[Batch], list[list[str]]]:
-    """What gives lowercased sentences a model's capitals."""
-    scorer, output = scorer_for(model), next(output for output in model.outputs if output.task.recases)
-    return lambda batch: [prediction.labels for prediction in predict(model, scorer, batch, [output])[0]]
-
-
-def _in_training_case(model: Model) -> Callable[[Batch], Batch]:
-    flavor = get_flavor(model.settings.training.casing)
-    return partial(flavor.transform, truecaser=_truecaser(model.truecaser) if model.truecaser else None)
+def _labeller(model: Model) -> Labeller:
+    """The model, ready to label tokens."""
+    language = get_language(model.settings.language)
+    tokenizer, truecaser = Tokenizer(language), _labeller(model.truecaser) if model.truecaser else None
+    return Labeller(model, scorer_for(model), tokenizer, Recaser((), tokenizer, language), truecaser=truecaser)
 
 
 def _truecased(sentences: Sequence[Sentence], settings: Settings, truecaser: Model | None) -> Sequence[Sentence]:
@@ -110,7 +110,10 @@ def _truecased(sentences: Sequence[Sentence], settings: Settings, truecaser: Mod
     flavor = get_flavor(settings.training.casing)
     if not (flavor.trains_on_truecased and truecaser):
         return sentences
-    return spool(flavor.source_text(sentences, _truecaser(truecaser)))
+    labeller, head = _labeller(truecaser), next(output for output in truecaser.outputs if output.task.recases)
+    return spool(
+        flavor.source_text(sentences, lambda batch: [one.labels for one in labeller.predict(batch, [head])[0]])
+    )
 
 
 def _fit_network(
@@ -126,7 +129,8 @@ def _fit_network(
     from casetag.training.teacher import Teacher
 
     def teaching(model: Model, folder: Path | None = None) -> Teacher:
-        return Teacher(model, scorer_for(model), _in_training_case(model), folder)
+        labeller = _labeller(model)
+        return Teacher(model, labeller.scorer, labeller.in_training_case, folder)
 
     # Nobody asked for the starting model's probabilities, so they do not stay in the cache.
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -218,7 +222,9 @@ def keras_dataset(
         examples = to_examples(corpus, settings)
     else:
         examples = []
-        for sentence, tokens in zip(corpus, _in_training_case(model)([one.tokens for one in corpus]), strict=True):
+        for sentence, tokens in zip(
+            corpus, tagger.labeller.in_training_case([one.tokens for one in corpus]), strict=True
+        ):
             labels = to_example(sentence, settings).columns if has_labels(sentence, settings) else {}
             examples.append(
                 Sentence(list(to_units(tokens, settings)), columns=labels | time_columns(sentence, settings))
