@@ -44,7 +44,7 @@ def files_in(folder: Path, *, out: Path | None = None, quietly: bool = False) ->
         >>> files_in(Path("calls"))  # Logs: calls: passed over a.mp3 (audio, video or pictures).
         [PosixPath('calls/2024/b.vtt'), PosixPath('calls/a.srt')]
     """
-    files, waiting, results = [], [folder], out.resolve() if out else None
+    files, waiting, results = list[Path](), [folder], out.resolve() if out else None
     skipped = defaultdict(list)
     while waiting:
         for path in sorted(waiting.pop().iterdir()):

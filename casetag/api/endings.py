@@ -35,7 +35,7 @@ def target_of(out: PathLike, format: str, source: PathLike | None = None, to: st
     is_unwritable = ending in DOCUMENTS or (format != TEXT and kind_by_name(ending))
     if ending in ("", ".txt", ".md") or not (is_unwritable or kind_of_name(os.fspath(out))):
         return to
-    if to is None and (ending in FORMATS[format].suffixes or ending == suffix_of(source and os.fspath(source))):
+    if to is None and (ending in FORMATS[format].suffixes or ending == suffix_of(os.fspath(source or ""))):
         return None
     named = next((name for name, known in ENDINGS.items() if known == ending), None)
     if named is None:

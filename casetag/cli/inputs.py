@@ -69,6 +69,7 @@ class Input:
         self.is_corpus = sentences is not None
         #: The first parts, by which its language is judged; `None` once it has been, or if it is not to be.
         self._opening: list[Part] | None = None
+        self._pieces: Iterator[Any]
         if sentences is None:
             self._transcript = read(self._source, reading.format if reading.format in FORMATS else None)
             self.format, self._pieces = self._transcript.format, iter(self._transcript.parts)

@@ -8,7 +8,6 @@ import pytest
 
 import casetag
 from casetag import limits
-from casetag.api.mentions import find_mentions
 from tests.cli.test_safety import make
 
 CALLS = {
@@ -39,7 +38,9 @@ def test_a_folder_gives_one_table_in_each_form(casetag_command):
         assert CALLS[row["file"]].splitlines()[row["line"] - 1][row["start"] : row["end"]] == row["text"].lower()
     table = casetag_command("mentions calls calls/a.vtt").out
     assert rows(table) == [{name: "" if cell is None else str(cell) for name, cell in row.items()} for row in found]
-    assert find_mentions(casetag.load("en", entities="all"), "calls")["text"].tolist() == [row["text"] for row in found]
+    assert casetag.find_mentions(casetag.load("en", entities="all"), "calls")["text"].tolist() == [
+        row["text"] for row in found
+    ]
 
 
 def test_the_summary_counts_each_name_once(casetag_command):
