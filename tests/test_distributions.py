@@ -158,10 +158,13 @@ def command(line):
         ("truecase talk.txt", "I met Sarah in Austin"),
         ("punctuate talk.srt --jobs 2", "I met Sarah in Austin."),
         ("punctuate talk.txt --model en-large", "I met Sarah in Austin."),
+        ("polish talk.srt --to vtt", "I met Sarah in Austin."),
+        ("mentions talk.srt", "Sarah,PER"),
         ("convert corpus.tsv --to conllu", "Sarah"),
         ("evaluate en corpus.tsv", "lowercased"),
     ],
 )
+@pytest.mark.slow
 def test_lite_does_its_jobs_in_private(lite, line, answer):
     result = lite(*command(line))
     assert result.returncode == 0, result.stderr
@@ -177,6 +180,7 @@ def test_lite_does_its_jobs_in_private(lite, line, answer):
         ("serve", "./lite[serve]"),
     ],
 )
+@pytest.mark.slow
 def test_any_other_command_says_in_one_line_what_to_install(lite, line, target):
     result = lite(*command(line))
     assert result.returncode == 1
@@ -200,6 +204,7 @@ for call in (
 """
 
 
+@pytest.mark.slow
 def test_python_calls_say_what_to_install(lite):
     result = lite("-c", CALLS)
     assert result.returncode == 0, result.stderr

@@ -49,6 +49,7 @@ def test_the_own_folder_comes_before_the_cache_and_that_before_nltk(file, server
     assert not server.requests
 
 
+@pytest.mark.slow
 def test_the_folders_are_those_that_nltk_searches(monkeypatch):
     monkeypatch.setenv("NLTK_DATA", "~/elsewhere")
     script = (

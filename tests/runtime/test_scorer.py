@@ -16,6 +16,7 @@ from casetag.runtime.scorer import OnnxScorer
 from casetag.text import spans
 from tests.runtime.support import ARCHITECTURES, BATCH, WORDS, random_model, tiny_model, tiny_settings
 
+pytestmark = pytest.mark.slow
 batches = st.lists(st.lists(st.sampled_from(WORDS) | st.text(max_size=40), max_size=60), min_size=1, max_size=6)
 
 

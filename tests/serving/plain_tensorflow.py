@@ -8,6 +8,8 @@ sys.modules["casetag"] = None
 
 import tensorflow as tf  # noqa: E402
 
+# Optimising a graph takes longer than all the runs here. Other tests run the export as TensorFlow optimises it.
+tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
 load = cache(tf.saved_model.load)
 for line in sys.stdin:
     folder, rows = json.loads(line)

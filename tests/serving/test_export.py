@@ -23,6 +23,8 @@ from casetag.zoo.settings import Settings
 from tests.runtime.support import SENTENCES, WORDS, tiny_model
 from tests.serving.support import CASETAG
 
+pytestmark = pytest.mark.slow
+
 
 def names(folder):
     return sorted(str(path.relative_to(folder)) for path in folder.rglob("*"))

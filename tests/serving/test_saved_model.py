@@ -75,6 +75,7 @@ def plain_tensorflow():
             return json.loads(process.stdout.readline())
 
         yield ask
+        process.kill()
 
 
 @pytest.fixture(scope="module")

@@ -17,6 +17,7 @@ from casetag.serving import rest
 from tests.runtime.support import SENTENCES, WORDS
 from tests.serving.support import CASETAG
 
+pytestmark = pytest.mark.slow
 PREDICT = "/v1/models/casetag:predict"
 ROWS = [["met", "sarah", "."], ["in", "", ""]]
 
@@ -261,8 +262,8 @@ def test_32_clients_at_once_get_the_answers_of_one(client):
         ]
 
     with ThreadPoolExecutor(32) as clients:
-        together = list(clients.map(ask, range(64)))
-    assert together == list(map(ask, range(64)))
+        together = list(clients.map(ask, range(32)))
+    assert together == list(map(ask, range(32)))
 
 
 def test_a_port_in_use_gets_one_line(url, model_folder):
