@@ -72,7 +72,7 @@ def prepare_process() -> None:
     gc.set_threshold(100_000, 20, 100)
     if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
         # Under PYTHONUNBUFFERED, a write that a full disk cuts short passes for a whole one. With a buffer it fails.
-        sys.stdout = os.fdopen(sys.stdout.fileno(), "w", buffering=1, closefd=False)
+        sys.stdout = os.fdopen(sys.stdout.fileno(), "w", buffering=1, encoding="utf-8", closefd=False)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
