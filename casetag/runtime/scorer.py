@@ -171,9 +171,10 @@ class OnnxScorer:
 
     @staticmethod
     def can_run(model: Model) -> bool:
-        """Whether the network has no ELMo, no frozen BERT and no ALBERT."""
+        """Whether the network has no encoder of the user's own, no ELMo, no frozen BERT and no ALBERT."""
         contextuals = model.featurizer.contextuals.values()
-        return all(isinstance(one, FineTunedBert) and one.family in FAMILIES for one in contextuals)
+        has_kernels = all(isinstance(one, FineTunedBert) and one.family in FAMILIES for one in contextuals)
+        return has_kernels and model.settings.network.encoder != "custom"
 
     def _session_for(self, outputs: Sequence[Output]) -> onnxruntime.InferenceSession:
         names = tuple(output.head.name for output in outputs)

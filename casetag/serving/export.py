@@ -31,6 +31,8 @@ def _check_exportable(model: Model, format: str, role: str = "this model") -> No
                 )
         elif format == "onnx" or not contextual.exportable:
             raise ModelError(f"the {kind} embedding of {role} cannot go into the {format} graph; {advice}")
+    if model.settings.network.encoder == "custom" and format == "onnx":
+        raise ModelError(f"{role} has an encoder of your own, which only a savedmodel can hold")
     if model.truecaser and format == "onnx":
         raise ModelError(f"{role} reads its text through a truecaser, which only a savedmodel can hold")
     if model.truecaser:
