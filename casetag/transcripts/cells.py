@@ -9,6 +9,7 @@ Offsets into the source count from the start of the record.
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -66,6 +67,7 @@ class Cell:
         is_guess: Whether a recogniser guessed its speaker word by word, so that a change may be inside a sentence.
         words: Finer times than its own, as segments of `text.strip()`.
         columns: The other values of its row, by name.
+        recording: The name of its recording, in a file that names them.
         detail: Whatever else its format needs to write it.
     """
 
@@ -83,6 +85,7 @@ class Cell:
     runs: Sequence[Run] | None = None
     words: Sequence[Segment] = ()
     columns: Mapping[str, str] | None = None
+    recording: str | None = None
 
     def decode(self, escapes: re.Pattern[str], meaning: Callable[[str], str]) -> "Cell":
         """Read each match of `escapes` in the text as its `meaning`: one character, or none for a tag."""
@@ -137,6 +140,13 @@ def spoken(cells: Iterable[Cell]) -> list[Cell]:
             found.append(cell)
             joint = SPACE if text[-1].isspace() else GLUE
     return found
+
+
+def by_channel(cells: Iterable[Cell]) -> dict[str | None, list[Cell]]:
+    channels = defaultdict[str | None, list[Cell]](list)
+    for cell in cells:
+        channels[cell.channel].append(cell)
+    return dict(channels)
 
 
 #: `cell.text[first:last]`.

@@ -48,12 +48,11 @@ class Finder:
     Args:
         unit: How many of the file's bare numbers make a second.
         number: That of the first top-level object, which is the cue of its speech if it is a row or a segment.
-        recording: The one that the row before named.
         items: Those that were found before in this record.
     """
 
-    def __init__(self, unit: int, number: int = 1, recording: str | None = None, items: Iterable[Item] = ()) -> None:
-        self._unit, self._number, self.recording = unit, number, recording
+    def __init__(self, unit: int, number: int = 1, items: Iterable[Item] = ()) -> None:
+        self._unit, self._number = unit, number
         #: By their offsets, since two layers may be in the same objects.
         self._items = {item.times_at: item for item in items}
         self._is_field = False
@@ -89,13 +88,13 @@ class Finder:
                 for index, channel in enumerate(node.each(*route)):
                     name = channel.value.get("channel_label", index) if type(channel.value) is dict else index
                     yield from self._walk(
-                        [channel], keys[depth:], layer, (*place[:3], str(name), None), cue, item, None
+                        [channel], keys[depth:], layer, (*place[:3], str(name), place[4]), cue, item, None
                     )
             elif type(value) is list:
                 yield from self._walk(node.each(*route), keys[depth:], layer, place, own_cue, item)
             elif type(value) is str and depth == len(keys) and not _CONTROL_TOKEN.fullmatch(value):
                 cell = string_cell(node.text, node.offset_of(route), value)
-                speaker, cell.start_time, cell.end_time, cell.channel, recording = place
+                speaker, cell.start_time, cell.end_time, cell.channel, cell.recording = place
                 cell.item, cell.cue, cell.detail = item, own_cue, layer
                 if speaker is not None:
                     cell.speaker = None if speaker == self._no_speaker else speaker
@@ -106,8 +105,6 @@ class Finder:
                         if row
                         else {}
                     )
-                if recording is not None and recording != self.recording:
-                    cell.joint, self.recording = BREAK, recording
                 yield cell
 
     def _follow(self, value: Any, keys: list[str], place: Where) -> tuple[list[Key], Any, int, Any, Where]:

@@ -250,18 +250,19 @@ def values(
     size = tried = 0
     for number, line in chain(source.rest(), [(0, "")]):
         held.append(line)
-        # An indented line seldom ends a top-level value. Trying again only at twice the size keeps the time linear.
-        if line[:1] in (" ", "\t") and blocks and len(held) < 64 and not splits_lists:
+        # An indented line seldom ends a top-level value.
+        is_inside = line[:1] in (" ", "\t") and size > 0 and not splits_lists
+        if is_inside and len(held) < 64 and len(line) < _SMALL:
             continue
-        parser.line = parser.line or number
         blocks.append("".join(held))
-        size += len(blocks[-1])
         held.clear()
+        size, parser.line = size + len(blocks[-1]), parser.line or number
         source.check_size("one JSON value", size, parser.line, limits.FILE_CHARACTERS)
-        if not line or (size >= 2 * tried and (line[0] not in " \t" or not tried or splits_lists)):
+        # Trying again only at twice the size keeps the time linear.
+        if not line or (size >= 2 * tried and not is_inside):
             text, done = "".join(blocks), 0
             blocks.clear()
-            for found in parser.take(text, not line):
+            for found in parser.take(text, is_last=not line):
                 done += len(found.text)
                 yield found
             size = tried = len(text) - done

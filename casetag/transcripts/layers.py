@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 
 from casetag.text.passages import Segment
 from casetag.transcripts.alignment import same_words
-from casetag.transcripts.cells import BREAK, GLUE, LINE, SPACE, Cell, Copies, Speech, spoken
+from casetag.transcripts.cells import BREAK, GLUE, LINE, SPACE, Cell, Copies, Speech, by_channel, spoken
 from casetag.transcripts.patching import MARKS
 
 #: How many cells show what a layer is like.
@@ -129,13 +129,6 @@ def _take_times(speech: list[Cell], finer: list[Cell]) -> None:
         cell.words = words
 
 
-def _by_channel(cells: Iterable[Cell]) -> dict[str | None, list[Cell]]:
-    channels: dict[str | None, list[Cell]] = {}
-    for cell in cells:
-        channels.setdefault(cell.channel, []).append(cell)
-    return channels
-
-
 def _name_channels(channels: dict[str | None, list[Cell]]) -> None:
     """A channel is a speaker. A recogniser that tells speakers apart counts from the same number on each."""
     speakers = [{cell.speaker for cell in cells} for cells in channels.values()]
@@ -185,18 +178,18 @@ def _take_from_others(speech: list[Cell], others: Sequence[list[Cell]]) -> None:
             _take_from_segments(speech, segments)
     elif finer := [one for one in timed if not _is_echo(one) and len(one) > len(speech) * _is_timed(speech)]:
         finest = max(finer, key=len)
-        channels = _by_channel(finest)
-        for channel, cells in _by_channel(speech).items():
+        channels = by_channel(finest)
+        for channel, cells in by_channel(speech).items():
             _take_times(cells, channels.get(channel, finest) if channel else finest)
 
 
 def _copies(speech: list[Cell], layers: Iterable[list[Cell]]) -> list[Copies]:
     """A layer that names channels is matched channel by channel, since it may list them in another order."""
-    channels, copies, whole = _by_channel(speech), list[Copies](), list[list[Cell]]()
+    channels, copies, whole = by_channel(speech), list[Copies](), list[list[Cell]]()
     for layer in layers:
         if _is_echo(layer):
             copies.append(_echoed(speech, layer))
-        elif len(channels) > 1 and (own := _by_channel(layer)).keys() <= channels.keys():
+        elif len(channels) > 1 and (own := by_channel(layer)).keys() <= channels.keys():
             copies += (Copies(channels[channel], [cells]) for channel, cells in own.items())
         else:
             whole.append(layer)
@@ -212,7 +205,7 @@ def speech_and_copies(found: Iterable[list[Cell]]) -> tuple[list[Cell], list[Cop
     others = [layer for layer in layers if layer is not fullest]
     speech = fullest if _are_words(fullest) else spoken(piece for cell in fullest for piece in _bounded(cell))
     _take_from_others(speech, others)
-    if len(channels := _by_channel(speech)) > 1:
+    if len(channels := by_channel(speech)) > 1:
         _name_channels(channels)
     return speech, _copies(speech, others)
 

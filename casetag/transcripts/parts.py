@@ -9,7 +9,7 @@ from itertools import accumulate
 from casetag.lines import LINE_END
 from casetag.text.edits import Edit, apply
 from casetag.text.passages import Passage, Segment
-from casetag.transcripts.cells import BREAK, GLUE, Cell, Record, Speech
+from casetag.transcripts.cells import BREAK, GLUE, Cell, Record, Speech, by_channel
 from casetag.transcripts.patching import Outcome, Patcher
 
 #: In seconds. A long pause always ends a passage. A short one does if another channel speaks in it.
@@ -89,7 +89,9 @@ class TextPart(Part):
 
 def starts_passage(before: Cell, after: Cell, size: int) -> bool:
     """Whether a sentence certainly starts between two cells, or the passage of `size` characters must end."""
-    if after.joint == BREAK or (before.speaker != after.speaker and not (before.is_guess and after.is_guess)):
+    if after.joint == BREAK or before.recording != after.recording:
+        return True
+    if before.speaker != after.speaker and not (before.is_guess and after.is_guess):
         return True
     if after.joint == GLUE:
         return False
@@ -107,9 +109,7 @@ def starts_passage(before: Cell, after: Cell, size: int) -> bool:
 
 def _grouped(cells: Sequence[Cell]) -> list[list[Cell]]:
     """The cells of each passage. A channel's sentence runs on while another channel says `yeah` across it."""
-    channels: dict[str | None, list[Cell]] = {}
-    for cell in cells:
-        channels.setdefault(cell.channel, []).append(cell)
+    channels = by_channel(cells)
     is_shared = len(channels) > 1 and all(cell.start_time is not None for cell in cells)
     groups: list[list[Cell]] = []
     for channel, own in channels.items():
@@ -146,7 +146,7 @@ def _passage(speech: Speech, line: int) -> Passage:
             segments.append(
                 Segment(start, end, cell.cue, cell.speaker, first and round(first, 3), last and round(last, 3))
             )
-    return Passage(speech.text, segments, line)
+    return Passage(speech.text, segments, line, recording=speech.cells[0].recording)
 
 
 class RecordPart(Part):
@@ -205,7 +205,7 @@ def joined(records: Iterable[Record], patcher: Patcher, least: int = 0) -> Itera
         if last and record.speech:
             first = record.speech[0]
             is_end = first.channel == last.channel and starts_passage(last, first, passage)
-            if first.joint == BREAK or (is_end and size >= least):
+            if first.joint == BREAK or first.recording != last.recording or (is_end and size >= least):
                 yield RecordPart(held, patcher)
                 held, last, size, length = [], None, 0, 0
             passage *= not is_end

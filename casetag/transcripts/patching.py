@@ -24,7 +24,7 @@ Splice = tuple[int, int, str]
 
 MARKS = ",.?!;:…。、"
 #: So many pieces of a result are joined at a time. Each takes fifty bytes more than its text.
-_PIECES = 1000
+_PIECES = 10_000
 _WORD = re.compile(r"\S+")
 _REST_OF_WORD = re.compile(r"\S*")
 
@@ -195,6 +195,12 @@ def _as_escape(letter: str, old: str) -> str:
     return named if html.unescape(named) == letter else f"&#{ord(letter)};"
 
 
+def _order(splice: Splice) -> float:
+    """By their starts. At the same start an insertion is first, and then the longest."""
+    start, end, _ = splice
+    return start + 1 / (end - start + 1) if end > start else start
+
+
 class Patcher:
     """How a format writes an `Outcome`. A format overrides the steps in which it is special."""
 
@@ -247,13 +253,14 @@ class Patcher:
 
     def patched(self, record: Record, outcome: Outcome) -> str:
         """A record's new source. A splice inside one that takes out more, or a repeat of one, is passed over."""
-        blocks, pieces, done, before = list[str](), list[str](), 0, None
-        for splice in sorted(self.splices(record, outcome), key=lambda one: (one[0], one[0] < one[1], -one[1])):
-            start, end, new = splice
+        splices = sorted(self.splices(record, outcome), key=_order, reverse=True)
+        source, blocks, pieces, done, before = record.source, list[str](), list[str](), 0, None
+        while splices:
+            start, end, new = splice = splices.pop()
             if start >= done and splice != before:
-                pieces += record.source[done:start], new
+                pieces += source[done:start], new
                 done, before = end, splice
-                if len(pieces) > _PIECES:
-                    blocks.append("".join(pieces))
-                    pieces.clear()
-        return "".join([*blocks, *pieces, record.source[done:]])
+            if len(pieces) > _PIECES:
+                blocks.append("".join(pieces))
+                pieces.clear()
+        return "".join([*blocks, *pieces, source[done:]])

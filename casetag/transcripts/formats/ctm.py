@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from sys import intern
 
-from casetag.transcripts.cells import BREAK, SPACE, Cell, Item, Record
+from casetag.text.edits import apply
+from casetag.transcripts.cells import SPACE, Cell, Item, Record
 from casetag.transcripts.formats.base import Format
 from casetag.transcripts.parts import WHOLE_CALL, Part, joined
-from casetag.transcripts.patching import Splice
+from casetag.transcripts.patching import Outcome
 from casetag.transcripts.source import Source
 from casetag.transcripts.times import seconds, written_like
 
@@ -49,7 +51,7 @@ class Ctm(Format):
         return joined(self._rows(source), self, WHOLE_CALL)
 
     def _rows(self, source: Source) -> Iterator[Record]:
-        last, is_alternative = None, False
+        is_alternative = False
         for number, line in source.rest():
             record = Record(line, number)
             if not is_comment(line):
@@ -63,15 +65,29 @@ class Ctm(Format):
                     end = None if start is None or duration is None else round(start + duration, 6)
                     speaker = channel if not speaker or speaker.lower() in _NO_SPEAKER else speaker
                     item = Item(line[0] == "\ufeff", len(line), None, start, end, 0)
-                    joint, last = SPACE if recording == last else BREAK, recording
-                    record.speech = [Cell(word, row.start(5), item, number, speaker, start, end, joint, channel, True)]
+                    cell = Cell(word, row.start(5), item, number, intern(speaker), start, end, SPACE, channel, True)
+                    cell.recording, record.speech = intern(recording), [cell]
             yield record
 
-    def retime(self, record: Record, item: Item, start: float | None, end: float | None) -> Iterator[Splice]:
-        row = _ROW.fullmatch(record.source)
-        if row and end is not None and item.start_time is not None:
-            yield *row.span("duration"), written_like(row["duration"], end - item.start_time)
-
-    def escaped(self, text: str, record: Record, cell: Cell) -> str:
-        """A row has one word. Kaldi's own word lists join the parts of a name in this way."""
-        return text.replace(" ", "_")
+    def patched(self, record: Record, outcome: Outcome) -> str:
+        """A row has one word, so one that becomes several becomes as many rows, which share its time."""
+        if not (record.speech and (cell := record.speech[0]) in outcome.edits and cell.item):
+            return record.source
+        words, start = apply(cell.text, outcome.edits[cell]).split(), cell.start_time
+        _, end = outcome.times.get(cell.item, (None, None))
+        if len(words) == 1 and end is None:
+            return record.source[: cell.at] + words[0] + record.source[cell.at + len(cell.text) :]
+        row, end = _ROW.fullmatch(record.source[cell.item.start :]), end or cell.end_time
+        assert row
+        rows = []
+        for at, word in enumerate(words):
+            new = {"word": word}
+            if start is not None and end is not None:
+                length = round((end - start) / len(words), 3)
+                new["start"] = written_like(row["start"], start + at * length) if at else row["start"]
+                new["duration"] = written_like(row["duration"], length)
+            line = row.string
+            for name in sorted(new, key=row.start, reverse=True):
+                line = line[: row.start(name)] + new[name] + line[row.end(name) :]
+            rows.append(line if line[-1] in "\r\n" or at == len(words) - 1 else f"{line}\n")
+        return record.source[: cell.item.start] + "".join(rows)

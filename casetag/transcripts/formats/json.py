@@ -104,11 +104,10 @@ class Json(RecogniserPatcher, Format):
         return opening, list(dict.fromkeys(paths.values()))
 
     def _rows(self, unread: Iterator[Values], paths: Sequence[str]) -> Iterator[Record]:
-        recording = None
         for found in unread:
-            roots, finder = list(_roots(found)), Finder(self.unit, self._count + 1, recording)
+            roots, finder = list(_roots(found)), Finder(self.unit, self._count + 1)
             speech = finder.fields(roots, paths)
-            recording, self._count = finder.recording, self._count + len(roots)
+            self._count += len(roots)
             yield Record(found.text, found.line, speech, is_closed=all(cell.end_time is None for cell in speech))
 
     def _results(self, unread: Iterator[Values], source: Source) -> Iterator[Record]:

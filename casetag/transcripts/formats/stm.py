@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from casetag.transcripts.cells import BREAK, LINE, SPACE, Cell, Item, Record, spoken
+from casetag.transcripts.cells import LINE, SPACE, Cell, Item, Record, spoken
 from casetag.transcripts.formats.base import Format
 from casetag.transcripts.formats.ctm import is_comment
 from casetag.transcripts.parts import WHOLE_CALL, Part, joined
@@ -44,7 +44,6 @@ class Stm(Format):
         return joined(self._rows(source), self, WHOLE_CALL)
 
     def _rows(self, source: Source) -> Iterator[Record]:
-        last = None
         for number, line in source.rest():
             record = Record(line, number)
             if not is_comment(line):
@@ -52,8 +51,6 @@ class Stm(Format):
                     cause = "an STM row is a recording, a channel, a speaker, a start, an end and the words"
                     raise source.error(cause, number)
                 record.speech = spoken(_cells(row, number))
-                if record.speech:
-                    record.speech[0].joint, last = LINE if row["recording"] == last else BREAK, row["recording"]
             yield record
 
     def retime(self, record: Record, item: Item, start: float | None, end: float | None) -> Iterator[Splice]:
@@ -69,9 +66,10 @@ def _is_channel(name: str) -> bool:
 def _cells(row: re.Match[str], number: int) -> Iterator[Cell]:
     line, done, times = row.string.rstrip("\r\n"), row.end(), (seconds(row["start"]), seconds(row["end"]))
     item = Item(line[0] == "\ufeff", len(row.string), None, *times, times_at=0)
+    joint = LINE
     for other in chain(_NOT_SPEECH.finditer(line, done), [None]):
-        yield Cell(
-            line[done : other and other.start()], done, item, number, row["speaker"], *times, SPACE, row["channel"]
-        )
+        cell = Cell(line[done : other and other.start()], done, item, number, row["speaker"], *times, joint)
+        cell.channel, cell.recording = row["channel"], row["recording"]
+        yield cell
         if other:
-            done, item.is_kept = other.end(), True
+            done, joint, item.is_kept = other.end(), SPACE, True

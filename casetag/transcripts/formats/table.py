@@ -163,7 +163,7 @@ class Table(Format):
         samples = ((*where(self._named(row.values))[1:3], "".join(row.values[columns[0] :][:1])) for row in opening)
         self._unit = guess_unit(samples)
 
-        count, recording = 0, None
+        count = 0
         for row in chain(opening, rows):
             record, values = Record(row.source, row.line), row.values
             if values != header and any(values):
@@ -174,16 +174,13 @@ class Table(Format):
                 place = where(self._named(values), NOWHERE, self._unit)
                 record.is_closed = place[2] is None
                 record.speech = spoken(self._cells(row, columns, count, place))
-                if record.is_closed or place[4] not in (None, recording):
-                    for cell in record.speech:
-                        cell.joint, recording = BREAK, place[4]
             yield record
 
     def _named(self, values: Sequence[str]) -> dict[str, str]:
         return dict(zip(self._names, values, strict=False))
 
     def _cells(self, row: Row, columns: list[int], number: int, place: Where) -> Iterator[Cell]:
-        speaker, start, end, channel, _ = place
+        speaker, start, end, channel, recording = place
         named = self._named(row.values)
         # A row with no times stands for more than its text, and stays.
         item = None if end is None else Item(row.source[0] == "\ufeff", len(row.source), None, start, end, times_at=0)
@@ -192,7 +189,8 @@ class Table(Format):
                 raw, at, is_quoted = row.fields[column]
                 name = "".join(self._names[column : column + 1])
                 is_word = name.lower() in ("word", "token")
-                cell = Cell(raw, at, item, number, speaker or channel, start, end, SPACE if is_word else LINE)
+                cell = Cell(raw, at, item, number, speaker or channel, start, end)
+                cell.joint, cell.recording = BREAK if end is None else SPACE if is_word else LINE, recording
                 cell.channel, cell.is_guess, cell.detail = f"{column} {channel}", is_word, is_quoted
                 cell.columns = {other: value for other, value in named.items() if other != name}
                 yield cell.decode(_DOUBLED_QUOTE, lambda _: '"') if is_quoted else cell

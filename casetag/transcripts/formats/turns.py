@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from casetag.languages import Language
+from casetag.lines import LINE_END
+from casetag.text.edits import Edit, OffsetMap, apply
 from casetag.text.passages import Passage, Segment
 from casetag.transcripts.cells import BREAK, LINE, Cell, Record
 from casetag.transcripts.formats.base import Format
@@ -21,6 +23,7 @@ _STAMP = re.compile(
 )
 #: `10:30 is fine` is prose. `0:03 so` and `00:10:30 so` are not.
 _PROSE_TIME = re.compile(r"(?:[1-9]\d?:\d\d(?:\s?[ap]m)?|[\d.]+s)\s+", re.IGNORECASE)
+_DIGITS = re.compile(r"\d")
 _INDENT = re.compile(r"[\s\ufeff]*+(?P<turn>>{2,}\s*)?")
 #: A stamp's end is the next stamp, if that comes within this many lines.
 _MOST_HELD = 1000
@@ -82,6 +85,31 @@ def _lines(source: Source) -> Iterator[Record]:
     yield from held
 
 
+class _Turn(TextPart):
+    def patch(self, edits: Sequence[Sequence[Edit]]) -> str:
+        """A line whose words are all dropped goes, unless the next one needs its stamp or its label."""
+        if not (edits and any(edit.is_drop for edit in edits[0])):
+            return super().patch(edits)
+        text, segments, moved = self.source, self.passages[0].segments, OffsetMap(self.source, edits[0])
+        result = apply(text, edits[0])
+        lines = [(self.line_at(one.start)[1], one) for one in segments]
+        leads = [_DIGITS.sub("", text[start : one.start]).strip() for start, one in lines]
+        gone = {
+            at for at, one in enumerate(segments) if not result[moved.start(one.start) : moved.end(one.end)].strip()
+        }
+        if len(gone) == len(segments):
+            return ""
+        needed = None  # The lead of the next line that stays.
+        for at in reversed(range(len(segments))):
+            if at in gone and (not leads[at] or needed in (None, leads[at])):
+                start = moved.start(lines[at][0])
+                end = LINE_END.search(result, start)
+                result = result[:start] + (result[end.end() :] if end else "")
+            else:
+                needed = leads[at]
+        return result
+
+
 def _part(lines: Sequence[Record]) -> Part:
     segments, at = [], 0
     for line in lines:
@@ -91,7 +119,7 @@ def _part(lines: Sequence[Record]) -> Part:
                 Segment(start, start + len(cell.text), cell.cue, cell.speaker, cell.start_time, cell.end_time)
             )
         at += len(line.source)
-    return TextPart(Passage("".join(line.source for line in lines), segments, lines[0].line), is_spoken=bool(segments))
+    return _Turn(Passage("".join(line.source for line in lines), segments, lines[0].line), is_spoken=bool(segments))
 
 
 class Turns(Format):
