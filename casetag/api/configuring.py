@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from casetag.errors import SettingsError
+from casetag.errors import SettingsError, require
 from casetag.runtime.model import Model
 from casetag.tasks import DEFAULT_TASK, TASKS
 from casetag.tasks.pos import PosTagging
@@ -52,6 +52,16 @@ def _check_baseline(settings: Settings, embeddings: Sequence[str]) -> None:
         raise SettingsError(f"id-rules gives POS tags; it cannot do the task {settings.heads[0].task}")
 
 
+def _with_encoder_described(values: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Settings are plain values, so an encoder that is a Keras layer becomes its description."""
+    if isinstance(encoder := values.get("encoder", ""), str):
+        return values
+    require("tensorflow")
+    from casetag.network.own_encoder import describe
+
+    return {**values, "encoder": "custom", "encoder_config": describe(encoder)}
+
+
 def choose_settings(
     task: str | None,
     preset: str | Settings | None,
@@ -69,7 +79,7 @@ def choose_settings(
         settings = preset_settings(preset, task, profile)
     if start:
         settings = _inherited(replace(settings, heads=heads or settings.heads), start.settings)
-    settings = settings.change(**values)
+    settings = settings.change(**_with_encoder_described(values))
     if embeddings:
         settings = settings.with_embeddings(*embeddings)
     settings.check()

@@ -64,7 +64,8 @@ class Tagger:
         truecaser: For the two truecasing flavors: a tagger, zoo name or folder; by default `en-truecase-char`.
         init: A tagger, zoo name or folder to train further. Its features, network and other heads are kept.
         values: Settings by name, as `casetag.zoo.settings.read_settings` gives them. The other arguments win.
-        **settings: Any setting by name, such as `hidden_units=200` or `epochs=5`.
+        **settings: Any setting by name, such as `hidden_units=200` or `epochs=5`. `encoder` may also be a Keras layer
+            or model, from (batch, time, width) and a mask to (batch, time, units).
 
     Example:
         >>> tagger = Tagger("ner", epochs=10).fit(casetag.read("train.conll", task="ner"))
@@ -105,7 +106,7 @@ class Tagger:
         return cls(preset=model.settings)._adopt(model)
 
     def _adopt(self, model: Model) -> Self:
-        for made_from_model in ("scorer", "tokenizer", "recaser", "labeller", "network"):
+        for made_from_model in ("scorer", "tokenizer", "recaser", "labeller", "_network"):
             vars(self).pop(made_from_model, None)
         self._model, self.settings, self._origin = model, model.settings, None
         self._truecaser = Tagger.from_model(model.truecaser) if model.truecaser else None
@@ -147,9 +148,17 @@ class Tagger:
         truecaser = self._truecaser.labeller if self._truecaser else None
         return Labeller(self.model, self.scorer, self.tokenizer, self.recaser, further, truecaser)
 
-    @cached_property
+    @property
     def network(self) -> "keras.Model":
-        """The Keras functional model. Asking for it imports TensorFlow."""
+        """The Keras functional model, with a copy of the weights. Asking for it imports TensorFlow."""
+        return self._network
+
+    @network.setter
+    def network(self, _: object) -> None:
+        raise AttributeError("a tagger's network cannot be replaced; to train another, use Tagger(encoder=layer)")
+
+    @cached_property
+    def _network(self) -> "keras.Model":
         if self.model.baseline:
             raise ModelError(f"a {self.settings.method} tagger has no network")
         require("tensorflow")

@@ -112,8 +112,8 @@ def recognised(recogniser: str, split: str) -> Iterator[list[Word]]:
 
 def heard_right(said: Sequence[Word], heard: Sequence[Word]) -> list[tuple[int, int]]:
     """The places, in the reference and in a recogniser's output, of each word that it heard right."""
-    sides = ([fold(word.text) for word in words] for words in (said, heard))
-    blocks = SequenceMatcher(None, *sides, autojunk=False).get_matching_blocks()
+    left, right = ([fold(word.text) for word in words] for words in (said, heard))
+    blocks = SequenceMatcher(None, left, right, autojunk=False).get_matching_blocks()
     return [(first + at, second + at) for first, second, size in blocks for at in range(size)]
 
 

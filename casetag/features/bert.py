@@ -74,7 +74,7 @@ class FineTunedBert(BertPreprocessor):
 
     def graph_inputs(self, tokens: Any, mask: Any) -> dict[str, Any]:
         """Refuse, since an export makes the word pieces itself."""
-        raise ModelError("this bert embedding cannot be exported by itself; casetag.serving.graph.pieces makes its inputs")
+        raise ModelError("a bert embedding cannot be exported by itself; casetag.serving makes its inputs")
 
     def prepare(self, sentences: Sequence[Sequence[str]]) -> None:
         """Do nothing, since the vectors change with every step."""

@@ -11,6 +11,7 @@ from casetag.network.contextual.embeddings import LayerMix  # noqa: E402
 from casetag.network.heads import CrfHead, SoftmaxHead  # noqa: E402
 from casetag.network.layers import CharacterCnn, CharacterLstm, Highway, Lookup, Place, Rows, Window  # noqa: E402
 from casetag.network.model import Network  # noqa: E402
+from casetag.network.own_encoder import OwnEncoder  # noqa: E402
 from casetag.network.recurrent import BiLstm  # noqa: E402
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "LayerMix",
     "Lookup",
     "Network",
+    "OwnEncoder",
     "Place",
     "Rows",
     "SoftmaxHead",

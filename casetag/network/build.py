@@ -10,6 +10,7 @@ from casetag.features.timing import FEATURES, TIMING
 from casetag.network import layers
 from casetag.network.heads import CrfHead, SoftmaxHead
 from casetag.network.model import Network
+from casetag.network.own_encoder import OwnEncoder
 from casetag.network.recurrent import BiLstm
 from casetag.runtime.labels import Output
 from casetag.runtime.model import PAUSES, Model, Weights, layer_name
@@ -67,6 +68,9 @@ def _encode(vectors: Tensor, positions: Tensor, mask: Tensor, sizes: NetworkSett
     """Token vectors in context, (batch, time, width), by the number of BiLSTM layers under them."""
     if sizes.encoder == "window":
         return {0: layers.Window(sizes.window, name="window")(layers.Place(name="tokens")(vectors, positions), mask)}
+    if sizes.encoder == "custom":
+        own = OwnEncoder(sizes.encoder_config, name="encoder")(layers.Place(name="tokens")(vectors, positions), mask)
+        return {0: keras.layers.Dropout(sizes.dropout, name="encoder_dropout")(own)}
     encoded: dict[int, Tensor] = {}
     for depth in range(1, sizes.layers + 1):
         if depth > 1:

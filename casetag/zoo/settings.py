@@ -51,7 +51,9 @@ class NetworkSettings(Checked):
     filter_width: int = setting(3, least=1)
     #: Units in each direction of the character BiLSTM.
     character_units: int = setting(25, least=1)
-    encoder: str = setting("bilstm", choices=("bilstm", "window"))
+    encoder: str = setting("bilstm", choices=("bilstm", "window", "custom"))
+    #: Keras's JSON for a `custom` encoder. `Tagger(encoder=layer)` sets both.
+    encoder_config: str = setting("")
     #: Units in each direction of each BiLSTM layer.
     hidden_units: int = setting(128, least=1)
     layers: int = setting(1, least=1)
@@ -157,6 +159,7 @@ _LATER = (
     "start_share",
     "calibrate",
     "bert_dropout",
+    "encoder_config",
 )
 
 
@@ -204,6 +207,8 @@ class Settings:
             raise SettingsError("only a truecaser can read characters; this preset needs the task truecase")
         if only_recases and self.training.casing != "uncased":
             raise SettingsError(f"a truecaser reads lowercased text: its casing is uncased, not {self.training.casing}")
+        if self.network.encoder == "custom" and not self.network.encoder_config:
+            raise SettingsError("a custom encoder is given as a Keras layer, in Python: Tagger(encoder=layer)")
         layers = self.network.layers if self.network.encoder == "bilstm" else 1
         if any(head.depth > layers for head in self.heads):
             raise SettingsError(f"a head reads deeper than the encoder's {layers} layers")
