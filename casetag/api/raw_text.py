@@ -1,7 +1,7 @@
 """Strings in, documents or strings out. A string is read as the commands read a file that holds it."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -15,7 +15,8 @@ from casetag.api.restoring import (
     report_foreign,
     restore_parts,
 )
-from casetag.errors import InputError
+from casetag.errors import InputError, LimitError
+from casetag.lines import Line
 from casetag.pipeline.document import Document
 from casetag.pipeline.pipeline import Pipeline
 from casetag.text.line_ends import LONGEST_PASSAGE, LineEnds, split_lines
@@ -108,6 +109,31 @@ def _contents(pipeline: Pipeline, parts: Iterable[Part], foreign: Counter[str] |
         report_foreign(counted)
 
 
+def _streamed_parts(pipeline: Pipeline, chunks: Iterable[str], line_ends: LineEnds) -> Iterator[Part]:
+    """As `_parts`, a part at a time. From where it is no sound transcript, the text is read as prose."""
+    lines, options = enumerate(split_lines(chunks), 1), reader_options(pipeline, line_ends)
+    unused, used = deque[Line](), 0
+
+    def kept() -> Iterator[Line]:
+        for line in lines:
+            unused.append(line)
+            yield line
+
+    try:
+        for part in read(Source(None, kept(), is_pipe=True, **options)).parts:
+            used += len(part.source)
+            while unused and len(unused[0][1]) <= used:
+                used -= len(unused.popleft()[1])
+            yield part
+    except LimitError:
+        raise
+    except InputError:
+        again = [(number, line[0 if at else used :]) for at, (number, line) in enumerate(unused)]
+        if not again:
+            raise
+        yield from read(Source(None, chain(again, lines), is_pipe=True, **options), PlainText.name).parts
+
+
 def rewrite_stream(pipeline: Pipeline, chunks: Iterable[str], line_ends: LineEnds) -> Iterator[str]:
     """`rewrite` for text of any length, in bounded memory. Each piece is given as soon as it is certain."""
     unanswered = 0
@@ -118,9 +144,8 @@ def rewrite_stream(pipeline: Pipeline, chunks: Iterable[str], line_ends: LineEnd
             unanswered += len(chunk)
             yield chunk
 
-    source = Source(None, enumerate(split_lines(counted()), 1), is_pipe=True, **reader_options(pipeline, line_ends))
     held, size, is_checked = list[Part](), 0, False
-    for part in read(source).parts:
+    for part in _streamed_parts(pipeline, counted(), line_ends):
         held.append(part)
         size, unanswered = size + len(part.source), unanswered - len(part.source)
         if 2 * size > LONGEST_PASSAGE or (

@@ -505,7 +505,7 @@ class Tagger:
         fillers, numbers = (not polish if keep is None else keep for keep in (keep_fillers, keep_number_words))
         polish = polish or not (fillers and numbers)
         tagger = self.with_words(words) if words else self
-        keep = {"keep_capitals": keep_capitals, "keep_fillers": fillers, "keep_number_words": numbers}
+        keep: dict[str, Any] = {"keep_capitals": keep_capitals, "keep_fillers": fillers, "keep_number_words": numbers}
         pipeline = tagger.pipeline(tags=False, punctuate=True, polish=polish, **keep)
         return Live(pipeline, AHEAD_TO_POLISH if polish else AHEAD)
 

@@ -108,7 +108,7 @@ def restored_turn(document: Document, sentences: Sequence[TaggedSentence], start
         left, right = offsets.span(entity.start - start, entity.end - start)
         if words := tidied(edited[left:right]):
             after = len(tidied(edited[:right]))
-            cue, _, *times = passage.place(entity.start, entity.end)
+            said = passage.place(entity.start, entity.end)._replace(speaker=place.speaker)
             found = entity.label, after - len(words), after, entity.confidence
-            mentions.append(Mention(words, *found, cue, place.speaker, *times, value=entity.value))
+            mentions.append(Mention(words, *found, *said, entity.value))
     return Turn(tidied(edited), mentions, *place, typed=tidied(speech))

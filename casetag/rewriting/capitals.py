@@ -16,7 +16,7 @@ _LINE = re.compile(r"[^\r\n]+")
 _PLAIN_WORD = re.compile(r"(?<!\S)[A-Z]?[a-z]++(?!\S)")
 #: `3rd`, `1990s`, `McDONALD`, `iPHONE` and `DVDs` keep their small letters in a line of capitals.
 _KEPT_IN_CAPITALS = re.compile(r"\d[\d,.:]*+'?[a-z]{1,2}|(?:Ma?c|[a-z])[A-Z]{3,}|[A-Z]{2,}s")
-_MAY_BE_VERBATIM = re.compile(r"[@#/\\:;=_]|\.\w|[xX][dD]")
+_MAY_BE_KEPT = re.compile(r"[s@#/\\:;=_]|\.\w|[xX][dD]")
 #: A name in a program or an account: `max_retries`, `jsmith92`. Its case is its spelling.
 _IDENTIFIER = re.compile(r"\w*[^\W_]_++[^\W_]\w*|[a-z]{6,}+\d\w*")
 #: How much of the speech after a label is read to tell whether it is in capitals. A line may have many labels.
@@ -55,10 +55,11 @@ def _tokens(line: str) -> Iterator[Offsets]:
 
 
 def _lowercased(line: str) -> str:
-    """The line in small letters, apart from addresses and the like."""
-    if not _MAY_BE_VERBATIM.search(line):
+    """The line in small letters, apart from addresses and the like, and plurals such as `DVDs`."""
+    if not _MAY_BE_KEPT.search(line):
         return casing.lower(line)
-    kept = ((start, line[start:end]) for start, end in _tokens(line) if is_verbatim(line[start:end]))
+    words = ((start, line[start:end]) for start, end in _tokens(line))
+    kept = ((start, word) for start, word in words if is_verbatim(word) or (word[-1] == "s" and word.isalpha()))
     return markup.overwritten(casing.lower(line), kept)
 
 

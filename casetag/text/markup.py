@@ -253,6 +253,7 @@ def _is_note(text: str, start: int, end: int, language: Language) -> bool:
     if text[start] != "[":
         # On lines of its own, a few words with no pronoun or article describe a sound, whether it is listed or not.
         is_terse = language.not_names and language.not_names.isdisjoint(words[:2]) and len(words) <= 8
+        is_terse = is_terse and (len(words) <= 2 or names_sound or any(word.endswith(("ing", "s")) for word in words))
         is_sound = names_sound and len(words) <= 3 and language.not_names.isdisjoint(words)
         return bool(is_sound or (is_whole_line and is_terse and words and text[start] == "("))
     if text.startswith(":", end) and speaker_label(text, start, language):

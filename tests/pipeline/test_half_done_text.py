@@ -30,6 +30,8 @@ def en():
         ("( clock ticking )\nACTOR AS EINSTEIN:\nTime is odd.\n(radio playing\nsoft music)", None),
         ("WE MET ON THE 3rd OF MAY\nWE ATE AT McDONALD'S", "We met on the 3rd of May.\nWe ate at McDonald's."),
         ('<script>\nvar x = a < b\n</script>\n<img\n src="a.png">\n<!-- a\nb -->\nUse &lt;b&gt; here.', None),
+        ("WE SELL DVDs", "We sell DVDs."),
+        ("(john left early)", "(John left early)."),
         ("\ufeffwe met", "\ufeffWe met."),
     ],
 )  # fmt: skip
@@ -55,6 +57,13 @@ def test_unrelated_lines_stay_apart_and_the_options_settle_it(en):
     assert "morning?\nPlay" in en.punctuate(text)
     assert en.punctuate("we met sarah in\naustin", paragraphs=True) == "We met Sarah in\nAustin."
     assert en.restore("we saw the\ndog", lines=True) == "We saw the\nDog"
+
+
+@pytest.mark.parametrize(
+    "text", ['{"a": 1}', "1\n00:00:01,000 --> 00:00:02,000\nwe met\n", "ann: we met in\noslo\nbo: yes"]
+)
+def test_a_stream_is_read_as_the_whole_string_is(en, text):
+    assert "".join(en.punctuate_stream(text)) == en.punctuate(text)
 
 
 def test_another_language_is_refused_or_left_and_counted(en, caplog):

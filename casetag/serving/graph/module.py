@@ -53,7 +53,7 @@ class TaggerModule(tf.Module):
         super().__init__()
         # Behind a function, or TensorFlow would try to track them.
         self._signatures = partial(signatures, tagger)
-        self._style = lambda: tagger.model.mark_style
+        self._style = partial(getattr, tagger.model, "mark_style")
         columns = [column for signature in signatures(tagger).values() for column in signature.columns]
         self._labeller = GraphLabeller(tagger, tagger.outputs(columns))
         inputs = [_INPUTS[TOKENS], tf.TensorSpec((), tf.bool)]
