@@ -58,6 +58,12 @@ def test_a_rows_other_columns_come_along_as_text_and_its_names_stay_its_own(case
     assert len(rows(casetag_command("mentions --field text --summary", table).out)) == 2
 
 
+@pytest.mark.parametrize(("call", "counts"), [("A", ["2"]), ("B", ["1", "1"])])
+def test_names_join_only_within_a_recording(casetag_command, call, counts):
+    table = f"call_id,start,end,text\nA,0,3,ask for christy harrison\n{call},40,46,we called christy today\n"
+    assert [row["count"] for row in rows(casetag_command("mentions --field text --summary", table).out)] == counts
+
+
 def test_a_bad_or_foreign_file_stops_no_other(casetag_command, monkeypatch):
     make(CALLS)
     expected = casetag_command("mentions calls").out
