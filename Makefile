@@ -15,8 +15,8 @@ PEERS ?= .venv-peers
 NORMALISERS ?= .venv-normalisers
 # The last release, whose `en` is timed beside today's.
 RELEASE := 9974024
-# The release from whose `en` the zoo's training starts.
-ZOO_START := 1edeedd
+# The release from whose models the zoo's training starts.
+ZOO_START := 9974024
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
 
 # $(call option,--flag,VALUE) is the flag with its value, or nothing if there is no value.
@@ -61,12 +61,13 @@ $(NORMALISERS)/.installed: | install
 	$(NORMALISERS)/bin/pip install --quiet nemo_text_processing==1.2.0 text2num==3.1.0
 	@touch $@
 
-$(OUT)/$(RELEASE) $(OUT)/$(ZOO_START):
+$(sort $(OUT)/$(RELEASE) $(OUT)/$(ZOO_START)):
 	mkdir -p '$@.part' && git archive $(@F) casetag | tar -x -C '$@.part' && mv '$@.part' '$@'
 
-demo: install ## make an unpunctuated transcript readable, and list what it mentions
-	@cat examples/call.vtt
-	@echo; $(BIN)/casetag tag examples/call.vtt --entities all --format text
+demo: install ## turn a recogniser's words into subtitles, and list what they mention
+	@cut -d ' ' -f 5 examples/call.ctm | xargs | fold -s -w 80
+	@echo; $(BIN)/casetag polish examples/call.ctm --to srt
+	@$(BIN)/casetag tag examples/call.ctm --entities all --format text
 
 # Checks
 
@@ -179,13 +180,14 @@ bench-install: install ## install both distributions from a wheel and from git, 
 export: install ## write MODEL (en-pos by default) as a SavedModel
 	$(BIN)/casetag export '$(or $(MODEL),en-pos)' '$(OUT)/savedmodel'
 
-zoo: install $(PEERS)/bin/python $(OUT)/$(ZOO_START) ## train the shipped English models again, or ONLY= one
+zoo: install $(PEERS)/bin/python $(OUT)/$(ZOO_START) ## train the shipped models again, or ONLY= one; SCALE=0.01 is a trial; PAUSES=1 only adds pauses
 	@# NLTK reads only a folder that nobody else can write.
 	mkdir -p '$(OUT)/nltk_data/corpora'
 	cp -RL $(addprefix $(PEERS)/lib/nltk_data/corpora/,gutenberg masc_tagged state_union) '$(OUT)/nltk_data/corpora'
 	chmod -R go-w '$(OUT)/nltk_data'
 	NLTK_DATA='$(abspath $(OUT))/nltk_data' $(BIN)/python -m recipes --work '$(OUT)/zoo' \
-		'$(OUT)/$(ZOO_START)/casetag/zoo/weights/en' $(PEERS)/bin/python $(call option,--only,$(ONLY))
+		'$(OUT)/$(ZOO_START)/casetag/zoo/weights' $(PEERS)/lib/python3.11/site-packages/en_core_web_lg/en_core_web_lg-* \
+		$(call option,--only,$(ONLY)) $(call option,--scale,$(SCALE)) $(if $(PAUSES),--pauses-only)
 
 accuracy: install $(PEERS)/bin/python $(NORMALISERS)/.installed ## score the shipped models beside spaCy, on written text and on speech
 	@$(DATA) conll2000 treebank-sample
