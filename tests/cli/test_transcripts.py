@@ -196,7 +196,7 @@ def test_the_ending_of_out_can_choose_the_format(run, flags, name, start):
 
 
 def test_a_folder_is_written_anew_under_names_that_do_not_clash(run):
-    make({"in/a.json": FILES["vosk.json"][0], "in/a.ctm": FILES["a.ctm"][0], "in/b.vtt": TALK})
+    make({"in/a.json": FILES["vosk.json"][0], "in/a.ctm": "a 1 0 1 we\na 1 1 1 met\n", "in/b.vtt": TALK})
     assert run("punctuate in --to srt --line-length 12 --cue-lines 1 --out out").status == 0
     assert sorted(file.name for file in Path("out").iterdir()) == ["a.ctm.srt", "a.json.srt", "b.srt"]
     assert all(len(cue.splitlines()) == 3 for cue in Path("out/b.srt").read_text().strip().split("\n\n"))
