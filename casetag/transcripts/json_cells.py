@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from typing import Any
 
-from casetag.transcripts.cells import BREAK, Cell, Item, spoken
+from casetag.transcripts.cells import BREAK, SPACE, Cell, Item, spoken
 from casetag.transcripts.fields import NOWHERE, Where, is_prose, is_text, text_fields, where
 from casetag.transcripts.json_text import Key, Node, string_cell
 from casetag.transcripts.recognisers import ALTERNATIVES, Layer, Recogniser, at_path
@@ -145,26 +145,28 @@ class Finder:
         ):
             return []
         self._no_speaker = recogniser.no_speaker
-        cells = list(self.cells([root], layer, are_cues=recogniser.is_segment))
+        found = self.cells([root], layer, are_cues=recogniser.is_segment)
+        cells = list(found if layer.parallel else self._without_spaces(found))
         if recogniser.revises and (item := self._items.get(root.start)):
             # It stays, or an earlier result would take its place. So does the start that its tokens count from.
             item.is_kept, item.times_at = True, None
-        if layer.parallel:
-            return [cells, *_parallel(root, layer, cells)]
-        _attach_spaces(cells)
-        return [cells]
+        return [cells, *_parallel(root, layer, cells)] if layer.parallel else [cells]
+
+    def _without_spaces(self, cells: Iterable[Cell]) -> Iterator[Cell]:
+        """Where a space is an item of its own, as Rev's are, make it a part of the next word's item."""
+        space = None
+        for cell in cells:
+            if cell.text == " " and cell.item and cell.item.times_at in self._items:
+                space = self._items.pop(cell.item.times_at)
+                continue
+            if space and cell.item and space.parent is cell.item.parent:
+                cell.item.start, cell.joint = space.start, SPACE
+            space = None
+            yield cell
 
 
 def _is_column(value: object) -> bool:
     return isinstance(value, str | int | float)
-
-
-def _attach_spaces(cells: Sequence[Cell]) -> None:
-    """Where a space is an item of its own, as Rev's are, make it a part of the next word's."""
-    for space, word in pairwise(cells):
-        if space.text == " " and space.item and word.item and space.item.parent is word.item.parent:
-            word.item.start = space.item.start
-            space.item = None
 
 
 def _parallel(root: Node, layer: Layer, tokens: list[Cell]) -> Iterator[list[Cell]]:

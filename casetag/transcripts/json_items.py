@@ -2,9 +2,13 @@
 
 import json
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
+from heapq import merge
+from itertools import accumulate
+from operator import attrgetter
 from typing import Any
 
 from casetag.text.casing import fold
@@ -12,7 +16,7 @@ from casetag.text.edits import Edit, apply
 from casetag.transcripts.cells import Cell, Item, Record
 from casetag.transcripts.fields import held_by, roles, unit_of
 from casetag.transcripts.json_text import JsonPatcher, parse
-from casetag.transcripts.patching import MARKS, Outcome, Splice
+from casetag.transcripts.patching import MARKS, Outcome, Splice, order
 from casetag.transcripts.recognisers import Layer, Recogniser
 from casetag.transcripts.times import seconds, written_like
 
@@ -44,29 +48,23 @@ class RecogniserPatcher(JsonPatcher):
             edits = [*edits[:-1], Edit(*edits[-1][:3])]
         return super().write(record, cell, edits)
 
-    def splices(self, record: Record, outcome: Outcome) -> Iterator[Splice]:
-        yield from super().splices(record, outcome)
+    def in_order(self, record: Record, outcome: Outcome) -> Iterable[Splice]:
         if not (maker := self.recogniser):
-            return
-        words = [(cell, cell.item) for cell in record.cells() if cell.detail.mark_item and cell.item]
-        marks = {item: (cell, mark) for cell, item in words if (mark := _new_mark(cell, outcome.edits.get(cell)))}
-        numbers: dict[int, range] = {}
-        if maker.id_lists and (marks or outcome.removed):
-            for _, item in words:
-                yield from _renumbered(record, item, (item not in outcome.removed) + (item in marks), numbers)
-            yield from _relisted(record, maker.id_lists, numbers)
-        for item, (cell, mark) in marks.items():
-            written = record.source[item.times_at : item.end]
-            word = json.loads(written)
-            if "end_time" in word and (end := outcome.times.get(item, (None, None))[1]):
-                word["end_time"] = end
-            new = cell.detail.mark_item(word, mark)
-            if isinstance(new.get("id"), int) and new["id"] in numbers:
-                new["id"] = numbers[new["id"]][-1]
-            start = item.end - len(written)
-            yield item.end, item.end, _beside(new, written, record.source[max(start - 100, 0) : start])
-        if maker.word_count and outcome.edits:
-            yield from _recounted(record, *maker.word_count, outcome)
+            return super().in_order(record, outcome)
+        splices = list(self.splices(record, outcome))
+        words = [cell for cell in record.cells() if cell.detail.mark_item]
+        marks = {
+            cell: mark for cell in words if cell in outcome.edits and (mark := _new_mark(cell, outcome.edits[cell]))
+        }
+        ids = _Ids(record, words if maker.id_lists else [], marks, outcome)
+        splices += (_mark_item(record, cell, mark, outcome, ids) for cell, mark in marks.items())
+        if maker.word_count:
+            splices += _recounted(record, *maker.word_count, outcome)
+        if maker.id_lists and ids.change:
+            splices += ids.relisted(maker.id_lists)
+            # Nearly every item gets a new id, so those are not all held at once.
+            return merge(sorted(splices, key=order), ids.renumbered(), key=order)
+        return sorted(splices, key=order)
 
     def remove(self, record: Record, items: Sequence[Item]) -> Iterator[Splice]:
         """A word takes with it the item of the space before it. A first word has none, and takes the next word's."""
@@ -91,9 +89,9 @@ class RecogniserPatcher(JsonPatcher):
                 yield held.start, held.end, new.removesuffix(".0") if isinstance(old, int) else new
 
 
-def _new_mark(cell: Cell, edits: Sequence[Edit] | None) -> str:
+def _new_mark(cell: Cell, edits: Sequence[Edit]) -> str:
     """The mark that is added after the word in a cell. One that replaces a mark is written in that mark's item."""
-    if not edits or not edits[-1].mark or not cell.text.strip(MARKS):
+    if not edits[-1].mark or not cell.text.strip(MARKS):
         return ""
     return edits[-1].mark if edits[-1].end >= len(cell.text.rstrip()) else ""
 
@@ -113,26 +111,47 @@ def _beside(value: Any, neighbour: str, before: str) -> str:
     return f",{space}{_encoder(None, colon).encode(value)}"
 
 
-def _renumbered(record: Record, item: Item, size: int, numbers: dict[int, range]) -> list[Splice]:
-    """Give an item the next id. `numbers` gets the `size` new ids of its old one: none, its own, or also a mark's."""
-    if not (found := _ID.search(record.source, item.start, item.end)):
-        return []
-    old = int(found[1])
-    if old not in numbers:
-        count = next(reversed(numbers.values())).stop if numbers else old
-        numbers[old] = range(count, count + size)
-    return [(*found.span(1), str(numbers[old].start))] if size and numbers[old].start != old else []
+class _Ids:
+    """The ids of a list's items, which count on with no gap once marks have been added and words removed."""
+
+    def __init__(self, record: Record, words: Sequence[Cell], marks: Container[Cell], outcome: Outcome) -> None:
+        self._source = record.source
+        self._items = sorted((cell.item for cell in words if cell.item), key=attrgetter("start"))
+        changed = (cell for cell in words if cell in marks or cell.item in outcome.removed)
+        #: For an old id, how many more items there are in its place.
+        self.change = {int(found[1]): 1 if cell in marks else -1 for cell in changed if (found := self._id(cell.item))}
+        self._changed = sorted(self.change)
+        self._shifts = list(accumulate((self.change[old] for old in self._changed), initial=0))
+
+    def _id(self, item: Item | None) -> re.Match[str] | None:
+        return _ID.search(self._source, item.start, item.end) if item else None
+
+    def new(self, old: int) -> int:
+        return old + self._shifts[bisect_left(self._changed, old)]
+
+    def renumbered(self) -> Iterator[Splice]:
+        for found in filter(None, map(self._id, self._items)):
+            yield found.start(1), found.end(1), str(self.new(int(found[1])))
+
+    def relisted(self, path: str) -> Iterator[Splice]:
+        *_, parent, key = path.split(".")
+        lists = rf'"{key}"\s*+:\s*+\[(?P<space>\s*+)(?P<ids>\d{{1,9}}+(?:(?P<comma>\s*+,\s*+)\d{{1,9}}+)*+)\s*+\]'
+        for found in re.compile(lists).finditer(self._source, max(self._source.find(f'"{parent}"'), 0)):
+            ids = (new for old in map(int, found["ids"].split(",")) for new in range(self.new(old), self.new(old + 1)))
+            yield *found.span("ids"), (found["comma"] or f",{found['space']}").join(map(str, ids))
 
 
-def _relisted(record: Record, path: str, numbers: Mapping[int, range]) -> Iterator[Splice]:
-    """Put the new ids into the lists of them."""
-    *_, parent, key = path.split(".")
-    lists = re.compile(
-        rf'"{key}"\s*+:\s*+\[(?P<space>\s*+)(?P<ids>\d{{1,9}}+(?:(?P<comma>\s*+,\s*+)\d{{1,9}}+)*+)\s*+\]'
-    )
-    for found in lists.finditer(record.source, max(record.source.find(f'"{parent}"'), 0)):
-        ids = (str(new) for old in map(int, found["ids"].split(",")) for new in numbers.get(old, [old]))
-        yield *found.span("ids"), (found["comma"] or f",{found['space']}").join(ids)
+def _mark_item(record: Record, cell: Cell, mark: str, outcome: Outcome, ids: _Ids) -> Splice:
+    item = cell.item
+    assert item and item.times_at is not None
+    written = record.source[item.times_at : item.end]
+    word = json.loads(written)
+    if "end_time" in word and (end := outcome.times.get(item, (None, None))[1]):
+        word["end_time"] = end
+    if isinstance(word.get("id"), int):
+        word["id"] = ids.new(word["id"]) + 1
+    before = record.source[max(item.times_at - 100, 0) : item.times_at]
+    return item.end, item.end, _beside(cell.detail.mark_item(word, mark), written, before)
 
 
 def _recounted(record: Record, key: str, layer: str, outcome: Outcome) -> Iterator[Splice]:

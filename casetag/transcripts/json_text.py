@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
+from sys import intern
 from typing import Any, NamedTuple
 
 from casetag import limits
@@ -28,8 +29,8 @@ _COMMA = re.compile(r"[ \t\r\n]*+(?:(?P<comma>,)[ \t\r\n]*+)?")
 _REST_OF_LINE = re.compile(rf"[ \t]*+(?:{LINE_END.pattern})?")
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff]*+")
 _BETWEEN_ITEMS = re.compile(r"[\s\ufeff,]*+")
-#: A value up to this long is parsed in one call. Of a longer list of such values, this many items are kept.
-_SMALL, _SAMPLE = 10_000, 200
+#: A value up to this long is parsed in one call. Of a longer list of such values, as many items are kept as fit.
+_SMALL = 100_000
 
 Key = str | int
 
@@ -143,7 +144,7 @@ def _small(text: str, at: int) -> Node | None:
 def parse(text: str, at: int) -> Node:
     """The value that starts at an offset."""
     first = _end_of(_SPACE, text, at + 1) if text.startswith("[", at) else at
-    if not text.startswith("{", first):
+    if not text.startswith("{", first) or len(text) - at <= _SMALL:
         return whole(text, at)
     if node := _small(text, at):
         return node
@@ -151,7 +152,9 @@ def parse(text: str, at: int) -> Node:
         return _object(text, at)
     if _small(text, first):
         end = _SKIPPER.raw_decode(text, at)[1]
-        return Node(text, at, end, [item.value for item in islice(_items(text, at), _SAMPLE)])
+        return Node(
+            text, at, end, [item.value for item in takewhile(lambda item: item.start < at + _SMALL, _items(text, at))]
+        )
     _, nodes, end = _members(text, at, "]")
     return Node(text, at, end, [node.value for node in nodes], nodes)
 
@@ -252,7 +255,7 @@ def values(
         held.append(line)
         # An indented line seldom ends a top-level value.
         is_inside = line[:1] in (" ", "\t") and size > 0 and not splits_lists
-        if is_inside and len(held) < 64 and len(line) < _SMALL:
+        if is_inside and len(held) < 64 and len(line) < 10_000:
             continue
         blocks.append("".join(held))
         held.clear()
@@ -279,7 +282,7 @@ def _unescaped(escape: str) -> str:
 def string_cell(text: str, at: int, value: str) -> Cell:
     """The cell of the string whose opening quote is at an offset."""
     if text.startswith(value, at + 1) and "\\" not in value:
-        return Cell(value, at + 1)
+        return Cell(intern(value), at + 1)
     return Cell(text[at + 1 : _end_of(_STRING, text, at) - 1], at + 1).decode(_ESCAPE, _unescaped)
 
 
@@ -300,7 +303,7 @@ class JsonPatcher(Patcher):
             if comma["comma"]:
                 yield start, comma.end(), ""
             elif text.startswith("]", comma.end()):
-                before = max(text.rfind(",", 0, start), text.rfind("[", max(start - _SMALL, 0), start))
+                before = max(text.rfind(",", 0, start), text.rfind("[", max(start - 1000, 0), start))
                 yield before + (text[before] == "["), item.end, ""
             else:
                 yield start, _end_of(_REST_OF_LINE, text, item.end), ""

@@ -7,8 +7,9 @@ from itertools import islice, pairwise
 
 from casetag.text.passages import Segment
 from casetag.transcripts.alignment import same_words
-from casetag.transcripts.cells import BREAK, GLUE, LINE, SPACE, Cell, Copies, Speech, by_channel, spoken
+from casetag.transcripts.cells import GLUE, LINE, SPACE, Cell, Copies, Speech, by_channel, spoken
 from casetag.transcripts.patching import MARKS
+from casetag.transcripts.times import shown
 
 #: How many cells show what a layer is like.
 _SAMPLE = 200
@@ -31,12 +32,12 @@ def _are_words(cells: Iterable[Cell]) -> bool:
 def _joined(cells: list[Cell]) -> list[Cell]:
     """A layer's speech, with its joints. Whisper's words bring their own spaces, Vosk's need one, and marks do not."""
     are_words, is_timed = _are_words(cells), _is_timed(cells)
-    has_spaces = are_words and any(cell.text[:1] == " " for cell in cells[:_SAMPLE])
+    has_spaces = are_words and any(cell.text[:1] == " " or cell.joint == SPACE for cell in cells[:_SAMPLE])
     is_guess = are_words and (any(cell.is_guess for cell in cells) or not any(cell.speaker for cell in cells))
     before = None
     for cell in cells:
         is_mark = before is not None and cell.text != "" and not cell.text.strip(MARKS)
-        if cell.joint != BREAK:
+        if cell.joint == LINE:
             is_inside = has_spaces and before and before.item and cell.item and before.item.parent is cell.item.parent
             cell.joint = GLUE if is_mark or is_inside else SPACE if are_words else LINE
         if before and is_mark:
@@ -121,7 +122,7 @@ def _take_times(speech: list[Cell], finer: list[Cell]) -> None:
         for start, end in pairwise([*found, len(text)]):
             first, last = found[start]
             cue = cell.cue if cell.cue and cell.end_time is not None else first.cue
-            times = (time and round(time, 3) for time in (first.start_time, last.end_time))
+            times = shown(first.start_time), shown(last.end_time)
             start = start if words else 0
             words.append(
                 Segment(start, start + len(text[start:end].rstrip()), cue, cell.speaker or first.speaker, *times)

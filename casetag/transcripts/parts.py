@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 
 from casetag.lines import LINE_END
 from casetag.text.edits import Edit, apply
+from casetag.text.marks import ENDS
 from casetag.text.passages import Passage, Segment
 from casetag.transcripts.cells import BREAK, GLUE, Cell, Record, Speech, by_channel
 from casetag.transcripts.patching import Outcome, Patcher
+from casetag.transcripts.times import shown
 
 #: In seconds. A long pause always ends a passage. A short one does if another channel speaks in it.
 _LONG_PAUSE, _SHORT_PAUSE = 10.0, 1.0
@@ -95,7 +97,7 @@ def starts_passage(before: Cell, after: Cell, size: int) -> bool:
         return True
     if after.joint == GLUE:
         return False
-    if size > _LONG_PASSAGE and (size > _LONGEST_PASSAGE or before.text.rstrip()[-1] in ".?!"):
+    if size > _LONG_PASSAGE and (size > _LONGEST_PASSAGE or before.text.rstrip()[-1] in ENDS):
         return True
     if before.start_time is None or before.end_time is None or after.start_time is None:
         return False
@@ -141,11 +143,8 @@ def _passage(speech: Speech, line: int) -> Passage:
         if cell.words:
             segments += [Segment(start + word.start, start + word.end, *word[2:]) for word in cell.words]
         else:
-            first, last = cell.start_time, cell.end_time
-            end = start + len(cell.text.strip())
-            segments.append(
-                Segment(start, end, cell.cue, cell.speaker, first and round(first, 3), last and round(last, 3))
-            )
+            end, first, last = start + len(cell.text.strip()), shown(cell.start_time), shown(cell.end_time)
+            segments.append(Segment(start, end, cell.cue, cell.speaker, first, last))
     return Passage(speech.text, segments, line, recording=speech.cells[0].recording)
 
 
@@ -160,21 +159,25 @@ class RecordPart(Part):
     def _speeches(self) -> list[Speech]:
         return list(map(Speech, _grouped([cell for record in self._records for cell in record.speech])))
 
+    def _offsets_of(self, wanted: Container[Cell]) -> dict[Cell, int]:
+        """For some cells, the offset of each one's record in the source."""
+        offsets = accumulate((len(record.source) for record in self._records), initial=0)
+        pairs = zip(self._records, offsets, strict=False)
+        return {cell: at for record, at in pairs for cell in record.speech if cell in wanted}
+
     @cached_property
     def _offsets(self) -> dict[Cell, int]:
-        """For each cell, the offset of its record in the source."""
-        offsets = accumulate((len(record.source) for record in self._records), initial=0)
-        return {cell: at for record, at in zip(self._records, offsets, strict=False) for cell in record.speech}
+        return self._offsets_of({cell for speech in self._speeches for cell in speech.cells})
 
     @cached_property
     def passages(self) -> Sequence[Passage]:
+        firsts = self._offsets_of({speech.cells[0] for speech in self._speeches})
         lines, done, line = {}, 0, self.line
-        starts = [self._offsets[speech.cells[0]] + speech.cells[0].at for speech in self._speeches]
         end = "\n" if "\n" in self.source else "\r"
-        for start in sorted(starts):
-            lines[start] = line = line + self.source.count(end, done, start)
-            done = start
-        return [_passage(speech, lines[start]) for speech, start in zip(self._speeches, starts, strict=True)]
+        for cell in sorted(firsts, key=lambda cell: firsts[cell] + cell.at):
+            lines[cell] = line = line + self.source.count(end, done, firsts[cell] + cell.at)
+            done = firsts[cell] + cell.at
+        return [_passage(speech, lines[speech.cells[0]]) for speech in self._speeches]
 
     def patch(self, edits: Sequence[Sequence[Edit]]) -> str:
         outcome = Outcome(self._records, zip(self._speeches, self.passages, edits, strict=True), self._patcher.complete)

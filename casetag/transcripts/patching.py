@@ -15,6 +15,7 @@ from typing import NamedTuple
 from casetag.text.casing import fold
 from casetag.text.edits import Edit, apply
 from casetag.text.edits import _literal as replacements
+from casetag.text.marks import COMMAS, ENDS
 from casetag.text.passages import Passage
 from casetag.transcripts.alignment import Alignment
 from casetag.transcripts.cells import Cell, Copies, Item, Record, Span, Speech, outwards
@@ -22,9 +23,7 @@ from casetag.transcripts.cells import Cell, Copies, Item, Record, Span, Speech, 
 #: `source[start:end]` becomes the string.
 Splice = tuple[int, int, str]
 
-MARKS = ",.?!;:…。、"
-#: So many pieces of a result are joined at a time. Each takes fifty bytes more than its text.
-_PIECES = 10_000
+MARKS = COMMAS + ENDS + ";:"
 _WORD = re.compile(r"\S+")
 _REST_OF_WORD = re.compile(r"\S*")
 
@@ -195,7 +194,7 @@ def _as_escape(letter: str, old: str) -> str:
     return named if html.unescape(named) == letter else f"&#{ord(letter)};"
 
 
-def _order(splice: Splice) -> float:
+def order(splice: Splice) -> float:
     """By their starts. At the same start an insertion is first, and then the longest."""
     start, end, _ = splice
     return start + 1 / (end - start + 1) if end > start else start
@@ -251,16 +250,22 @@ class Patcher:
                 if item in outcome.times and item.times_at is not None and item not in gone:
                     yield from self.retime(record, item, *outcome.times[item])
 
+    def in_order(self, record: Record, outcome: Outcome) -> Iterable[Splice]:
+        """The `splices` in the order of the source."""
+        return sorted(self.splices(record, outcome), key=order)
+
     def patched(self, record: Record, outcome: Outcome) -> str:
         """A record's new source. A splice inside one that takes out more, or a repeat of one, is passed over."""
-        splices = sorted(self.splices(record, outcome), key=_order, reverse=True)
-        source, blocks, pieces, done, before = record.source, list[str](), list[str](), 0, None
-        while splices:
-            start, end, new = splice = splices.pop()
+        source, result, pieces, done, before = record.source, "", list[str](), 0, None
+        # Joining all the pieces at once would hold a second copy of a large file, so it grows in a few steps.
+        step = due = max(len(source) // 16, 100_000)
+        for splice in self.in_order(record, outcome):
+            start, end, new = splice
             if start >= done and splice != before:
                 pieces += source[done:start], new
                 done, before = end, splice
-            if len(pieces) > _PIECES:
-                blocks.append("".join(pieces))
-                pieces.clear()
-        return "".join([*blocks, *pieces, source[done:]])
+            if done > due:
+                result += "".join(pieces)
+                pieces, due = [], done + step
+        result += "".join([*pieces, source[done:]])
+        return result

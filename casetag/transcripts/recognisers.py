@@ -5,8 +5,10 @@ alternatives. Times, speakers and channels are found by their keys' names, on th
 """
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+from casetag.text.marks import ENDS
 from casetag.transcripts.fields import where
 
 Json = dict[str, Any]
@@ -75,7 +77,7 @@ def _amazon_mark(word: Json, mark: str) -> Json:
 
 def _speechmatics_mark(word: Json, mark: str) -> Json:
     alternative = _like(word["alternatives"][0], {"confidence": 1.0, "content": mark}, "language", "speaker")
-    own = {"alternatives": [alternative], "attaches_to": "previous", "is_eos": mark[-1] in ".?!", "type": "punctuation"}
+    own = {"alternatives": [alternative], "attaches_to": "previous", "is_eos": mark[-1] in ENDS, "type": "punctuation"}
     return _like(word, own | {"start_time": word.get("end_time")}, "end_time", "channel")
 
 
@@ -226,14 +228,19 @@ def at_path(value: Any, path: str, size: int = 5) -> list[Any]:
 
 
 def _has(value: Json, recogniser: Recogniser) -> bool:
-    return all(path.partition(".")[0] in value and at_path(value, path) for path in recogniser.keys)
+    return all(at_path(value, path) for path in recogniser.keys)
+
+
+@lru_cache
+def _candidates(keys: tuple[str, ...]) -> list[Recogniser]:
+    return [one for one in RECOGNISERS if all(path.partition(".")[0] in keys for path in one.keys)]
 
 
 def recogniser_of(value: Any) -> Recogniser | None:
     """Whose JSON a top-level value is."""
     if not isinstance(value, dict):
         return None
-    if known := next((one for one in RECOGNISERS if _has(value, one)), None):
+    if known := next((one for one in _candidates(tuple(value)) if _has(value, one)), None):
         return known
     has_speech = any(isinstance(value.get(layer.path), str) for layer in SEGMENT.layers)
     if has_speech and where(value)[2] is not None:

@@ -34,6 +34,11 @@ def seconds(value: object) -> float | None:
     return float(value) if isinstance(value, (float, int)) and value is not True and 0 <= value < LATEST else None
 
 
+def shown(time: float | None) -> float | None:
+    """A time to the millisecond. Most are so already, and are spared a slow `round` and a second object."""
+    return time if not time or (1000 * time).is_integer() else round(time, 3)
+
+
 def written_like(example: str, time: float) -> str:
     """A time in the notation of another, with more decimals only if a plain number needs them.
 

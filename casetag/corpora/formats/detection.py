@@ -183,7 +183,8 @@ def _is_space_separated(source: Source, sample: list[str]) -> bool:
     rows = list(map(split_spaces, sample))
     width = usual_width(rows)
     columns = [cells_at(rows, index) for index in range(1, width)]
-    if width == 1 or any(most(cells, is_span_tag) for cells in columns):
+    # In a file of sentences the commonest length may be one word, though few lines have it.
+    if 2 * sum(len(row) == 1 for row in rows) > len(rows) or any(most(cells, is_span_tag) for cells in columns):
         return True
     if 2 * sum(len(row) == width for row in rows) < len(rows):
         return False
