@@ -67,7 +67,7 @@ _HELD_OUT = {
 def resources(corpus: str) -> dict[str, Resource]:
     """Every file of a corpus, by its path in a data folder."""
     folder = _FOLDERS.get(corpus, corpus)
-    rows = (line.split() for line in Path(__file__).with_name("speech_files.txt").read_text().splitlines())
+    rows = (line.split() for line in Path(__file__).with_name("speech_files.txt").read_text("utf-8").splitlines())
     return {
         path: Resource(path, _ADDRESSES[folder] + path.removeprefix(folder), checksum.strip("-") or None)
         for checksum, path in rows

@@ -11,6 +11,8 @@ from tests.network.contextual.conftest import tiny_bert, tiny_elmo
 
 __all__ = ["tiny_bert", "tiny_elmo"]
 
+pytestmark = pytest.mark.slow
+
 TOKENS = [sentence.tokens for sentence in SENTENCES]
 
 

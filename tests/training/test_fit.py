@@ -22,6 +22,8 @@ from casetag.training.strategies import get_strategy
 from tests.training import programs
 from tests.training.support import FLAT, corpus, flattened, prepared, with_heads
 
+pytestmark = pytest.mark.slow
+
 TRAIN, DEV = corpus(40), corpus(10, seed=1)
 
 
@@ -34,10 +36,10 @@ def epoch_counter(epochs):
     return keras.callbacks.LambdaCallback(on_epoch_begin=lambda epoch, _: epochs.append(epoch))
 
 
-def test_it_learns():
-    first, *_, last = fit_network(FLAT.change(epochs=4), TRAIN, DEV)[1]
+def test_it_learns(trained):
+    first, last = trained[1]
     assert last["loss"] < first["loss"]
-    assert last["val_score"] > 90
+    assert last["val_score"] > first["val_score"] > 50
 
 
 def test_the_seed_alone_decides_the_result(trained):

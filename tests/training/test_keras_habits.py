@@ -15,6 +15,8 @@ from tests.training.support import FLAT, TINY, corpus, flattened, prepared, with
 
 __all__ = ["tiny_bert", "tiny_elmo"]
 
+pytestmark = pytest.mark.slow
+
 TRAIN, DEV = corpus(16), corpus(10, seed=1)
 LOAD = """
 import sys, keras, numpy, casetag.network

@@ -14,6 +14,7 @@ from tests.network.contextual.conftest import tiny_bert, tiny_elmo
 from tests.training.support import FLAT, corpus
 
 __all__ = ["tiny_bert", "tiny_elmo"]
+pytestmark = pytest.mark.slow
 
 OPTIONS = {
     "task": tuple(TASKS),
@@ -21,7 +22,8 @@ OPTIONS = {
     "fine_tune": (False, True),
     "encoder": ("bilstm", "window"),
     "decoder": ("softmax", "crf"),
-    "casing": tuple(FLAVORS),
+    # Between them these mix and transform text in every way. tests/api/test_fitting.py saves a model of each flavor.
+    "casing": ("uncased", "half", "random", "truecase-all"),
     "strategy": ("mirrored", "single"),
     "format": tuple(FORMATS),
 }
@@ -60,7 +62,8 @@ def tiny_glove(tmp_path):
     return tmp_path / "vectors.txt"
 
 
-@pytest.mark.parametrize("case", list(covering(seed=0)), ids=lambda case: "-".join(map(str, case.values())))
+# Of the first dozen seeds, this one has the fewest BiLSTMs, which are the slowest to trace.
+@pytest.mark.parametrize("case", list(covering(seed=7)), ids=lambda case: "-".join(map(str, case.values())))
 def test_options_work_together(case, truecaser, tmp_path, request):
     kind = case["embedding"]
     embeddings = ("words", kind) if kind == "char-cnn" else (f"{kind}:{request.getfixturevalue(f'tiny_{kind}')}",)

@@ -20,6 +20,8 @@ from casetag.training.teacher import Teacher
 from casetag.zoo.settings import Head
 from tests.training.support import FLAT, NO_NOISE, corpus, prepared
 
+pytestmark = pytest.mark.slow
+
 HEADS = FLAT.change(heads=[Head("pos", "xpos"), Head("ner", "ner")], casing="cased", **NO_NOISE)
 DEV = corpus(10, seed=1)
 GAPPED = Sentence(["Anna", "saw", "Oslo"], columns={"xpos": ["NNP", "", "NNP"], "ner": ["B-X", "O", ""]})

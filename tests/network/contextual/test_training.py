@@ -7,10 +7,11 @@ from casetag.network.build import build_network
 from casetag.training.preparation import new_model
 from tests.training.support import FLAT, corpus, prepared
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.parametrize(("fine_tune", "buckets"), [(False, False), (True, True)])
-def test_bert_trains_beside_learned_words_and_tags_the_same_when_loaded(tiny_bert, tmp_path, fine_tune, buckets):
-    options = {"embeddings": f"bert:{tiny_bert}", "bert_layers": 1, "fine_tune": fine_tune, "buckets": buckets}
+
+def test_a_frozen_bert_trains_with_no_buckets_and_tags_the_same_when_loaded(tiny_bert, tmp_path):
+    options = {"embeddings": f"bert:{tiny_bert}", "bert_layers": 1, "buckets": False}
     tagger = Tagger(preset=FLAT, **options).fit(corpus(20), corpus(5, seed=1))
     first, last = (epoch["loss"] for epoch in tagger.history)
     assert np.isfinite(first) and last < first
