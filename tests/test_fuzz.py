@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -70,8 +69,15 @@ def test_a_model_that_was_altered_along_with_its_checksums_tags_or_is_refused(fo
     (model / file).write_text(json.dumps(damaged(data, json.loads((model / file).read_text()))))
     manifest["sha256"][file] = checksum(model / file)
     (model / "casetag.json").write_text(json.dumps(manifest))
-    with suppress(casetag.CasetagError):
-        assert casetag.load(model)("We met Ada in oslo.").truecased.lower() == "we met ada in oslo."
+    try:
+        recased = casetag.load(model)("We met Ada in oslo.").truecased
+    except casetag.CasetagError:
+        # It was the damage that was refused, and not the new checksum.
+        (model / file).write_text(json.dumps(json.loads((STORED / "models" / name / file).read_text())))
+        manifest["sha256"][file] = checksum(model / file)
+        (model / "casetag.json").write_text(json.dumps(manifest))
+        recased = casetag.load(model)("We met Ada in oslo.").truecased
+    assert recased.lower() == "we met ada in oslo."
 
 
 @pytest.mark.parametrize(

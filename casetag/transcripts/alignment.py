@@ -1,15 +1,15 @@
 """Find the same words in two copies of some speech, such as a recogniser's text and its list of words."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from operator import itemgetter
 
 from casetag.text.casing import fold
+from casetag.transcripts.patterns import pattern
 
-_WORD = re.compile(r"\w+")
-_NOT_A_SIGN = re.compile(r"[\w\s]")
+_WORD = pattern(r"\w+")
+_NOT_A_SIGN = pattern(r"[\w\s]")
 #: difflib takes quadratic time, so it sees only this many words from each point where the copies part.
 _WINDOW = 100
 

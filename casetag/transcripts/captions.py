@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
 from casetag.languages import Language
-from casetag.transcripts.cells import BREAK, GLUE, LINE, SPACE, Cell, Copies, Item, Record, Speech, spoken
+from casetag.transcripts.cells import BREAK, GLUE, LINE, SPACE, Cell, Copies, Item, Record, Speech, outwards, spoken
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.speakers import label_at
 
-_NOTE = re.compile(r"\[(?!speaker)[^\[\]]*\](?!:)", re.IGNORECASE)
-_SOUND = re.compile(r"\((?:[^a-z()]*+| ?[^\s()]++(?: [^\s()]++){0,3} ?)\)")
+_NOTE = pattern(r"\[(?!speaker)[^\[\]]*\](?!:)", re.IGNORECASE)
+_SOUND = pattern(r"\((?:[^a-z()]*+| ?[^\s()]++(?: [^\s()]++){0,3} ?)\)")
 #: Captioners' signs of a new speaker.
-_TURN = re.compile(r"(?:>{2,}|[-–—](?![-\d]))\s*")
+_TURN = pattern(r"(?:>{2,}|[-–—](?![-\d]))\s*")
 #: A rolling caption repeats at most this many lines, of a cue that ended at most this many seconds before.
 _ROLLED_LINES, _ROLLED_GAP = 4, 0.5
 
@@ -45,14 +46,20 @@ class Cue(Item):
         return line.cells[-1]
 
 
+def _keep(cell: Cell) -> None:
+    """A note stays, with its line and its cue."""
+    for item in outwards(cell.item):
+        item.is_kept = True
+
+
 def _without_notes(cells: Iterable[Cell]) -> Iterator[Cell]:
     for cell in cells:
         done = 0
         for note in _NOTE.finditer(cell.text) if "[" in cell.text else ():
             yield cell.cut(done, note.start(), joint=SPACE if done else cell.joint)
             done = note.end()
-        if done and cell.item:
-            cell.item.is_kept = True
+        if done:
+            _keep(cell)
         yield cell.cut(done, len(cell.text), joint=SPACE) if done else cell
 
 
@@ -93,8 +100,8 @@ def _find_speech(cues: Iterable[Cue], language: Language) -> None:
                 speaker, is_turn, line.lead = label and label.name, not label, speech.text[:start]
                 cells = _from(speech, start)
         if _SOUND.fullmatch(speech.text, start):
-            for item in filter(None, (cell.item for cell in cells)):
-                item.is_kept = True
+            for cell in cells:
+                _keep(cell)
             cells = []
         for cell in cells:
             cell.speaker = cell.speaker or speaker

@@ -9,16 +9,17 @@ from typing import NamedTuple
 from casetag import limits
 from casetag.errors import InputError, LimitError
 from casetag.lines import BYTE_ORDER_MARK, Line
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 
 DELIMITERS = "\t,;|"
 
-_INSIDE_QUOTES = re.compile(r'(?:[^"]++|"")*+')
-_OPENING_QUOTE = re.compile(r' *"')
+_INSIDE_QUOTES = pattern(r'(?:[^"]++|"")*+')
+_OPENING_QUOTE = pattern(r' *"')
 
 
-def _end_of(pattern: re.Pattern[str], text: str, at: int) -> int:
-    return match.end() if (match := pattern.match(text, at)) else at
+def _end_of(expected: re.Pattern[str], text: str, at: int) -> int:
+    return match.end() if (match := expected.match(text, at)) else at
 
 
 class Field(NamedTuple):

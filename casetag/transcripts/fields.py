@@ -3,21 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from statistics import median_low
 from sys import intern
 from typing import Any, NamedTuple
 
 from casetag.errors import InputError
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.times import LATEST, seconds
 
 _UNIT = r"(?:time|ts|timestamp|offset)?(?:in)?(?:s|sec|secs|seconds|(?P<ms>ms|millis|milliseconds)|(?P<ticks>ticks))?"
 _ROLES = {
-    "start": re.compile(rf"(?:start|begin|from|offset|ts$|time$|timestamp$){_UNIT}"),
-    "end": re.compile(rf"(?:end|stop|to){_UNIT}"),
-    "duration": re.compile(rf"(?:duration|dur){_UNIT}"),
-    "speaker": re.compile(r"(?:speaker|spk)(?:id|label|name|tag)?|who|participant|role|author"),
-    "channel": re.compile(r"channel(?:label|tag|index)?"),
-    "recording": re.compile(
+    "start": pattern(rf"(?:start|begin|from|offset|ts$|time$|timestamp$){_UNIT}"),
+    "end": pattern(rf"(?:end|stop|to){_UNIT}"),
+    "duration": pattern(rf"(?:duration|dur){_UNIT}"),
+    "speaker": pattern(r"(?:speaker|spk)(?:id|label|name|tag)?|who|participant|role|author"),
+    "channel": pattern(r"channel(?:label|tag|index)?"),
+    "recording": pattern(
         r"(?:call|file|recording|rec|audio|video|media|wav|meeting|conversation|conv|dialog|dialogue|episode|session"
         r"|interview|talk|lecture|podcast|clip|doc|document)(?:id|no|number|name|path|file|filename|filepath|url)?"
     ),
@@ -28,7 +28,7 @@ _PAIRS: dict[str, tuple[str | int, str | int, int]] = {
     "offsets": ("from", "to", 1000),
     "timestamp": (0, 1, 1),
 }
-_TWO_WORDS = re.compile(r"[^\W\d_]\S{0,40}\s+[\"'(]?[^\W\d_]")
+_TWO_WORDS = pattern(r"[^\W\d_]\S{0,40}\s+[\"'(]?[^\W\d_]")
 _MISSING = frozenset(("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"))
 #: No one takes this many seconds over most words, so such times are in milliseconds.
 _SLOWEST_WORD = 30
@@ -76,8 +76,8 @@ def _roles_of(name: str) -> Iterator[Role]:
         start, end, unit = _PAIRS[name]
         yield from (Role("start", name, start, unit), Role("end", name, end, unit))
     plain = re.sub(r"[\W_]", "", name.lower())
-    for kind, pattern in _ROLES.items():
-        if match := pattern.fullmatch(plain):
+    for kind, names in _ROLES.items():
+        if match := names.fullmatch(plain):
             yield Role(kind, name, None, {"ms": 1000, "ticks": 10_000_000}.get(match.lastgroup or ""))
 
 
@@ -151,4 +151,4 @@ def guess_unit(rows: Iterable[tuple[float | None, float | None, str]]) -> int:
             return 1
         words = len(text.split()) if end > start else 0
         paces += ((end - start) / words for _ in range(words))
-    return 1000 if paces and median_low(paces) > _SLOWEST_WORD else 1
+    return 1000 if paces and sorted(paces)[(len(paces) - 1) // 2] > _SLOWEST_WORD else 1

@@ -1,6 +1,5 @@
 """Find the strings at a path of JSON, each with the speaker and times of the objects that it is in."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -9,10 +8,11 @@ from typing import Any
 from casetag.transcripts.cells import BREAK, SPACE, Cell, Item, spoken
 from casetag.transcripts.fields import NOWHERE, Where, is_prose, is_text, text_fields, where
 from casetag.transcripts.json_text import Key, Node, string_cell
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.recognisers import ALTERNATIVES, Layer, Recogniser, at_path
 from casetag.transcripts.times import seconds
 
-_CONTROL_TOKEN = re.compile(r"\[_\w+\]|<\|.*\|>")
+_CONTROL_TOKEN = pattern(r"\[_\w+\]|<\|.*\|>")
 #: How many items of a list, and how many levels, are searched for the fields that hold text.
 _SAMPLE, _DEEPEST = 1000, 30
 

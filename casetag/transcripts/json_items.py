@@ -17,11 +17,12 @@ from casetag.transcripts.cells import Cell, Item, Record
 from casetag.transcripts.fields import held_by, roles, unit_of
 from casetag.transcripts.json_text import JsonPatcher, parse
 from casetag.transcripts.patching import MARKS, Outcome, Splice, order
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.recognisers import Layer, Recogniser
 from casetag.transcripts.times import seconds, written_like
 
-_ID = re.compile(r'"id"\s*+:\s*+(\d{1,9}+)')
-_INDENTS = re.compile(r"\{([\r\n]++[ \t]*)(?s:.*[^\r\n])([\r\n]++[ \t]*)\}")
+_ID = pattern(r'"id"\s*+:\s*+(\d{1,9}+)')
+_INDENTS = pattern(r"\{([\r\n]++[ \t]*)(?s:.*[^\r\n])([\r\n]++[ \t]*)\}")
 
 
 class RecogniserPatcher(JsonPatcher):

@@ -13,30 +13,31 @@ from casetag.errors import InputError, LimitError
 from casetag.lines import LINE_END
 from casetag.transcripts.cells import Cell, Item, Record
 from casetag.transcripts.patching import Patcher, Splice
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 
 #: The first line of JSON that has objects in it.
-OPENS_JSON = re.compile(r'\s*+(?:\[\s*+)*+(?:\{\s*+(?:"(?:[^"\\]|\\.)*+"\s*+:|\}?[\s\]]*+$)|(?<=\[)\]?$)')
+OPENS_JSON = pattern(r'\s*+(?:\[\s*+)*+(?:\{\s*+(?:"(?:[^"\\]|\\.)*+"\s*+:|\}?[\s\]]*+$)|(?<=\[)\]?$)')
 
 _DECODER = json.JSONDecoder()
 #: Finds the end of a value, and any fault in it, and keeps nothing.
 _SKIPPER = json.JSONDecoder(object_pairs_hook=len)
-_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
-_SPACE = re.compile(r"[ \t\r\n]*+")
-_COLON = re.compile(r"[ \t\r\n]*+:[ \t\r\n]*+")
-_COMMA = re.compile(r"[ \t\r\n]*+(?:(?P<comma>,)[ \t\r\n]*+)?")
-_REST_OF_LINE = re.compile(rf"[ \t]*+(?:{LINE_END.pattern})?")
-_BETWEEN_VALUES = re.compile(r"[\s\ufeff]*+")
-_BETWEEN_ITEMS = re.compile(r"[\s\ufeff,]*+")
+_ESCAPE = pattern(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
+_STRING = pattern(r'"(?:[^"\\]++|\\.)*+"')
+_SPACE = pattern(r"[ \t\r\n]*+")
+_COLON = pattern(r"[ \t\r\n]*+:[ \t\r\n]*+")
+_COMMA = pattern(r"[ \t\r\n]*+(?:(?P<comma>,)[ \t\r\n]*+)?")
+_REST_OF_LINE = pattern(rf"[ \t]*+(?:{LINE_END.pattern})?")
+_BETWEEN_VALUES = pattern(r"[\s\ufeff]*+")
+_BETWEEN_ITEMS = pattern(r"[\s\ufeff,]*+")
 #: A value up to this long is parsed in one call. Of a longer list of such values, as many items are kept as fit.
 _SMALL = 100_000
 
 Key = str | int
 
 
-def _end_of(pattern: re.Pattern[str], text: str, at: int) -> int:
-    return match.end() if (match := pattern.match(text, at)) else at
+def _end_of(expected: re.Pattern[str], text: str, at: int) -> int:
+    return match.end() if (match := expected.match(text, at)) else at
 
 
 @dataclass(slots=True)

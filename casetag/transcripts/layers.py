@@ -9,14 +9,15 @@ from casetag.text.passages import Segment
 from casetag.transcripts.alignment import same_words
 from casetag.transcripts.cells import GLUE, LINE, SPACE, Cell, Copies, Speech, by_channel, spoken
 from casetag.transcripts.patching import MARKS
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.times import shown
 
 #: How many cells show what a layer is like.
 _SAMPLE = 200
-_LABEL = re.compile(r"^(?P<name>[^\n:]{1,40}):[ ]", re.MULTILINE)
-_NUMBERED = re.compile(r"(?:speaker|channel)[ _]?\w{1,3}", re.IGNORECASE)
+_LABEL = pattern(r"^(?P<name>[^\n:]{1,40}):[ ]", re.MULTILINE)
+_NUMBERED = pattern(r"(?:speaker|channel)[ _]?\w{1,3}", re.IGNORECASE)
 #: A string that is longer is read in pieces, so that passages can end inside it.
-_PIECE = re.compile(r".{10000,20000}?[.?!]\s|.{10000,}?\s|.+", re.DOTALL)
+_PIECE = pattern(r".{10000,20000}?[.?!]\s|.{10000,}?\s|.+", re.DOTALL)
 
 
 def _is_timed(cells: Iterable[Cell]) -> bool:

@@ -6,7 +6,6 @@ format writes each cell, removes the items that are left empty, and stretches th
 
 import html
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -19,13 +18,14 @@ from casetag.text.marks import COMMAS, ENDS
 from casetag.text.passages import Passage
 from casetag.transcripts.alignment import Alignment
 from casetag.transcripts.cells import Cell, Copies, Item, Record, Span, Speech, outwards
+from casetag.transcripts.patterns import pattern
 
 #: `source[start:end]` becomes the string.
 Splice = tuple[int, int, str]
 
 MARKS = COMMAS + ENDS + ";:"
-_WORD = re.compile(r"\S+")
-_REST_OF_WORD = re.compile(r"\S*")
+_WORD = pattern(r"\S+")
+_REST_OF_WORD = pattern(r"\S*")
 
 
 class _Change(NamedTuple):

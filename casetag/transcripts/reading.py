@@ -5,7 +5,6 @@ plain lines is answered line by line, and gives the same parts as a file. Any li
 is plain text.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
@@ -24,6 +23,7 @@ from casetag.transcripts.formats.ttml import Ttml
 from casetag.transcripts.formats.turns import Turns
 from casetag.transcripts.formats.youtube import Json3, Srv3
 from casetag.transcripts.parts import Part
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.refusals import kind_by_content, kind_by_name
 from casetag.transcripts.source import OPENING_LINES, Source, bare, suffix_of
 
@@ -34,7 +34,7 @@ TEXT = PlainText.name
 FORMATS: dict[str, type[Format]] = {TEXT: PlainText} | {one.name: one for one in _CERTAIN + _LIKELY}
 
 #: A line without any of this is a sign of nothing, and most lines of speech are spared the patterns.
-_MAY_BE_A_SIGN = re.compile(
+_MAY_BE_A_SIGN = pattern(
     r"[\d\t:;|=<\[({#@%\\`~_\"]|,\S|^(?:-|//|/\*|WEBVTT|import |from |package |diff |SELECT )|[ ](?:O|[BI]-\w+)$"
 )
 
@@ -88,8 +88,12 @@ class Transcript:
             return
         lines = self._title()
         # A file is refused before any of it is answered. A pipe may send no more until it has an answer.
-        lines = chain(list(islice(lines, 1 if source.is_pipe else None)), lines)
-        self.parts = self._parts(lines)
+        opening = list[Line]()
+        for line in lines:
+            opening.append(line)
+            if source.is_pipe and (bare(line[1]) or not source.has_content()):
+                break
+        self.parts = self._parts(chain(opening, lines))
 
     def _start(self, format: type[Format]) -> Iterator[Part]:
         self._reader = format()

@@ -108,6 +108,11 @@ class Source:
         """The next few lines that are not blank, each `bare`, without using them up."""
         return islice(filter(None, (bare(line) for _, line in self.peek())), OPENING_LINES)
 
+    def has_content(self) -> bool:
+        """Whether a line that is not blank is at hand. Of a pipe, only what has been looked at is."""
+        seen = self.lines.seen if isinstance(self.lines, _Lookahead) else []
+        return any(bare(line) for _, line in (seen if self.is_pipe else self.peek()))
+
     def rest(self) -> Iterable[Line]:
         """All the lines that are left, for a reader that looks ahead no more."""
         if isinstance(self.lines, _Lookahead):

@@ -5,22 +5,23 @@ from typing import NamedTuple
 
 from casetag.languages import Language
 from casetag.text.markup import speaker_label
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.times import CLOCK
 
 _WORD = r"[^\W\d_][\w.'’-]{0,29}+"
-_NAME = re.compile(
+_NAME = pattern(
     rf"""(?P<person>{_WORD}(?:,?[ ](?:{_WORD}|\#?\d{{1,3}}\b(?!:\d))){{0,5}})
     (?:[ ][-|/@][ ][^\s:()][^:()\n]{{0,30}}?)?(?:[ ]?[(\[](?!\d+:\d)[^()\[\]\n]{{1,30}}[)\]]){{0,2}}""",
     re.VERBOSE,
 )
-_LABEL = re.compile(
+_LABEL = pattern(
     rf"""(?P<name>{_NAME.pattern})(?:
         (?:[ ]{{2,}}+|\t)(?P<time>{CLOCK})(?:[ ]{{2,}}+|\t|[ ]*+(?![^\r\n]))
       | (?:[ ]++[(\[]?(?P<stamp>{CLOCK})[)\]]?)?:(?!\S)
     )[ \t]*+""",
     re.VERBOSE,
 )
-_NUMBERED = re.compile(r"[(\[](?P<name>speaker[ _]?[\w?]{1,3})[)\]]:?[ \t]*+", re.IGNORECASE)
+_NUMBERED = pattern(r"[(\[](?P<name>speaker[ _]?[\w?]{1,3})[)\]]:?[ \t]*+", re.IGNORECASE)
 _PARTICLES = frozenset("al bin da de del della den der di dos du el ibn la le ten ter van von y".split())  # noqa: SIM905
 
 

@@ -1,13 +1,14 @@
 """Times in a recording, as files write them and as seconds."""
 
-import re
 from unicodedata import normalize
+
+from casetag.transcripts.patterns import pattern
 
 #: `1:02`, `01:02:03,500` and the like.
 CLOCK = r"\d{1,4}(?::\d\d?){1,2}(?:[.,]\d{1,9})?"
-_TIME = re.compile(rf"\s*({CLOCK}|\d{{1,15}}(?:[.,]\d*)?(?:[eE](?:-\d+|\+?0?\d))?|\.\d+)s?\s*")
-_ISO_DURATION = re.compile(r"PT(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:(\d{1,6}(?:\.\d+)?)S)?")
-_WRITTEN = re.compile(r"(?P<before>\D*)(?P<whole>[\d:]+)(?:(?P<point>[.,])(?P<fraction>\d*))?(?P<after>\D*)")
+_TIME = pattern(rf"\s*({CLOCK}|\d{{1,15}}(?:[.,]\d*)?(?:[eE](?:-\d+|\+?0?\d))?|\.\d+)s?\s*")
+_ISO_DURATION = pattern(r"PT(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:(\d{1,6}(?:\.\d+)?)S)?")
+_WRITTEN = pattern(r"(?P<before>\D*)(?P<whole>[\d:]+)(?:(?P<point>[.,])(?P<fraction>\d*))?(?P<after>\D*)")
 LATEST = 1e15
 
 

@@ -198,11 +198,46 @@ AMAZON = {
     "status": "COMPLETED",
 }
 
+ASS = """\
+[Script Info]
+Title: we met sarah
+
+[Events]
+Format: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text
+Dialogue: 0,0:00:01.00,0:00:03.00,main,Ann,0,0,0,,{\\i1}we met\\Nsarah{\\i0} in
+Dialogue: 0,0:00:02.00,0:00:04.00,sign,,0,0,0,,{\\p1}m 0 0 l 9 9{\\p0}no entry
+Comment: 0,0:00:03.00,0:00:05.00,main,Ann,0,0,0,,check sarah
+Dialogue: 0,0:00:03.00,0:00:05.00,italic,Ann,0,0,0,,oslo,\\hthen left
+"""
+
+TTML = """\
+<?xml version="1.0" encoding="utf-8"?>
+<!-- <p>sarah</p> -->
+<tt:tt xmlns:tt="http://www.w3.org/ns/ttml" xmlns:ttm="m" xmlns:ttp="p" xml:lang="en-GB" ttp:frameRate="25">
+<tt:body><tt:div begin="1m">
+<tt:p begin="00:00:01:05" dur="2s" ttm:agent="ann">we
+  <tt:span begin="0.5s" end="1s">met</tt:span> sarah<tt:br/>in</tt:p>
+<tt:p begin="100f" end="5500ms" ttm:agent="ann"><tt:metadata>sarah</tt:metadata>oslo for fish &amp; chips</tt:p>
+</tt:div></tt:body></tt:tt>
+"""
+
+STM = """\
+;; we met sarah
+rec1 1 ann 0.00 3.00 <o,f0,male> we met { um / uh / @ } sarah (%hesitation) in
+rec1 2 bob 1.00 1.50 yeah
+rec1 1 ann 3.00 5.00 oslo
+rec1 1 gap 5.00 9.00 IGNORE_TIME_SEGMENT_IN_SCORING
+rec2 1 ann 9.00 9.50 no
+"""
+
 #: By file name: the content, its format, and the field that it needs.
 FILES = {
     "a.srt": (SRT, "srt", None),
     "a.vtt": (VTT, "vtt", None),
     "youtube.vtt": (YOUTUBE, "vtt", None),
+    "a.ass": (ASS, "ass", None),
+    "a.ttml": (TTML, "ttml", None),
+    "a.stm": (STM, "stm", None),
     "a.ctm": (CTM, "ctm", None),
     "a.txt": (TURNS, "turns", None),
     "whisper.json": (json.dumps(WHISPER), "json", None),

@@ -1,14 +1,18 @@
 """What holds for every format."""
 
+import gzip
 import random
-from contextlib import suppress
+import re
 
 import pytest
 
 from casetag import limits
 from casetag.errors import InputError, LimitError, SettingsError
+from casetag.text.edits import Edit
 from casetag.transcripts.alignment import same_words
-from tests.transcripts.support import CTM, FILES, SRT, edited, opened, passages, place, restore, shout, texts
+from casetag.transcripts.reading import read
+from casetag.transcripts.source import Source
+from tests.transcripts.support import FILES, SRT, edited, opened, passages, restore, shout, speech, texts
 
 SAVED = {
     "clean": lambda content: content,
@@ -37,14 +41,73 @@ def test_a_file_comes_back_as_it_was_saved(name, saved):
 def test_a_damaged_file_is_refused_or_keeps_all_but_the_case_of_its_letters(name):
     clean, format, field = FILES[name]
     draw = random.Random(name)
+    accepted = 0
     for _ in range(60):
         start = draw.randrange(len(clean))
         content = (
             clean[:start] + draw.choice(["", "\n", '"', "<", ",", "1", "{", " "]) + clean[start + draw.randrange(9) :]
         )
-        with suppress(InputError):
-            assert edited(content, shout, format=format, field=field).lower().replace("00c9", "00e9") == content.lower()
-            edited(content, restore, format=format, field=field)
+        try:
+            opened(content, format=format, field=field)
+        except InputError:
+            continue
+        accepted += 1
+        assert edited(content, shout, format=format, field=field).lower().replace("00c9", "00e9") == content.lower()
+        for edit in (restore, drop_some):
+            edited(content, edit, format=format, field=field)
+    assert accepted >= 5
+
+
+def drop_some(passage):
+    return [Edit(*word.span(), "") for word in re.finditer(r"\S+", speech(passage))][1::2]
+
+
+def described(parts):
+    return [(part.source, part.line, list(part.passages)) for part in parts]
+
+
+@pytest.mark.parametrize("title", ["", "\n", "weekly call\n\n"])
+@pytest.mark.parametrize("name", ["a.srt", "a.vtt", "a.ass", "a.ctm", "a.stm", "a.txt"])
+def test_a_file_a_pipe_and_a_string_give_the_same_parts_under_any_title(tmp_path, name, title):
+    content, format, _ = FILES[name]
+    (tmp_path / name).write_text(title + content)
+    sources = Source.of_file(tmp_path / name), Source.of_text(title + content, is_pipe=True)
+    for transcript in map(read, sources):
+        assert (described(transcript.parts), transcript.format) == (described(opened(title + content).parts), format)
+    assert texts(title + content) == ["weekly call"] * bool(title.strip()) + texts(content)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["we met, at 5 (or so)\n", "\n", "he said: no\n", "10:30 is fine\n", "#oslo\n", "<b>we</b> met\n", "2 came\n"],
+)
+def test_a_plain_line_of_a_pipe_is_given_before_the_next_is_read(line):
+    sent = []
+    lines = (sent.append(number) or (number, line) for number in range(1, 30))
+    for count, part in enumerate(read(Source(None, lines, line_ends="lines", is_pipe=True)).parts, 1):
+        assert (part.source, len(sent)) == (line, count)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_word_is_found_in_the_source_and_on_its_line(name):
+    content, _, field = FILES[name]
+    for part in opened(content, field=field).parts:
+        for index, passage in enumerate(part.passages):
+            for word in re.finditer(r"\b(?:met|sarah|oslo)\b", speech(passage)):
+                start, end = part.source_span(index, *word.span())
+                line, origin = part.line_at(start)
+                assert content.split("\n")[line - 1][start - origin : end - origin] == word[0]
+
+
+def test_a_file_of_nothing_but_line_ends_is_soon_refused(tmp_path):
+    (tmp_path / "a.srt.gz").write_bytes(gzip.compress(SRT.encode()) + gzip.compress(b"\n" * 1_000_000) * 2000)
+    with pytest.raises(LimitError, match="at most 100,000 blank lines in a row"):
+        read(Source.of_file(tmp_path / "a.srt.gz"))
+
+
+def test_a_recording_on_one_line_may_be_longer_than_a_line_of_text(monkeypatch):
+    monkeypatch.setattr(limits, "LINE_CHARACTERS", 60)
+    assert texts(FILES["whisper.json"][0] + "\n") == ["we met sarah in oslo with émile"]
 
 
 @pytest.mark.parametrize(
@@ -79,24 +142,6 @@ def test_what_is_held_whole_has_a_limit(monkeypatch):
         with pytest.raises(LimitError, match="at most 60 characters"):
             opened(content, field=field)
     assert texts("text\n" + "we met\n" * 20, field="text") == ["we met"] * 20
-
-
-def test_ctm_is_read_across_its_lines_until_the_channel_or_the_recording_changes():
-    assert texts(CTM) == ["we met sarah in oslo", "yes", "no"]
-    assert passages(CTM)[0].place(7, 20) == (4, "A", 1.0, 2.5)
-    words = [line.split()[4] for line in edited(CTM, restore).splitlines()[1:] if line]
-    assert words == ["We", "met", "Sarah,", "<unk>", "in", "Oslo.(2)", "Yes.", "No."]
-
-
-def test_ctm_may_name_speakers_and_hold_alternations():
-    content = "f 1 0.5 0.2 we NA lex ann\nf 1 * * <ALT_BEGIN>\nf 1 0.7 0.2 @\nf 1 0.9 0.2 no 0.5 lex bob\n"
-    assert [place(content, word) for word in ("we", "no")] == [(1, "ann", 0.5, 0.7), (4, "bob", 0.9, 1.1)]
-
-
-@pytest.mark.parametrize("row", ["call A 3.0", "call A x 0.1 so", "call A 3.0 0.1 two words"])
-def test_a_damaged_ctm_row_is_named(row):
-    with pytest.raises(InputError, match=r"call\.ctm, line 11: a CTM row is"):
-        opened(CTM + row, name="call.ctm")
 
 
 def test_a_long_pause_ends_a_passage_and_a_short_one_ends_a_very_long_passage():

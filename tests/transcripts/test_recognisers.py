@@ -6,7 +6,10 @@ import random
 import pytest
 
 from casetag.errors import InputError
+from casetag.text.edits import Edit
 from casetag.transcripts.fields import FieldError
+from casetag.transcripts.reading import read
+from casetag.transcripts.source import Source
 from tests.transcripts.support import (
     AMAZON,
     FILES,
@@ -15,7 +18,9 @@ from tests.transcripts.support import (
     amazon_item,
     edited,
     opened,
+    passages,
     place,
+    polish,
     restore,
     shout,
     texts,
@@ -211,3 +216,120 @@ def test_without_the_field_the_error_lists_those_that_hold_text(content, field, 
 def test_damaged_json_gets_an_error_with_its_line(content, message):
     with pytest.raises(InputError, match=message):
         opened(content, field="text")
+
+
+@pytest.mark.parametrize("first", [{"text": None}, {}])
+def test_a_field_at_the_top_wins_over_a_nested_one_in_an_earlier_row(first):
+    rows = [first | {"quoted": {"text": "we met"}}, {"text": "sarah left", "quoted": {"text": "no"}}]
+    assert texts("".join(json.dumps(row) + "\n" for row in rows), field="text") == ["sarah left"]
+
+
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [
+        ({"text": "we met", "logprobs": [{"token": "we"}]}, ["we met"]),
+        ({"text": "we met", "spk": [0.1], "spk_frames": 9}, ["we met"]),
+        (VOSK[0] | {"anything": "else here"}, ["we met sarah"]),
+        (
+            {"results": [{"alternatives": [{"transcript": "we met"}, {"transcript": "wet"}], "resultEndTime": "2s"}]},
+            ["we met"],
+        ),
+        ({"RecognitionStatus": "Success", "DisplayText": "we met", "Offset": 1000000, "Duration": 5000000}, ["we met"]),
+        (
+            {
+                "combinedPhrases": [{"text": "we"}],
+                "phrases": [{"offsetMilliseconds": 40, "durationMilliseconds": 80, "text": "we"}],
+            },
+            ["we"],
+        ),
+        ({"text": "", "segments": [], "language": "en"}, []),
+        ({"jobName": "a b", "results": {"transcripts": [{"transcript": ""}], "items": []}}, []),
+        ({"format": "2.9", "results": []}, []),
+        ({"monologues": []}, []),
+        ({"RecognitionStatus": "InitialSilenceTimeout"}, []),
+        ({}, []),
+    ],
+)
+def test_a_recogniser_is_known_by_the_keys_that_it_must_have(value, said):
+    assert texts(json.dumps(value)) == said
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        WHISPER | {"language": "fr"},
+        {"result": {"language": "fr"}, "transcription": []},
+        {"results": [{"alternatives": [{"transcript": "le soir"}], "languageCode": "fr"}]},
+        {"results": [{"alternatives": [{"content": "le", "language": "fr"}], "start_time": 0.0, "end_time": 0.5}]},
+    ],
+)
+def test_the_language_that_a_file_declares_is_known_at_once(value):
+    assert read(Source.of_text(json.dumps(value))).language == "fr"
+
+
+def test_speakers_labels_in_the_whole_text_are_no_speech():
+    segments = [
+        {"start": at, "end": at + 1, "text": "a day in oslo", "speaker": who} for at, who in enumerate(["agent", "A"])
+    ]
+    value = {"text": "Agent: a day in oslo\nA: a day in oslo", "segments": segments}
+    assert texts(json.dumps(value)) == ["a day in oslo"] * 2
+    assert restored(value)["text"] == "Agent: A day in Oslo.\nA: A day in Oslo."
+
+
+def test_the_speakers_of_words_are_evidence_and_those_of_monologues_start_passages():
+    words = [word | {"speaker": who} for word, who in zip(timed("we met sarah"), "AAB", strict=True)]
+    (passage,) = passages(json.dumps({"text": "we met sarah", "words": words}))
+    assert [word.speaker for word in passage.segments] == ["A", "A", "B"]
+    monologues = [
+        {"speaker": at, "elements": [{"value": word, "ts": at, "end_ts": at + 0.5}]}
+        for at, word in enumerate(["york", "did"])
+    ]
+    assert texts(json.dumps({"monologues": monologues})) == ["york", "did"]
+
+
+def test_uu_is_no_speaker():
+    results = [
+        {"alternatives": [{"content": "we", "speaker": "UU"}], "start_time": 0.0, "end_time": 0.5, "type": "word"}
+    ]
+    assert place(json.dumps({"results": results}), "we") == (1, None, 0.0, 0.5)
+
+
+def test_each_of_deepgrams_channels_is_a_speaker_and_its_bare_words_stay_bare():
+    said = [("we met sarah", 0.0), ("oslo", 0.25)]
+    channels = [
+        {"alternatives": [{"transcript": text, "words": timed(text, start=at, speaker=0)}]} for text, at in said
+    ]
+    utterances = [{"channel": at, "transcript": said[at][0], "start": 0.0, "end": 1.5} for at in (1, 0)]
+    value = {"results": {"channels": channels, "utterances": utterances}}
+    assert [(one.text, one.segments[0].speaker) for one in passages(json.dumps(value))] == [
+        ("we met sarah", "0"),
+        ("oslo", "1"),
+    ]
+    results = restored(value)["results"]
+    assert words(results["utterances"], "transcript") == ["Oslo.", "We met Sarah."]
+    assert results["channels"][1]["alternatives"] == [channels[1]["alternatives"][0] | {"transcript": "Oslo."}]
+
+
+def test_sherpas_last_result_of_each_segment_is_read_once():
+    said = [(0, "WE"), (0, "WE MET"), (1, "SARAH"), (1, "SARAH LEFT"), (1, "")]
+    content = "".join(json.dumps({"text": text, "segment": at}) + "\n" for at, text in said)
+    assert texts(content) == texts(content, field="text") == ["WE MET", "SARAH LEFT"]
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"),
+    [([Edit(18, 19, "", "?")], "we met sarah today ? in oslo"), ([Edit(13, 19, "")], "we met sarah in oslo")],
+)
+def test_a_mark_that_is_there_is_replaced_or_dropped_in_its_own_item(edits, expected):
+    results = json.loads(edited(json.dumps(AMAZON), lambda _: edits))["results"]
+    assert " ".join(item["alternatives"][0]["content"] for item in results["items"]) == expected
+    assert results["transcripts"][0]["transcript"] == expected.replace(" ?", "?")
+
+
+def test_a_long_recording_is_read_like_a_short_one_in_passages_of_bounded_length(monkeypatch):
+    spoken = timed("we met um sarah " * 60)
+    value = {"text": " ".join(words(spoken)), "words": spoken}
+    expected = edited(json.dumps(value, indent=1), polish)
+    monkeypatch.setattr("casetag.transcripts.json_text._SMALL", 200)
+    assert edited(json.dumps(value, indent=1), polish) == expected and "um" not in expected
+    assert max(map(len, texts(json.dumps({"text": "we met " * 20_000})))) < 65_000

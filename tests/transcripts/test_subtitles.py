@@ -5,7 +5,20 @@ import srt
 import webvtt
 
 from casetag.errors import InputError
-from tests.transcripts.support import SRT, VTT, YOUTUBE, edited, opened, passages, place, restore, texts
+from tests.transcripts.support import (
+    ASS,
+    SRT,
+    TTML,
+    VTT,
+    YOUTUBE,
+    edited,
+    opened,
+    passages,
+    place,
+    polish,
+    restore,
+    texts,
+)
 
 
 def cues(*lines):
@@ -99,3 +112,99 @@ def test_loosely_written_files_are_read(content):
 def test_a_damaged_file_gets_an_error_with_its_line(content, message):
     with pytest.raises(InputError, match=message):
         opened(content)
+
+
+@pytest.mark.parametrize(
+    ("label", "speaker"),
+    [
+        *((f"{name}:", name) for name in ("John Smith (he/him)", "Smith, John", "Dr. Ana de la Cruz", "Ana's iPhone")),
+        *((f"{name}:", name) for name in ("Maria Lopez - Acme", "john smith (guest)", "MARIA (V.O.)", "Room 2")),
+        ("(speaker 0)", "speaker 0"),
+        ("[Speaker 1]", "Speaker 1"),
+    ],
+)
+def test_the_labels_of_meeting_tools_are_speakers(label, speaker):
+    content = cues("Ann: so", f"{label} we met", "in oslo")
+    assert (texts(content), place(content, "oslo")[1]) == (["so", "we met in oslo"], speaker)
+
+
+@pytest.mark.parametrize("line", ["Well, John: we met", "And Then He Said: no", "9:30 -> 10:00 in austin"])
+def test_other_lines_with_a_colon_are_speech(line):
+    assert texts(cues("so", line)) == [f"so {line}"]
+
+
+def test_a_voice_ends_with_its_cue():
+    content = "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Mary>hello</v>\n\n00:02.000 --> 00:03.000\nwe met\n"
+    assert [place(content, word)[1] for word in ("hello", "met")] == ["Mary", None]
+
+
+def test_a_name_above_the_speech_of_every_cue_is_its_speaker():
+    content = "0:0:0.0 --> 0:0:2.510\nJohn Smith\nwe met\n0:0:3.40 --> 0:0:5.0\nCruz, Ana\num\n"
+    assert [place(content, word) for word in ("met", "um")] == [(1, "John Smith", 0, 2.51), (2, "Cruz, Ana", 3.4, 5)]
+    assert edited(content, polish) == content[: content.index("0:0:3")]
+
+
+def test_word_pieces_are_joined_and_each_keeps_its_letters():
+    content = cues(" we", " met", " sa", "rah", " in", " os", "lo")
+    assert (passages(content)[0].text, place(content, "oslo")[2:]) == ("we met sarah in oslo", (6.0, 8.0))
+    assert edited(content, restore) == cues(" We", " met", " Sa", "rah,", " in", " Os", "lo.")
+
+
+def test_a_highlighted_word_has_its_own_time():
+    content = cues("<u>met</u> sarah now", "met <u>sarah</u> now", "met sarah <u>now</u>")
+    assert place(content, "sarah") == (2, None, 2.0, 3.0)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (["MARIA: um", "we met"], [None, "MARIA: we met"]),
+        (["- um\n- we met", "<i>um\nso</i>"], ["- we met", "<i>so</i>"]),
+        (["so <b>um</b> yes", "[Music] um", "(sighs)\num"], ["so yes", "[Music]", "(sighs)"]),
+        (["up twelve", "percent, or so"], ["up 12%,", "or so"]),
+    ],
+)
+def test_dropped_words_take_their_lines_and_cues_but_no_label_or_note(before, after):
+    result = {cue.index: cue.content for cue in srt.parse(edited(cues(*before), polish))}
+    assert [result.get(number) for number in range(1, len(before) + 1)] == after
+
+
+def test_words_merge_and_drop_in_every_showing_of_a_rolling_caption():
+    content = YOUTUBE.replace("met", "twelve").replace("sarah", "percent").replace("oslo", "um")
+    assert [cue.text.strip() for cue in webvtt.from_string(edited(content, polish))] == [
+        "we 12%",
+        "we 12%",
+        "we 12%\nin",
+        "in",
+    ]
+    assert "00:00.800" not in edited(content, polish)
+
+
+def test_ass_has_speakers_drawings_and_signs_beside_the_dialogue():
+    assert texts(ASS) == ["we met sarah in oslo, then left", "no entry"]
+    assert place(ASS, "in oslo") == (1, "Ann", 1.0, 5.0)
+    expected = ASS.replace("}we met\\Nsarah", "}We met\\NSarah,").replace("}no entry", "}No entry.")
+    assert edited(ASS, restore) == expected.replace("oslo,\\hthen left", "Oslo,\\hthen left.")
+    with pytest.raises(InputError, match="line 10: a Dialogue has 10 fields"):
+        opened(ASS + "Dialogue: 0,soon\n")
+
+
+def test_ttml_counts_time_from_the_enclosing_element_in_any_metric():
+    assert (texts(TTML), opened(TTML).language) == (["we met sarah in oslo for fish & chips"], "en-GB")
+    assert [place(TTML, word) for word in ("we", "met", "oslo")] == [
+        *((1, "ann", 61.2, 63.2), (1, "ann", 61.7, 62.2), (2, "ann", 64.0, 65.5))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("</tt:span>", "", "line 6: not valid XML: mismatched tag"),
+        ("100f", "soon", "line 7: a time must look like"),
+        ('"25"', '"0"', "line 3: a frame rate"),
+        ("<!-- <p>sarah</p> -->", '<!DOCTYPE tt [<!ENTITY a "b">]>', "entities of their own"),
+    ],
+)
+def test_damaged_ttml_gets_an_error_with_its_line(old, new, message):
+    with pytest.raises(InputError, match=message):
+        opened(TTML.replace(old, new))

@@ -9,7 +9,7 @@ import pytest
 
 from casetag.errors import InputError
 from casetag.transcripts.fields import FieldError
-from tests.transcripts.support import CSV, edited, opened, place, restore, texts
+from tests.transcripts.support import CSV, edited, opened, passages, place, polish, restore, texts
 
 
 def test_only_the_field_changes_and_a_cell_that_gains_a_comma_gains_quotes():
@@ -90,3 +90,48 @@ def test_without_the_field_the_error_lists_those_that_hold_text(content, options
 def test_a_damaged_row_is_named(row, message):
     with pytest.raises(InputError, match=message):
         opened(CSV + row, field="text")
+
+
+@pytest.mark.parametrize(
+    ("content", "field", "expected"),
+    [
+        ("text\nwe met sarah today\nokay\n", "text", 'text\n"We met Sarah, today."\nOkay.\n'),
+        ("id,words\n1,yes\n2,\n3,no\n", "words", "id,words\n1,Yes.\n2,\n3,No.\n"),
+        ('0, 2000, "we met in"\n2000, 4000, "oslo"', "3", '0, 2000, "We met in"\n2000, 4000, "Oslo."'),
+        ("1,5,great\n2,4,bad\n", "3", "1,5,Great.\n2,4,Bad.\n"),
+    ],
+)
+def test_any_table_stays_a_table(content, field, expected):
+    with pytest.raises(FieldError, match="this is a table"):
+        opened(content, name="a.csv")
+    assert edited(content, restore, field=field) == expected
+
+
+def test_one_slow_row_does_not_make_the_times_milliseconds():
+    content = "start,end,text\n0,4,we met sarah\n4,400,okay\n600,604,we flew to chicago"
+    assert place(content, "chicago", field="text") == (3, None, 600, 604)
+
+
+def test_two_recordings_are_two_texts_and_each_row_gives_its_other_columns():
+    content = "call_id,start,end,text\nA,0,3,ask for john\nB,4,6,smith street is closed"
+    assert [(one.text, one.recording) for one in passages(content, field="text")] == [
+        *(("ask for john", "A"), ("smith street is closed", "B"))
+    ]
+    assert opened(content, field="text").parts[-1].columns(0, 3) == {"call_id": "B", "start": "4", "end": "6"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["id,subject,body\n1,oslo,we met\n", '{"id": 1, "subject": "oslo", "body": "we met"}\n'],
+    ids=["csv", "json"],
+)
+def test_every_field_that_is_named_is_read(content):
+    options = {"fields": ["body", "subject"]}
+    assert edited(content, restore, **options) == content.replace("oslo", "Oslo.").replace("we met", "We met.")
+    assert opened(content, **options).is_table
+    with pytest.raises(FieldError, match="no field 'title'"):
+        opened(content, fields=["body", "title"])
+
+
+def test_a_row_with_no_times_stays_when_its_words_are_dropped():
+    assert edited("id,text\n1,um\n2,four thousand\n", polish, field="text") == 'id,text\n1,\n2,"4,000"\n'

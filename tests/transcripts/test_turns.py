@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.transcripts.support import TURNS, edited, passages, place, restore, speech, texts
+from tests.transcripts.support import TURNS, edited, passages, place, polish, restore, speech, texts
 
 
 def test_a_speaker_is_read_across_lines_and_a_stamp_ends_the_one_before():
@@ -53,3 +53,31 @@ def test_stamps_with_no_speakers(content):
 def test_a_title_a_blank_line_and_chevrons_end_a_passage():
     content = "weekly call\n\nann: we met\nsarah\n\nthen left\n>> no\nann: yes\n"
     assert texts(content) == ["weekly call", "we met sarah", "then left", "no", "yes"]
+
+
+@pytest.mark.parametrize(
+    ("content", "speakers"),
+    [
+        ("[0.00s -> 1.60s]  we met\n[1.60s -> 5.00s]  sarah\n", [None, None]),
+        ("Speaker 0    00:00:00    we met\nSpeaker 1    00:00:01.6    sarah\n", ["Speaker 0", "Speaker 1"]),
+        (
+            "Smith, John  0:00\nwe met\n\nAna de la Cruz (Acme)  0:01.6\nsarah\n",
+            ["Smith, John", "Ana de la Cruz (Acme)"],
+        ),
+    ],
+)
+def test_the_stamps_of_faster_whisper_rev_and_teams(content, speakers):
+    assert [place(content, word)[1:3] for word in ("met", "sarah")] == list(zip(speakers, [0.0, 1.6], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Ann: so\nAnn: um\nTom: yes\n", "Ann: so\nTom: yes\n"),
+        ("Ann: um\nAnn: so\nTom: um\n", "Ann: so\n"),
+        ("Ann  0:01\num\n\nTom  0:02\nyes\n", "\nTom  0:02\nyes\n"),
+        ("Ann: um\nso\num\nTom: yes\nAnn: no\n", "Ann:\nso\nTom: yes\nAnn: no\n"),
+    ],
+)
+def test_a_line_whose_words_are_all_dropped_goes_unless_the_next_needs_its_label(content, expected):
+    assert edited(content, polish) == expected

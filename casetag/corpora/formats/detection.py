@@ -58,9 +58,9 @@ def corpus_format(source: TextSource) -> str | None:
 
     It uses up no line, and reads past the first only if that could open a corpus.
     """
-    lines = without_ends(source.peek())
-    # A pipe's blank line is answered at once.
-    lines = lines if source.is_pipe else dropwhile(lambda line: not line[1].strip(), lines)
+    if next(source.peek(), None) is None or not source.has_content():
+        return None  # A pipe's blank line is answered at once.
+    lines = dropwhile(lambda line: not line[1].strip(), without_ends(source.peek()))
     file = Source(source.name or "", lines)
     first = next(file.peek(), (0, ""))[1][:10_000].strip()
     if source.fields or not first:

@@ -9,25 +9,26 @@ from casetag.transcripts.captions import Cue
 from casetag.transcripts.cells import Cell, Item, Record
 from casetag.transcripts.formats.subtitles import Subtitles
 from casetag.transcripts.patching import Splice
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 from casetag.transcripts.times import CLOCK, seconds, written_like
 
 #: The fields of an event, in a file that has no `Format` line for them.
 _FIELDS = ("layer", "start", "end", "style", "name", "marginl", "marginr", "marginv", "effect", "text")
-_ENTRY = re.compile(r"[\s\ufeff]*+(?:\[(?P<section>[^\]]*)\]|(?P<key>\w+): *)")
+_ENTRY = pattern(r"[\s\ufeff]*+(?:\[(?P<section>[^\]]*)\]|(?P<key>\w+): *)")
 # With `\p1` the text is a drawing's commands, until `\p0`.
 _TAG = r"\{[^{}]*\\p[1-9][^{}]*\}[^{]*+|\{[^{}]*\}"
-_ESCAPE = re.compile(rf"{_TAG}|\\h")
-_LINE_BREAK = re.compile(r"\{[^{}]*\}|(?P<break>\\[Nn])")
-_TIMES = re.compile(rf"({CLOCK})\s*,\s*({CLOCK})")
+_ESCAPE = pattern(rf"{_TAG}|\\h")
+_LINE_BREAK = pattern(r"\{[^{}]*\}|(?P<break>\\[Nn])")
+_TIMES = pattern(rf"({CLOCK})\s*,\s*({CLOCK})")
 
 
 class SubStationAlpha(Subtitles):
     """Only the text of each `Dialogue` is speech. Its `Name` is the speaker, and each style is read on its own."""
 
     name, title, suffixes = "ass", "ASS or SSA subtitles", (".ass", ".ssa")
-    sign = re.compile(rf"\s*(?:\[(?:script info|v4\+? styles|events)\]$|dialogue: *[\w=]*,{CLOCK},)", re.IGNORECASE)
-    tags = re.compile(_TAG)
+    sign = pattern(rf"\s*(?:\[(?:script info|v4\+? styles|events)\]$|dialogue: *[\w=]*,{CLOCK},)", re.IGNORECASE)
+    tags = pattern(_TAG)
 
     @classmethod
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:
@@ -83,4 +84,4 @@ def _part_styles(cues: Sequence[Cue]) -> None:
     for cell in (cell for cue in cues for line in cue.lines for cell in line.cells):
         follows = before is None or (cell.start_time or 0) >= (before.end_time or 0)
         cell.channel = styles.setdefault(cell.channel, None if follows else cell.channel)
-        before = cell
+        before = before if cell.channel else cell

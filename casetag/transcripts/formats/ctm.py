@@ -9,18 +9,19 @@ from casetag.transcripts.cells import SPACE, Cell, Item, Record
 from casetag.transcripts.formats.base import Format
 from casetag.transcripts.parts import WHOLE_CALL, Part, joined
 from casetag.transcripts.patching import Outcome
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 from casetag.transcripts.times import seconds, written_like
 
 _TIME = r"-?\d*[.,]?\d+(?:e-\d+)?|\*"
-_ROW = re.compile(
+_ROW = pattern(
     rf"""[\s\ufeff]*+(?P<recording>\S++)\s++(?P<channel>\S++)\s++(?P<start>{_TIME})\s++(?P<duration>{_TIME})
     \s++(?P<word>\S+?)(?:\(\d\))?(?:\s++(?:[-+\d.,e]++|(?i:na|<na>|nan|null))
     (?:\s++(?P<type>\S++)(?:\s++(?P<speaker>\S++))?)?(?:\s.*)?)?\s*""",
     re.VERBOSE,
 )
 #: Silences, noises, hesitations, and the empty word of an alternation.
-_NOT_A_WORD = re.compile(r"[<\[{!%]\S|(?:@|sil|spn|SIL|SPN)$")
+_NOT_A_WORD = pattern(r"[<\[{!%]\S|(?:@|sil|spn|SIL|SPN)$")
 #: The types of token that are coughs and noises.
 _NOT_SPOKEN = ("non-lex", "misc")
 _NO_SPEAKER = ("na", "<na>", "null", "unknown")
@@ -35,7 +36,7 @@ class Ctm(Format):
     """Each channel is read alone, and is the speaker if none is named. Of alternatives, the first is read."""
 
     name, title, suffixes = "ctm", "CTM", (".ctm",)
-    sign = re.compile(rf";;|\s*\S+\s+\S+\s+(?:{_TIME})\s+(?:{_TIME})\s")
+    sign = pattern(rf";;|\s*\S+\s+\S+\s+(?:{_TIME})\s+(?:{_TIME})\s")
 
     @classmethod
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:

@@ -1,6 +1,5 @@
 """The JSON of speech recognisers, and the chosen fields of any other JSON or JSON Lines."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -13,11 +12,12 @@ from casetag.transcripts.json_items import RecogniserPatcher
 from casetag.transcripts.json_text import OPENS_JSON, Node, Values, values
 from casetag.transcripts.layers import are_timed_words, copies_of, speech_and_copies
 from casetag.transcripts.parts import Part, joined
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.recognisers import Layer, Recogniser, at_path, language_of, recogniser_of
 from casetag.transcripts.source import OPENING_LINES, Source
 
 _KIND = "JSON that no known recogniser wrote"
-_JSON_LINE = re.compile(r'\s*(?:[\[\]{}"]|-?\d+,?$)')
+_JSON_LINE = pattern(r'\s*(?:[\[\]{}"]|-?\d+,?$)')
 #: A field must be in one of this many first rows.
 _MOST_SEARCHED = 10_000
 
@@ -31,7 +31,9 @@ def _names_speech(fields: Sequence[str], maker: Recogniser, value: Any) -> bool:
     """Whether the fields name a recogniser's speech, which has other layers that must change with them."""
     paths = [f".{layer.path}" for layer in maker.layers]
     is_named = all(any(path.endswith(f".{field}") for path in paths) for field in fields)
-    has_copies = sum(bool(at_path(value, path[1:])) for path in paths) > 1 or value == {"text": ""}
+    has_copies = (
+        sum(bool(at_path(value, path[1:])) for path in paths) > 1 or len(maker.keys) > 1 or value == {"text": ""}
+    )
     return not paths or (is_named and has_copies)
 
 

@@ -7,19 +7,20 @@ from pathlib import PurePath
 from casetag.transcripts.cells import BREAK, Cell, Record, spoken
 from casetag.transcripts.formats.base import Format
 from casetag.transcripts.parts import Part, joined
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 
-_ID = re.compile(r"[\s\ufeff]*+\S*+[ \t]?")
+_ID = pattern(r"[\s\ufeff]*+\S*+[ \t]?")
 #: What no word of prose is, so that one line is enough: `utt_001`, `1272-128104-0000`.
-_SURE_ID = re.compile(r"utt\w*\d+|\w*_\w*\d\d\w*|\w+-\w{3,}-\d{3,}", re.IGNORECASE)
-_PROSE = re.compile(r"[\d.,/-]{1,10}|\d+(?:st|nd|rd|th|s|[ap]m)|\w{1,3}|.*[.:]", re.IGNORECASE)
+_SURE_ID = pattern(r"utt\w*\d+|\w*_\w*\d\d\w*|\w+-\w{3,}-\d{3,}", re.IGNORECASE)
+_PROSE = pattern(r"[\d.,/-]{1,10}|\d+(?:st|nd|rd|th|s|[ap]m)|\w{1,3}|.*[.:]", re.IGNORECASE)
 
 
 class KaldiText(Format):
     """Each line is a text of its own. It stays even with no words left, since other files list its id."""
 
     name, title = "kaldi", "Kaldi's text"
-    sign = re.compile(r"(?=[\w.-]*\d)[\w.-]{2,100}(?:[ \t]|$)", re.ASCII)
+    sign = pattern(r"(?=[\w.-]*\d)[\w.-]{2,100}(?:[ \t]|$)", re.ASCII)
 
     @classmethod
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:

@@ -9,16 +9,17 @@ from casetag.transcripts.formats.base import Format
 from casetag.transcripts.formats.ctm import is_comment
 from casetag.transcripts.parts import WHOLE_CALL, Part, joined
 from casetag.transcripts.patching import Splice
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 from casetag.transcripts.times import seconds, written_like
 
-_ROW = re.compile(
+_ROW = pattern(
     r"""[\s\ufeff]*+(?P<recording>\S++)\s++(?P<channel>\S++)\s++(?P<speaker>\S++)
     \s++(?P<start>\d*\.?\d+)\s++(?P<end>\d*\.?\d+)(?!\S)(?:[ \t]++<[^<>\s]*+>)?[ \t]?""",
     re.VERBOSE,
 )
 #: Alternatives, optional words, hesitations, noises and the mark of a stretch that is not scored.
-_NOT_SPEECH = re.compile(r"\{[^{}]*\}|\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]|(?<!\S)%\w+|(?i:ignore_time_segment_in_scoring)")
+_NOT_SPEECH = pattern(r"\{[^{}]*\}|\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]|(?<!\S)%\w+|(?i:ignore_time_segment_in_scoring)")
 
 
 class Stm(Format):
@@ -26,7 +27,7 @@ class Stm(Format):
 
     name, title, suffixes = "stm", "STM", (".stm",)
     # RTTM's rows have the same shape.
-    sign = re.compile(rf";;|(?!(?:SPEAKER|SPKR-INFO|LEXEME)\s){_ROW.pattern}", re.VERBOSE)
+    sign = pattern(rf";;|(?!(?:SPEAKER|SPKR-INFO|LEXEME)\s){_ROW.pattern}", re.VERBOSE)
 
     @classmethod
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:

@@ -13,20 +13,21 @@ from casetag.transcripts.captions import Cue
 from casetag.transcripts.cells import Cell, Item, Record
 from casetag.transcripts.formats.subtitles import Subtitles
 from casetag.transcripts.patching import Splice
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 from casetag.transcripts.speakers import is_name
 from casetag.transcripts.times import CLOCK, seconds, written_like
 
-_SIGNATURE = re.compile(r"WEBVTT(?:\s|$)")
-_SETTINGS = re.compile(r"(?:\s+\w+:\S+)*")
-_BROKEN_TIMING = re.compile(r"\S{0,4}\d:\d[\d:.,]*+\w?\s*(?:-+\s?>|[–—]+>|-*\s*\d+:\d+:\d+[.,]\d)|.{0,20}-->\s*\d+:\d")
-_NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
-_LANGUAGE = re.compile(r"Language: *([\w-]+)")
+_SIGNATURE = pattern(r"WEBVTT(?:\s|$)")
+_SETTINGS = pattern(r"(?:\s+\w+:\S+)*")
+_BROKEN_TIMING = pattern(r"\S{0,4}\d:\d[\d:.,]*+\w?\s*(?:-+\s?>|[–—]+>|-*\s*\d+:\d+:\d+[.,]\d)|.{0,20}-->\s*\d+:\d")
+_NOT_A_CUE = pattern(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
+_LANGUAGE = pattern(r"Language: *([\w-]+)")
 _TAG = rf"<rt\b[^<>]*>[^<]*+|</?[a-z][^<>]*>|<{CLOCK}>|\{{(?:\\|[a-z]:)[^{{}}]*\}}"
-_ESCAPE = re.compile(rf"{_TAG}|\\h|&#?\w{{1,31}};", re.IGNORECASE)
-_LINE_BREAK = re.compile(r"<br\s*/?>|\\N|\[br\]", re.IGNORECASE)
-_NEW_CELL = re.compile(rf"<v(?:\.[^\s<>]*)?\s+(?P<voice>[^<>]*)>|(?<=(?P<silence></v>))(?!\s*$)|<(?P<time>{CLOCK})>")
-_UNDERLINED = re.compile(r"<u>([^<>]*)</u>")
+_ESCAPE = pattern(rf"{_TAG}|\\h|&#?\w{{1,31}};", re.IGNORECASE)
+_LINE_BREAK = pattern(r"<br\s*/?>|\\N|\[br\]", re.IGNORECASE)
+_NEW_CELL = pattern(rf"<v(?:\.[^\s<>]*)?\s+(?P<voice>[^<>]*)>|(?<=(?P<silence></v>))(?!\s*$)|<(?P<time>{CLOCK})>")
+_UNDERLINED = pattern(r"<u>([^<>]*)</u>")
 
 
 def _meaning(escape: str) -> str:
@@ -75,9 +76,9 @@ class SubRip(Subtitles):
 
     name, title = "srt", "SubRip"
     suffixes: ClassVar[tuple[str, ...]] = (".srt",)
-    timing: ClassVar = re.compile(rf"({CLOCK})\s*-->\s*({CLOCK})((?:\s.*)?)")
-    sign = re.compile(rf"\s*(?:\d{{1,9}}$|{CLOCK}\s*-->)")
-    tags = re.compile(_TAG, re.IGNORECASE)
+    timing: ClassVar = pattern(rf"({CLOCK})\s*-->\s*({CLOCK})((?:\s.*)?)")
+    sign = pattern(rf"\s*(?:\d{{1,9}}$|{CLOCK}\s*-->)")
+    tags = pattern(_TAG, re.IGNORECASE)
 
     @classmethod
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:
@@ -169,8 +170,8 @@ class SubViewer(SubRip):
     """What YouTube's editor saves, with a comma between a cue's times."""
 
     name, title, suffixes = "sbv", "SBV", (".sbv",)
-    timing: ClassVar = re.compile(r"(\d{1,2}:\d\d:\d\d\.\d{2,3}),(\d{1,2}:\d\d:\d\d\.\d{2,3})()")
-    sign = re.compile(rf"{timing.pattern}$")
+    timing: ClassVar = pattern(r"(\d{1,2}:\d\d:\d\d\.\d{2,3}),(\d{1,2}:\d\d:\d\d\.\d{2,3})()")
+    sign = pattern(rf"{timing.pattern}$")
 
     @classmethod
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:

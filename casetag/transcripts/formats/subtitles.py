@@ -12,9 +12,10 @@ from casetag.transcripts.cells import BREAK, Cell, Item, Record, outwards
 from casetag.transcripts.formats.base import Format
 from casetag.transcripts.parts import Part, RecordPart
 from casetag.transcripts.patching import Outcome, Splice
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 
-_EMPTY_PAIR = re.compile(r"<([\w:]++)[^<>]*+(?<!/)></\1>|<[\d:.]++>|\{\\[kK][fo]?\d++\}")
+_EMPTY_PAIR = pattern(r"<([\w:]++)[^<>]*+(?<!/)></\1>|<[\d:.]++>|\{\\[kK][fo]?\d++\}")
 
 
 class Subtitles(Format):

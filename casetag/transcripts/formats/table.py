@@ -24,12 +24,13 @@ from casetag.transcripts.fields import (
 from casetag.transcripts.formats.base import Format
 from casetag.transcripts.parts import Part, joined
 from casetag.transcripts.patching import Outcome, Splice
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import OPENING_LINES, Source
 from casetag.transcripts.times import seconds, written_like
 
-_DOUBLED_QUOTE = re.compile('""')
-_NAME = re.compile(r"(?:[^\W\d]|#)[\w#.:/()%?-]*(?: [\w#.:/()%?-]+){0,3}|")
-_USUAL_NAME = re.compile(
+_DOUBLED_QUOTE = pattern('""')
+_NAME = pattern(r"(?:[^\W\d]|#)[\w#.:/()%?-]*(?: [\w#.:/()%?-]+){0,3}|")
+_USUAL_NAME = pattern(
     r"(?:.*[_ ])?(?:id|text|transcript|transcription|sentence|utterance|message|content|body|comment|review|query"
     r"|title|description|label|name|date|words?|tokens?|reply|response|answer|question)(?:[_ ].*)?"
 )
@@ -129,7 +130,7 @@ class Table(Format):
     """Each cell of the chosen columns is a text of its own, unless its row has a start and an end time."""
 
     name, title, suffixes = "csv", "a table", (".csv", ".tsv", ".psv", ".tab")
-    sign = re.compile(rf"""{_BARE_ROW}|sep=.$|"?[\w#][^,;|\t]{{0,40}}[,;|\t](?![ ])|[,;]\w""")
+    sign = pattern(rf"""{_BARE_ROW}|sep=.$|"?[\w#][^,;|\t]{{0,40}}[,;|\t](?![ ])|[,;]\w""")
     takes_fields = is_table = True
 
     def __init__(self) -> None:

@@ -1,6 +1,5 @@
 """Plain text."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -8,6 +7,7 @@ from casetag.lines import Line
 from casetag.text.line_ends import read_passages
 from casetag.transcripts.formats.base import Format
 from casetag.transcripts.parts import Part, TextPart
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 
 
@@ -15,7 +15,7 @@ class PlainText(Format):
     """Whatever shows no structure. `text.line_ends` says where its passages end."""
 
     name, title = "text", "plain text"
-    sign = re.compile("(?!)")
+    sign = pattern("(?!)")
 
     def read(self, source: Source) -> Iterator[Part]:
         return self.read_lines(source, source.rest())

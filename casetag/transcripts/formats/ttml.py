@@ -6,18 +6,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from casetag.transcripts.cells import Item, Record
 from casetag.transcripts.formats.xml import Scope, XmlSubtitles, attributes_at, root_of
 from casetag.transcripts.patching import Splice
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 from casetag.transcripts.times import seconds, written_like
 
-_OFFSET = re.compile(r"(?P<count>\d{1,18}(?:\.\d+)?)(?P<metric>h|ms|m|s|f|t)")
-_FRAMES = re.compile(r"(?P<clock>\d+:\d\d:\d\d)[:;](?P<frames>\d{1,4})(?:\.\d+)?")
+_OFFSET = pattern(r"(?P<count>\d{1,18}(?:\.\d+)?)(?P<metric>h|ms|m|s|f|t)")
+_FRAMES = pattern(r"(?P<clock>\d+:\d\d:\d\d)[:;](?P<frames>\d{1,4})(?:\.\d+)?")
 
 
 class Ttml(XmlSubtitles):
     """An element's times count from the start of the one that it is in. `ttm:agent` is the speaker."""
 
     name, title, suffixes = "ttml", "TTML", (".ttml", ".ttml2", ".dfxp", ".itt")
-    sign = re.compile(r"\s*<(?:\?xml|!--|(?:\w+:)?tt(?:\s|>|$))")
+    sign = pattern(r"\s*<(?:\?xml|!--|(?:\w+:)?tt(?:\s|>|$))")
 
     def __init__(self) -> None:
         #: The seconds in each metric. The last two are those of a file that declares no rates.

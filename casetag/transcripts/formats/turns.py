@@ -11,20 +11,21 @@ from casetag.text.passages import Passage, Segment
 from casetag.transcripts.cells import BREAK, LINE, Cell, Record
 from casetag.transcripts.formats.base import Format
 from casetag.transcripts.parts import Part, TextPart, starts_passage
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 from casetag.transcripts.speakers import Label, label_at
 from casetag.transcripts.times import CLOCK, seconds
 
 _TIME = rf"(?:{CLOCK}|\d{{1,6}}\.\d{{1,6}}s\b|(?<=[\[(])\d{{1,6}}\.\d{{1,6}}(?=\s?-))"
-_STAMP = re.compile(
+_STAMP = pattern(
     rf"""(?P<bracket>[\[(<]\s?)?(?P<start>{_TIME})(?P<of_day>\s?[ap]m\b)?
     (?:\s?(?:-->|->|[-–,])\s?(?P<end>{CLOCK}|\d{{1,6}}\.\d{{1,6}}s?))?(?(bracket)\s?[\])>]|(?=:?\s|$))\s*+(?:[-–:|]\s++)?""",
     re.VERBOSE | re.IGNORECASE,
 )
 #: `10:30 is fine` is prose. `0:03 so` and `00:10:30 so` are not.
-_PROSE_TIME = re.compile(r"(?:[1-9]\d?:\d\d(?:\s?[ap]m)?|[\d.]+s)\s+", re.IGNORECASE)
-_DIGITS = re.compile(r"\d")
-_INDENT = re.compile(r"[\s\ufeff]*+(?P<turn>>{2,}\s*)?")
+_PROSE_TIME = pattern(r"(?:[1-9]\d?:\d\d(?:\s?[ap]m)?|[\d.]+s)\s+", re.IGNORECASE)
+_DIGITS = pattern(r"\d")
+_INDENT = pattern(r"[\s\ufeff]*+(?P<turn>>{2,}\s*)?")
 #: A stamp's end is the next stamp, if that comes within this many lines.
 _MOST_HELD = 1000
 
@@ -126,7 +127,7 @@ class Turns(Format):
     """What meeting tools, recorders and chats export. A passage keeps its stamps and labels, outside its segments."""
 
     name, title = "turns", "speakers' turns"
-    sign = re.compile(r"[^:]{0,120}:|\s*+[\[(](?:\d+\.\d+s?\s?[-–,\])]|speaker)|\s*+\d+\.\d+s\s?-", re.IGNORECASE)
+    sign = pattern(r"[^:]{0,120}:|\s*+[\[(](?:\d+\.\d+s?\s?[-–,\])]|speaker)|\s*+\d+\.\d+s\s?-", re.IGNORECASE)
 
     @classmethod
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:

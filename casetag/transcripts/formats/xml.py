@@ -10,17 +10,18 @@ from xml.parsers import expat
 from casetag.transcripts.captions import Cue
 from casetag.transcripts.cells import Cell, Item, Record
 from casetag.transcripts.formats.subtitles import Subtitles
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 
 _OTHER = r"<!--.*?-->|<\?.*?\?>|<!\[CDATA\[|\]\]>|<(?:\w+:)?metadata\b(?:[^<>]*/>|.*?metadata>)"
-ELEMENT = re.compile(
+ELEMENT = pattern(
     r"""<(?P<closes>/)?(?:[\w.-]++:)?(?P<name>[\w.-]++)(?:[^<>"'/]++|"[^"]*+"|'[^']*+')*+(?P<empty>/)?>"""
 )
-ATTRIBUTE = re.compile(r"""(?:[\w.-]++:)?(?P<name>[\w.-]++)\s*=\s*(["'])(?P<value>.*?)\2""", re.DOTALL)
-_TAG = re.compile(rf"{_OTHER}|{ELEMENT.pattern}", re.DOTALL)
-_TOKEN = re.compile(rf"{_TAG.pattern}|(?P<line_end>\r?\n)", re.DOTALL)
-_ESCAPE = re.compile(rf"{_TAG.pattern}|&#?\w+;", re.DOTALL)
-_REST_OF_LINE = re.compile(r"[ \t]*+(?:\r\r\n|\r\n?|\n)[ \t]*+|")
+ATTRIBUTE = pattern(r"""(?:[\w.-]++:)?(?P<name>[\w.-]++)\s*=\s*(["'])(?P<value>.*?)\2""", re.DOTALL)
+_TAG = pattern(rf"{_OTHER}|{ELEMENT.pattern}", re.DOTALL)
+_TOKEN = pattern(rf"{_TAG.pattern}|(?P<line_end>\r?\n)", re.DOTALL)
+_ESCAPE = pattern(rf"{_TAG.pattern}|&#?\w+;", re.DOTALL)
+_REST_OF_LINE = pattern(r"[ \t]*+(?:\r\r\n|\r\n?|\n)[ \t]*+|")
 
 
 class Scope(NamedTuple):

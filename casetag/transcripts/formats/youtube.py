@@ -14,11 +14,12 @@ from casetag.transcripts.formats.xml import Scope, XmlSubtitles, attributes_at, 
 from casetag.transcripts.json_text import OPENS_JSON, JsonPatcher, Node, parse, string_cell, values
 from casetag.transcripts.parts import Part, RecordPart
 from casetag.transcripts.patching import Splice
+from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
 from casetag.transcripts.times import seconds
 
-_JSON3 = re.compile(r'"wireMagic"\s*:|"events"\s*:\s*\[\s*\{[^{}]*"tStartMs"')
-_WRITTEN_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_JSON3 = pattern(r'"wireMagic"\s*:|"events"\s*:\s*\[\s*\{[^{}]*"tStartMs"')
+_WRITTEN_LINE = pattern(r"[^\n]*\n|[^\n]+")
 
 
 def _end_at_the_next_word(cues: Sequence[Cue]) -> None:
@@ -35,7 +36,7 @@ def _later(start: float | None, milliseconds: object) -> float | None:
 
 class Srv3(XmlSubtitles):
     name, title, suffixes = "srv3", "YouTube's srv3", (".srv3", ".ytt")
-    sign = re.compile(r"\s*<(?:\?xml|timedtext\b)")
+    sign = pattern(r"\s*<(?:\?xml|timedtext\b)")
     has_line_ends, word_element = True, "s"
 
     @classmethod

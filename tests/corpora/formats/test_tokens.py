@@ -20,6 +20,7 @@ def sentences(path, **options):
         ["1 man left the room", "2 men came in later on", "Then all was quiet"],
         ["The word tag is odd , the label too", "It is so"],
         ["Ada and I left", "Bo and I ran"],
+        ["Oslo , 25 May .", "-", "We met Ada there", "It was cold and wet .", "-", "So we left"],
     ],
 )
 def test_plain_text_is_one_sentence_on_each_line(saved, lines):
