@@ -14,7 +14,7 @@ from casetag.transcripts.times import shown
 
 #: How many cells show what a layer is like.
 _SAMPLE = 200
-_LABEL = pattern(r"^(?P<name>[^\n:]{1,40}):[ ]", re.MULTILINE)
+_LABEL = pattern(r"^(?P<name>[^\n:]{1,40}):[ \xa0]", re.MULTILINE)
 _NUMBERED = pattern(r"(?:speaker|channel)[ _]?\w{1,3}", re.IGNORECASE)
 #: A string that is longer is read in pieces, so that passages can end inside it.
 _PIECE = pattern(r".{10000,20000}?[.?!]\s|.{10000,}?\s|.+", re.DOTALL)
@@ -80,6 +80,9 @@ def _fullest(layers: Sequence[list[Cell]]) -> list[Cell]:
     sizes = [
         len(text) - text.count(" ") - text.count("\n") for text in ("".join([c.text for c in one]) for one in layers)
     ]
+    # What a whole text says beyond its speakers' segments is more likely a label than speech.
+    has_turns = any(one[0].speaker and _is_timed(one) and not _are_words(one) for one in layers)
+    sizes = [size if not has_turns or _is_timed(one) else 0 for size, one in zip(sizes, layers, strict=True)]
     written = [size for size, one in zip(sizes, layers, strict=True) if not one[0].detail.is_bare]
     most = max(written or sizes)
     fullest = [one for size, one in zip(sizes, layers, strict=True) if size == most]

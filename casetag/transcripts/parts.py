@@ -18,6 +18,8 @@ from casetag.transcripts.times import shown
 _LONG_PAUSE, _SHORT_PAUSE = 10.0, 1.0
 #: In characters. A long passage ends at the next written stop or short pause, and the longest one at any word.
 _LONG_PASSAGE, _LONGEST_PASSAGE = 16_000, 50_000
+#: More than so many are a chat's rooms, and no recording's channels.
+_MOST_CHANNELS = 16
 #: A part ends with any record once it has this much source.
 _LARGEST_PART = 10_000_000
 #: As many characters as two hours of speech have.
@@ -112,7 +114,7 @@ def starts_passage(before: Cell, after: Cell, size: int) -> bool:
 def _grouped(cells: Sequence[Cell]) -> list[list[Cell]]:
     """The cells of each passage. A channel's sentence runs on while another channel says `yeah` across it."""
     channels = by_channel(cells)
-    is_shared = len(channels) > 1 and all(cell.start_time is not None for cell in cells)
+    is_shared = 1 < len(channels) <= _MOST_CHANNELS and all(cell.end_time is not None for cell in cells)
     groups: list[list[Cell]] = []
     for channel, own in channels.items():
         others = sorted(cell.start_time or 0 for cell in cells if cell.channel != channel) if is_shared else []

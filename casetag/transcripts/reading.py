@@ -65,6 +65,8 @@ def format_at(source: Source, title: Sequence[str] = ()) -> type[Format] | None:
     if not _MAY_BE_A_SIGN.search(line := bare(line)):
         return None
     if format := _first_match(_CERTAIN, line, source, title):
+        if damaged := next((one for one in title if format.is_damaged(one, line)), None):
+            raise source.error(f"this is {format.title}, but {damaged[:60]!r} above this line is damaged", number)
         return format
     is_named_table = source.suffix in Table.suffixes
     if not is_named_table and (kind := kind_by_content(line, source, title)):

@@ -33,6 +33,11 @@ class Label(NamedTuple):
     end: int
 
 
+def plain_spaces(line: str) -> str:
+    """Word processors and web pages leave no-break spaces in names and round times."""
+    return line.replace("\N{NO-BREAK SPACE}", " ")
+
+
 def _is_person(name: str, language: Language) -> bool:
     words = [word for word in name.replace(",", "").split() if word not in _PARTICLES and word[0].isalpha()]
     if not words or not all(word[0].isupper() or not word.islower() for word in words):
@@ -44,7 +49,7 @@ def _is_person(name: str, language: Language) -> bool:
 
 def is_name(line: str, language: Language) -> bool:
     """Whether a whole line is a name with its capitals, such as `Dr. Ana de la Cruz` or `Smith, John (he/him)`."""
-    name = _NAME.fullmatch(line)
+    name = _NAME.fullmatch(plain_spaces(line))
     return name is not None and not name["person"].isupper() and _is_person(name["person"], language)
 
 
@@ -57,6 +62,7 @@ def label_at(line: str, at: int, language: Language) -> Label | None:
         >>> label_at("Smith, John (he/him): we met", 0, ENGLISH)
         Label(name='Smith, John (he/him)', time=None, end=22)
     """
+    line = plain_spaces(line[: at + 300])
     if ":" in line and (label := speaker_label(line, at, language)):
         return Label(label["name"], label["time"], label.end())
     if label := _NUMBERED.match(line, at):

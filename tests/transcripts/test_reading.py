@@ -156,3 +156,11 @@ def test_copies_are_aligned_again_after_they_differ():
     found = list(same_words(original, copy))
     assert all(original[here : here + size] == copy[there : there + size] for here, there, size in found)
     assert len(found) == 598
+
+
+@pytest.mark.parametrize(
+    "content", ["r A 0.0 x we\nr A 0.3 0.3 met\nr A 0.6 0.3 ann\n", "0:00:xx --> soon\nwe\n\n0:01,0 --> 0:02,0\nmet\n"]
+)
+def test_a_damaged_first_row_is_no_title(content):
+    with pytest.raises(InputError, match="above this line is damaged"):
+        opened(content)

@@ -314,6 +314,7 @@ def test_sherpas_last_result_of_each_segment_is_read_once():
     said = [(0, "WE"), (0, "WE MET"), (1, "SARAH"), (1, "SARAH LEFT"), (1, "")]
     content = "".join(json.dumps({"text": text, "segment": at}) + "\n" for at, text in said)
     assert texts(content) == texts(content, field="text") == ["WE MET", "SARAH LEFT"]
+    assert texts("[" + content.replace("}\n{", "},{") + "]") == ["WE MET", "SARAH LEFT"]
 
 
 @pytest.mark.parametrize(

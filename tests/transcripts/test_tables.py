@@ -135,3 +135,8 @@ def test_every_field_that_is_named_is_read(content):
 
 def test_a_row_with_no_times_stays_when_its_words_are_dropped():
     assert edited("id,text\n1,um\n2,four thousand\n", polish, field="text") == 'id,text\n1,\n2,"4,000"\n'
+
+
+@pytest.mark.parametrize(("cell", "expected"), [('um "no" she said', '"no" she said'), ("um =1+1", "'=1+1")])
+def test_a_dropped_word_lays_bare_no_quote_or_formula(cell, expected):
+    assert list(csv.reader(edited(f"id,text\n1,{cell}\n", polish, field="text").splitlines()))[1] == ["1", expected]

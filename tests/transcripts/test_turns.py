@@ -67,7 +67,8 @@ def test_a_title_a_blank_line_and_chevrons_end_a_passage():
     ],
 )
 def test_the_stamps_of_faster_whisper_rev_and_teams(content, speakers):
-    assert [place(content, word)[1:3] for word in ("met", "sarah")] == list(zip(speakers, [0.0, 1.6], strict=True))
+    for saved in (content, content.replace(" ", "\xa0")):
+        assert [place(saved, word)[1:3] for word in ("met", "sarah")] == list(zip(speakers, [0.0, 1.6], strict=True))
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,11 @@ class Format(Patcher, ABC):
         """
         return True
 
+    @classmethod
+    def is_damaged(cls, title: str, first: str) -> bool:
+        """Whether what seems a line of the title is a damaged row of this format, whose first good line is given."""
+        return False
+
     @abstractmethod
     def read(self, source: Source) -> Iterator[Part]:
         """The rest of the file, a part at a time."""

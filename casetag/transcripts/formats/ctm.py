@@ -48,6 +48,10 @@ class Ctm(Format):
             return False  # A table of numbers, or RTTM.
         return 2 * len(timed) >= len(rows) + len(title) and (bool(rows) or is_named)
 
+    @classmethod
+    def is_damaged(cls, title: str, first: str) -> bool:
+        return title.split()[:2] == first.split()[:2]
+
     def read(self, source: Source) -> Iterator[Part]:
         return joined(self._rows(source), self, WHOLE_CALL)
 

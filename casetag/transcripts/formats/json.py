@@ -1,7 +1,7 @@
 """The JSON of speech recognisers, and the chosen fields of any other JSON or JSON Lines."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from casetag.transcripts.cells import BREAK, Cell, Record, outwards
@@ -37,23 +37,30 @@ def _names_speech(fields: Sequence[str], maker: Recogniser, value: Any) -> bool:
     return not paths or (is_named and has_copies)
 
 
-def _with_revisions(unread: Iterable[Values]) -> Iterator[tuple[Values, bool]]:
-    """Each value, and whether a later result for its segment takes its place. Only what may be revised is held back."""
+def _segment_of(value: Any) -> Any:
+    """The number of the segment that a growing result is for, as sherpa-onnx's are, or else `None`."""
+    return value.get("segment") if isinstance(value, dict) and "text" in value else None
+
+
+def _is_revised(result: Any, later: Any) -> bool:
+    segment = _segment_of(result)
+    return segment is not None and segment == _segment_of(later) and bool(later["text"]) and not result.get("is_final")
+
+
+def _with_later(unread: Iterable[Values]) -> Iterator[tuple[Values, Any]]:
+    """Each record with the next value that says anything. Only a result that may yet be revised waits for that."""
     held: list[Values] = []
-    segment = None
     for found in unread:
-        value = found.nodes[0].value if len(found.nodes) == 1 else None
-        result = value if isinstance(value, dict) and {"segment", "text"} <= value.keys() else {}
-        if held and len(held) < OPENING_LINES and (not found.nodes or (result and not result["text"])):
+        value: Any = found.nodes[0].value if found.nodes else None
+        is_result = _segment_of(value) is not None
+        if held and len(held) < OPENING_LINES and (not found.nodes or (is_result and not value["text"])):
             held.append(found)
             continue
-        yield from ((one, bool(result) and result["segment"] == segment) for one in held)
-        if result and not result.get("is_final"):
-            held, segment = [found], result["segment"]
-        else:
-            held = []
-            yield found, False
-    yield from ((one, False) for one in held)
+        yield from ((one, value) for one in held)
+        held = [found] if is_result else []
+        if not is_result:
+            yield found, None
+    yield from ((one, None) for one in held)
 
 
 class Json(RecogniserPatcher, Format):
@@ -113,9 +120,11 @@ class Json(RecogniserPatcher, Format):
             yield Record(found.text, found.line, speech, is_closed=all(cell.end_time is None for cell in speech))
 
     def _results(self, unread: Iterator[Values], source: Source) -> Iterator[Record]:
-        for found, is_revised in _with_revisions(unread):
+        for found, later in _with_later(unread):
             record, layers = Record(found.text, found.line), dict[Layer, list[Cell]]()
-            for root in () if is_revised else _roots(found):
+            for root, following in pairwise(chain(_roots(found), [Node("", 0, 0, later)])):
+                if _is_revised(root.value, following.value):
+                    continue
                 if maker := recogniser_of(root.value):
                     for cells in self._layers(root, maker, record):
                         layers.setdefault(cells[0].detail, []).extend(cells)

@@ -20,7 +20,7 @@ class KaldiText(Format):
     """Each line is a text of its own. It stays even with no words left, since other files list its id."""
 
     name, title = "kaldi", "Kaldi's text"
-    sign = pattern(r"(?=[\w.-]*\d)[\w.-]{2,100}(?:[ \t]|$)", re.ASCII)
+    sign = pattern(r"(?=[\w.-]*\d)[\w.-]{2,100}(?:[ \t\xa0]|$)", re.ASCII)
 
     @classmethod
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:

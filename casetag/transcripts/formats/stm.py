@@ -41,6 +41,10 @@ class Stm(Format):
         ]
         return 3 * len(timed) >= 2 * (len(rows) + len(title)) and (bool(rows) or is_named)
 
+    @classmethod
+    def is_damaged(cls, title: str, first: str) -> bool:
+        return title.split()[:2] == first.split()[:2]
+
     def read(self, source: Source) -> Iterator[Part]:
         return joined(self._rows(source), self, WHOLE_CALL)
 

@@ -75,8 +75,10 @@ class SubRip(Subtitles):
     """Numbered cues. They are also read as people really write them, with no numbers or no blank lines."""
 
     name, title = "srt", "SubRip"
+    example = "00:01:02,000 --> 00:01:04,500"
     suffixes: ClassVar[tuple[str, ...]] = (".srt",)
     timing: ClassVar = pattern(rf"({CLOCK})\s*-->\s*({CLOCK})((?:\s.*)?)")
+    broken_timing: ClassVar = _BROKEN_TIMING
     sign = pattern(rf"\s*(?:\d{{1,9}}$|{CLOCK}\s*-->)")
     tags = pattern(_TAG, re.IGNORECASE)
 
@@ -88,6 +90,10 @@ class SubRip(Subtitles):
             second = next(lines, "")
             return bool(cls.timing.fullmatch(second) or (_BROKEN_TIMING.match(second) and second[-1].isdigit()))
         return bool((timing := cls.timing.fullmatch(first)) and _SETTINGS.fullmatch(timing[3]))
+
+    @classmethod
+    def is_damaged(cls, title: str, first: str) -> bool:
+        return "-->" in title
 
     def cues(self, text: str, first_line: int, source: Source) -> list[Cue]:
         cues: list[Cue] = []
@@ -114,9 +120,8 @@ class SubRip(Subtitles):
             elif in_note:
                 if not cues and (language := _LANGUAGE.fullmatch(bare)):
                     self.language = language[1]
-            elif _BROKEN_TIMING.match(bare) and _is_in_place_of_times(bare, before):
-                mark = "." if is_vtt else ","
-                raise source.error(f"a cue's times must look like 00:01:02{mark}000 --> 00:01:04{mark}500", number)
+            elif self.broken_timing.match(bare) and _is_in_place_of_times(bare, before):
+                raise source.error(f"a cue's times must look like {self.example}", number)
             elif self.timing.fullmatch(following) and (bare.isdecimal() or (is_vtt and starts_block)):
                 identifier, opens_at = bare, start
             elif _BROKEN_TIMING.match(following) and starts_block and (is_vtt or bare.isdecimal()):
@@ -156,6 +161,7 @@ class WebVtt(SubRip):
     """The web's subtitles, with a header, comments, voices and word times."""
 
     name, title, suffixes = "vtt", "WebVTT", (".vtt", ".webvtt")
+    example = "00:01:02.000 --> 00:01:04.500"
     sign = _SIGNATURE
 
     @classmethod
@@ -170,7 +176,9 @@ class SubViewer(SubRip):
     """What YouTube's editor saves, with a comma between a cue's times."""
 
     name, title, suffixes = "sbv", "SBV", (".sbv",)
+    example = "0:01:02.000,0:01:04.500"
     timing: ClassVar = pattern(r"(\d{1,2}:\d\d:\d\d\.\d{2,3}),(\d{1,2}:\d\d:\d\d\.\d{2,3})()")
+    broken_timing: ClassVar = pattern(r"\S{0,4}\d:\d[^\s,]*+,\S+$")
     sign = pattern(rf"{timing.pattern}$")
 
     @classmethod

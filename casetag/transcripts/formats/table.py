@@ -29,6 +29,8 @@ from casetag.transcripts.source import OPENING_LINES, Source
 from casetag.transcripts.times import seconds, written_like
 
 _DOUBLED_QUOTE = pattern('""')
+_OPENS = pattern(' *"')
+_FORMULA = pattern(r"\s*(?:[=@]|[-+](?![\d.,]+%?\.?$))")
 _NAME = pattern(r"(?:[^\W\d]|#)[\w#.:/()%?-]*(?: [\w#.:/()%?-]+){0,3}|")
 _USUAL_NAME = pattern(
     r"(?:.*[_ ])?(?:id|text|transcript|transcription|sentence|utterance|message|content|body|comment|review|query"
@@ -200,13 +202,19 @@ class Table(Format):
         return text.replace('"', '""') if cell.detail else text
 
     def splices(self, record: Record, outcome: Outcome) -> Iterator[Splice]:
-        """A cell that gains a delimiter gains quotes."""
+        """A cell that gains a delimiter or an opening quote gains quotes, and none becomes a formula."""
         splices = list(super().splices(record, outcome))
-        for cell in record.speech:
-            start, end = cell.at, cell.at + len(cell.text)
-            if not cell.detail and any(self._delimiter in new for at, _, new in splices if start <= at <= end):
-                text = apply(cell.text, outcome.edits[cell]).replace('"', '""')
-                splices = [*(one for one in splices if not start <= one[0] <= one[1] <= end), (start, end, f'"{text}"')]
+        for cell in (cell for cell in record.speech if cell in outcome.edits and cell not in outcome.emptied):
+            new, is_quoted = apply(cell.text, outcome.edits[cell]), cell.detail
+            if is_formula := _FORMULA.match(new) and not _FORMULA.match(cell.text):
+                new = f"'{new}"
+            if is_formula or (
+                not is_quoted and (self._delimiter in new or (_OPENS.match(new) and not _OPENS.match(cell.text)))
+            ):
+                start, end = cell.at, cell.written(len(cell.text) - 1, len(cell.text))[-1].end
+                new = new.replace('"', '""')
+                splices = [one for one in splices if not start <= one[0] <= one[1] <= end]
+                splices.append((start, end, new if is_quoted else f'"{new}"'))
         return iter(splices)
 
     def retime(self, record: Record, item: Item, start: float | None, end: float | None) -> Iterator[Splice]:

@@ -26,7 +26,11 @@ class Ttml(XmlSubtitles):
 
     @classmethod
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:
-        return root_of(source) == "tt" and any(re.search(r"xmlns|<(?:\w+:)?body", line) for line in source.opening())
+        return (
+            not title
+            and root_of(source) == "tt"
+            and any(re.search(r"xmlns|<(?:\w+:)?body", line) for line in source.opening())
+        )
 
     def _seconds(self, written: str) -> float:
         if offset := _OFFSET.fullmatch(written):

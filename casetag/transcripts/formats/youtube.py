@@ -41,7 +41,11 @@ class Srv3(XmlSubtitles):
 
     @classmethod
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:
-        return root_of(source) == "timedtext" and any(re.search("format=.3", line) for line in source.opening())
+        return (
+            not title
+            and root_of(source) == "timedtext"
+            and any(re.search("format=.3", line) for line in source.opening())
+        )
 
     def scope(self, name: str, attributes: Mapping[str, str], outer: Scope) -> Scope:
         if name not in ("p", "s"):
