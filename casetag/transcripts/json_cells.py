@@ -87,9 +87,8 @@ class Finder:
             if type(value) is list and route[-1:] == ["channels"] and not self._is_field:
                 for index, channel in enumerate(node.each(*route)):
                     name = channel.value.get("channel_label", index) if type(channel.value) is dict else index
-                    yield from self._walk(
-                        [channel], keys[depth:], layer, (*place[:3], str(name), place[4]), cue, item, None
-                    )
+                    inner = (*place[:3], str(name), place[4])
+                    yield from self._walk([channel], keys[depth:], layer, inner, cue, item, None)
             elif type(value) is list:
                 yield from self._walk(node.each(*route), keys[depth:], layer, place, own_cue, item)
             elif type(value) is str and depth == len(keys) and not _CONTROL_TOKEN.fullmatch(value):
@@ -99,12 +98,8 @@ class Finder:
                 if speaker is not None:
                     cell.speaker = None if speaker == self._no_speaker else speaker
                     cell.is_guess = speaker != outer[0] or (row is not None and "speaker" in row)
-                if self._is_field:
-                    cell.columns = (
-                        {key: str(one) for key, one in row.items() if _is_column(one) and key != route[-1]}
-                        if row
-                        else {}
-                    )
+                if self._is_field and row:
+                    cell.columns = {key: str(one) for key, one in row.items() if _is_column(one) and key != route[-1]}
                 yield cell
 
     def _follow(self, value: Any, keys: list[str], place: Where) -> tuple[list[Key], Any, int, Any, Where]:

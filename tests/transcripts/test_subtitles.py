@@ -104,6 +104,7 @@ def test_loosely_written_files_are_read(content):
         (SRT.replace("00:00:01,000", "00:00:xx,000"), "line 2: a cue's times"),
         (SRT.replace("00:00:05,000 --> 00:00:06,000\n", ""), "line 10: cue 7 has no times"),
         (SRT + "\n8\n00:00:07,000 --> 00:", "line 16: a cue's times"),
+        ("0:00:01.000,0:00:02.000\nwe\n\n0:00:02.000,0:0x\nmet\n", "line 4: a cue's times must look like 0:01:02.000,"),
         (SRT + "\n8\n", "line 15: cue 8 has no times"),
         (VTT.replace("00:02.500 --> 00:04.000", "00:02.500 --> later"), "line 17: a cue's times must look like"),
         (VTT.replace("00:02.500 --> 00:04.000\n", ""), "line 17: this text is in no cue"),

@@ -45,6 +45,8 @@ def test_any_table_reads_back_with_only_its_field_changed(delimiter):
         ('text\n"we met, sarah"\n', "text"),
         ("1\twe met, sarah\n2\t=upper(a1)\n", "2"),
         ("id\ttext\n1\twe met, sarah\n", "2"),
+        ("id\ttext\t\t\n1\twe met, sarah\t\t\n", "text"),
+        (f'text,{"x," * 6000}y\n"we met, sarah"\n', "text"),
     ],
 )
 def test_tables_as_spreadsheets_save_them(content, field):

@@ -26,7 +26,7 @@ _LANGUAGE = pattern(r"Language: *([\w-]+)")
 _TAG = rf"<rt\b[^<>]*>[^<]*+|</?[a-z][^<>]*>|<{CLOCK}>|\{{(?:\\|[a-z]:)[^{{}}]*\}}"
 _ESCAPE = pattern(rf"{_TAG}|\\h|&#?\w{{1,31}};", re.IGNORECASE)
 _LINE_BREAK = pattern(r"<br\s*/?>|\\N|\[br\]", re.IGNORECASE)
-_NEW_CELL = pattern(rf"<v(?:\.[^\s<>]*)?\s+(?P<voice>[^<>]*)>|(?<=(?P<silence></v>))(?!\s*$)|<(?P<time>{CLOCK})>")
+_NEW_CELL = pattern(rf"<v(?:\.[^\s<>]*)?\s+(?P<voice>[^<>]*)>|(?<=</v>)(?!\s*$)|<(?P<time>{CLOCK})>")
 _UNDERLINED = pattern(r"<u>([^<>]*)</u>")
 
 
@@ -95,52 +95,65 @@ class SubRip(Subtitles):
     def is_damaged(cls, title: str, first: str) -> bool:
         return "-->" in title
 
-    def cues(self, text: str, first_line: int, source: Source) -> list[Cue]:
-        cues: list[Cue] = []
-        is_vtt = in_note = has_numbers = False
-        voice = None
-        at, before, identifier, opens_at = 0, "", "", 0
+    def _kinds(self, text: str, first_line: int, source: Source) -> Iterator[tuple[str, str, str]]:
+        """Each line with its kind, which is `blank`, `note`, `name`, `times` or `text`, and without its white space."""
+        is_vtt = in_note = False
+        before, before_bare, said = "", "", None  # `said` counts the lines of text in the last cue.
         lines = ((line, line.lstrip("\ufeff").strip()) for _, line in lines_of(text))
         for number, ((line, bare), (_, following)) in enumerate(pairwise(chain(lines, [("", "")])), first_line):
-            starts_block = not before.strip()
-            is_vtt = is_vtt or (not cues and bool(_SIGNATURE.match(bare)))
-            in_note = bool(bare) and (in_note or (is_vtt and starts_block and bool(_NOT_A_CUE.match(bare))))
-            start = at + line.startswith("\ufeff")
+            is_vtt = is_vtt or (said is None and bool(_SIGNATURE.match(bare)))
+            may_be_name = bare.isdecimal() or (is_vtt and not before_bare)
+            in_note = bool(bare) and (in_note or (is_vtt and not before_bare and bool(_NOT_A_CUE.match(bare))))
             if not bare:
-                if cues and cues[-1].end == at:
-                    cues[-1].end += len(line)
-            elif timing := self.timing.fullmatch(bare):
-                cue = Cue(
-                    opens_at if identifier else start, at + len(line), None, seconds(timing[1]), seconds(timing[2])
-                )
-                cue.times_at, has_numbers = at + line.index(bare), has_numbers or identifier.isdecimal()
-                cue.number = int(identifier) if identifier.isdecimal() and len(identifier) < 10 else len(cues) + 1
-                cues.append(cue)
-                identifier, in_note, voice = "", False, None
+                kind = "blank"
+            elif self.timing.fullmatch(bare):
+                kind, in_note, said = "times", False, 0
             elif in_note:
-                if not cues and (language := _LANGUAGE.fullmatch(bare)):
-                    self.language = language[1]
-            elif self.broken_timing.match(bare) and _is_in_place_of_times(bare, before):
+                kind = "note"
+            elif self.broken_timing.match(bare) and _is_in_place_of_times(bare, before_bare):
                 raise source.error(f"a cue's times must look like {self.example}", number)
-            elif self.timing.fullmatch(following) and (bare.isdecimal() or (is_vtt and starts_block)):
-                identifier, opens_at = bare, start
-            elif _BROKEN_TIMING.match(following) and starts_block and (is_vtt or bare.isdecimal()):
-                line = f"{0:{len(line)}}"  # So that the next line is seen to stand under an identifier.
-            elif starts_block and bare.isdecimal() and (not cues or cues[-1].lines):
+            elif may_be_name and self.timing.fullmatch(following):
+                kind = "name"
+            elif may_be_name and not before_bare and self.broken_timing.match(following):
+                raise source.error(f"a cue's times must look like {self.example}", number + 1)
+            elif bare.isdecimal() and not before_bare and said != 0:
                 raise source.error(f"cue {bare[:20]} has no times after its number", number)
-            elif cues:
-                # In WebVTT only an empty line ends a cue. YouTube's cues open with a line of one space.
-                if is_vtt and not before.strip("\r\n") and cues[-1].lines:
-                    cause = "this text is in no cue; a cue starts with its times, and a comment with NOTE"
-                    raise source.error(cause, number)
-                if len(cues[-1].lines) > limits.CUE_LINES:
-                    raise LimitError(f"a cue may have at most {limits.CUE_LINES:,} lines", source.name, number)
-                end, cues[-1].end = at + len(line.rstrip("\r\n")), at + len(line)
-                for split in chain(_LINE_BREAK.finditer(text, start, end), [None]):
-                    voice = _add_line(cues[-1], text, start, split.start() if split else end, voice)
-                    start = split.end() if split else end
-            at, before = at + len(line), line
-        if not (has_numbers or is_vtt):
+            elif said is None:
+                kind = "note"
+            elif is_vtt and said and not before.strip("\r\n"):
+                # Only an empty line ends a cue. YouTube's cues open with a line of one space.
+                cause = "this text is in no cue; a cue starts with its times, and a comment with NOTE"
+                raise source.error(cause, number)
+            elif said == limits.CUE_LINES:
+                raise LimitError(f"a cue may have at most {limits.CUE_LINES:,} lines", source.name, number)
+            else:
+                kind, said = "text", said + 1
+            yield kind, line, bare
+            before, before_bare = line, bare
+
+    def cues(self, text: str, first_line: int, source: Source) -> list[Cue]:
+        cues: list[Cue] = []
+        end, name, name_at, voice, has_names = 0, "", 0, None, False
+        for kind, line, bare in self._kinds(text, first_line, source):
+            start, end = end + line.startswith("\ufeff"), end + len(line)
+            if kind == "name":
+                name, name_at, has_names = bare, start, True
+            elif kind == "times" and (times := self.timing.fullmatch(bare)):
+                cue = Cue(name_at if name else start, end, None, seconds(times[1]), seconds(times[2]))
+                cue.times_at = text.index(bare, start)
+                cue.number = int(name) if name.isdecimal() and len(name) < 10 else len(cues) + 1
+                cues.append(cue)
+                name, voice = "", None
+            elif kind == "text":
+                cues[-1].end, last = end, end - len(line) + len(line.rstrip("\r\n"))
+                for split in chain(_LINE_BREAK.finditer(text, start, last), [None]):
+                    voice = _add_line(cues[-1], text, start, split.start() if split else last, voice)
+                    start = split.end() if split else last
+            elif kind == "blank" and cues and cues[-1].end == start:
+                cues[-1].end = end
+            elif not cues and (language := _LANGUAGE.fullmatch(bare)):
+                self.language = language[1]
+        if not has_names:
             _take_names(cues, source)
         return cues
 
@@ -154,7 +167,7 @@ class SubRip(Subtitles):
 
 def _is_in_place_of_times(line: str, before: str) -> bool:
     """Whether a line that looks like times is meant as them. `9:30 -> 10:00 in austin` inside a cue is text."""
-    return not before.strip() or before.strip().isdecimal() or re.search(r"\d:\d\d[.,]\d\d\d", line) is not None
+    return not before or before.isdecimal() or re.search(r"\d:\d\d[.,]\d\d\d", line) is not None
 
 
 class WebVtt(SubRip):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from casetag.text.edits import apply
@@ -25,7 +25,7 @@ from casetag.transcripts.formats.base import Format
 from casetag.transcripts.parts import Part, joined
 from casetag.transcripts.patching import Outcome, Splice
 from casetag.transcripts.patterns import pattern
-from casetag.transcripts.source import OPENING_LINES, Source
+from casetag.transcripts.source import OPENING_LINES, Source, bare
 from casetag.transcripts.times import seconds, written_like
 
 _DOUBLED_QUOTE = pattern('""')
@@ -77,11 +77,16 @@ def _has_key(first: list[str], others: list[list[str]]) -> bool:
     return len({seconds(row[0]) is None for row in [first, *others]}) == 1
 
 
-def _any_layout(lines: Sequence[str]) -> Layout:
+def _likeliest(source: Source) -> str:
+    """The delimiters, of which the first is that of a table with one column."""
+    return DELIMITERS if source.suffix == ".tsv" else ",\t;|"
+
+
+def _any_layout(lines: Sequence[str], delimiters: str) -> Layout:
     """The layout of what must be a table, though it may have one column or one row."""
     if layout := find_layout(lines, is_sure=True):
         return layout
-    delimiter = max(",\t;|", key=lambda one: lines[0].count(one) if lines else 0)
+    delimiter = max(delimiters, key=lambda one: lines[0].count(one) if lines else 0)
     rows = opening_rows(lines, delimiter)
     has_header = bool(rows) and _is_header(rows[0]) and not any(map(is_prose, rows[0]))
     return Layout(delimiter, rows[0], rows[1:]) if has_header else Layout(delimiter, [], rows)
@@ -95,25 +100,24 @@ def _column(names: Sequence[str], field: str) -> int | None:
 def _layout_with(source: Source) -> Layout:
     """The layout whose header has a field that was asked for, reading no further than that header."""
     for line in source.opening() if not all(map(str.isdecimal, source.fields)) else ():
-        rows = [(delimiter, row) for delimiter in ",\t;|" for row in opening_rows([line], delimiter)]
+        rows = [(delimiter, row) for delimiter in _likeliest(source) for row in opening_rows([line], delimiter)]
         for delimiter, names in sorted(rows, key=lambda pair: -len(pair[1])):
             if all(field.isdecimal() or _column(names, field) is not None for field in source.fields):
                 return Layout(delimiter, names, [])
-    return _any_layout(list(source.opening()))
+    return _any_layout(list(source.opening()), _likeliest(source))
 
 
 def _columns(source: Source, layout: Layout) -> list[int]:
-    names, columns = layout.names, []
-    for field in source.fields or [None]:  # type: ignore[list-item]
-        width = max(map(len, [names, *layout.rows]))
-        is_number = field is not None and field.isdecimal() and 0 < int(field[:9]) <= width
-        column = int(field) - 1 if is_number else None if field is None else _column(names, field)
-        if column is None:
-            labels = [name or str(at) for at, name in enumerate([*names, *[""] * width], 1)]
-            pairs = (pair for row in layout.rows for pair in zip(labels, row, strict=False))
-            raise FieldError(text_fields(pairs), field, source.name)
-        columns.append(column)
-    return sorted(set(columns))
+    """The columns of the fields that were asked for, by their names or by their numbers from 1."""
+    width = max(map(len, [layout.names, *layout.rows]))
+    numbers = [str(at + 1) for at in range(width)]
+    found = {field: _column(numbers if field in numbers else layout.names, field) for field in source.fields}
+    missing = [field for field, column in found.items() if column is None]
+    if missing or not found:
+        labels = [name or number for number, name in zip_longest(numbers, layout.names)]
+        pairs = (pair for row in layout.rows for pair in zip(labels, row, strict=False))
+        raise FieldError(text_fields(pairs), missing[0] if missing else None, source.name)
+    return sorted({column for column in found.values() if column is not None})
 
 
 def _made_up_names(rows: Sequence[list[str]]) -> list[str]:
@@ -142,9 +146,8 @@ class Table(Format):
     def recognises(cls, source: Source, title: Sequence[str]) -> bool:
         first = next(source.opening())
         headers = (row for delimiter in DELIMITERS for row in opening_rows([first], delimiter) if len(row) > 1)
-        if not (
-            re.match(_BARE_ROW, first) or any(_is_header(row) and (len(row) > 2 or _is_usual(row)) for row in headers)
-        ):
+        may_be_header = any(_is_header(row) and (len(row) > 2 or _is_usual(row)) for row in headers)
+        if not (may_be_header or re.match(_BARE_ROW, first)):
             return first.startswith("sep=")
         layout = find_layout(list(source.opening()), is_sure=False)
         return layout is not None and len(layout.rows) + 1 >= len(title)
@@ -158,10 +161,13 @@ class Table(Format):
 
     def _records(self, source: Source, header: list[str], columns: list[int]) -> Iterator[Record]:
         rows = iter(Rows(source, self._delimiter))
-        for row in rows if header else ():
+        is_below = not header
+        while not is_below:
+            if (row := next(rows, None)) is None:
+                raise source.error("the header of this table cannot be read")
             yield Record(row.source, row.line)
-            if row.values == header:
-                break
+            if is_below := opening_rows([bare(row.source)], self._delimiter) == [header]:
+                header = row.values  # With any empty names at its end.
         opening = list(islice(rows, OPENING_LINES)) if has_times(self._names) else []
         samples = ((*where(self._named(row.values))[1:3], "".join(row.values[columns[0] :][:1])) for row in opening)
         self._unit = guess_unit(samples)
@@ -208,9 +214,8 @@ class Table(Format):
             new, is_quoted = apply(cell.text, outcome.edits[cell]), cell.detail
             if is_formula := _FORMULA.match(new) and not _FORMULA.match(cell.text):
                 new = f"'{new}"
-            if is_formula or (
-                not is_quoted and (self._delimiter in new or (_OPENS.match(new) and not _OPENS.match(cell.text)))
-            ):
+            needs_quotes = self._delimiter in new or (_OPENS.match(new) and not _OPENS.match(cell.text))
+            if is_formula or (needs_quotes and not is_quoted):
                 start, end = cell.at, cell.written(len(cell.text) - 1, len(cell.text))[-1].end
                 new = new.replace('"', '""')
                 splices = [one for one in splices if not start <= one[0] <= one[1] <= end]
@@ -218,9 +223,8 @@ class Table(Format):
         return iter(splices)
 
     def retime(self, record: Record, item: Item, start: float | None, end: float | None) -> Iterator[Splice]:
-        fields = dict(
-            zip(self._names, next(iter(Rows(Source.of_text(record.source), self._delimiter))).fields, strict=False)
-        )
+        row = next(iter(Rows(Source.of_text(record.source), self._delimiter)))
+        fields = dict(zip(self._names, row.fields, strict=False))
         for role in roles(self._names):
             if end is not None and role.kind in ("end", "duration") and role.name in fields:
                 raw, at, _ = fields[role.name]
