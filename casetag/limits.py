@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from casetag.errors import LimitError
 
 LINE_CHARACTERS = 20_000_000
-#: Of JSON that is held whole. Ten hours of speech take up to half of this, with word times and indented by four.
+#: Of JSON that is held whole. Ten hours of speech take up to 60% of this, with word times and indented by four.
 FILE_CHARACTERS = 100_000_000
-#: Objects and lists in such JSON. Ten hours have up to half a million.
-JSON_CONTAINERS = 3_000_000
+#: Lines, and objects and lists, in such JSON. Ten hours have up to two million, and half a million.
+JSON_LINES, JSON_CONTAINERS = 4_000_000, 3_000_000
 #: In a row. A few kilobytes of gzip can hold a hundred times as many.
 BLANK_LINES = 100_000
 TOKEN_CHARACTERS = 1_000_000

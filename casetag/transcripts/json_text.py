@@ -262,6 +262,8 @@ def values(
         held.clear()
         size, parser.line = size + len(blocks[-1]), parser.line or number
         source.check_size("one JSON value", size, parser.line, limits.FILE_CHARACTERS)
+        if number - parser.line > limits.JSON_LINES:
+            raise LimitError(f"one JSON value may have at most {limits.JSON_LINES:,} lines", source.name, parser.line)
         # Trying again only at twice the size keeps the time linear.
         if not line or (size >= 2 * tried and not is_inside):
             text, done = "".join(blocks), 0

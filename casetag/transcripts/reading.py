@@ -10,6 +10,7 @@ from itertools import chain, islice
 
 from casetag.errors import InputError, SettingsError, check_choice
 from casetag.lines import Line
+from casetag.text.passages import Passage
 from casetag.transcripts.formats.ass import SubStationAlpha
 from casetag.transcripts.formats.base import Format
 from casetag.transcripts.formats.ctm import Ctm
@@ -22,9 +23,9 @@ from casetag.transcripts.formats.text import PlainText
 from casetag.transcripts.formats.ttml import Ttml
 from casetag.transcripts.formats.turns import Turns
 from casetag.transcripts.formats.youtube import Json3, Srv3
-from casetag.transcripts.parts import Part
+from casetag.transcripts.parts import Part, TextPart
 from casetag.transcripts.patterns import pattern
-from casetag.transcripts.refusals import kind_by_content, kind_by_name
+from casetag.transcripts.refusals import front_matter, kind_by_content, kind_by_name
 from casetag.transcripts.source import OPENING_LINES, Source, bare, suffix_of
 
 #: The formats whose content leaves no doubt, and those that are tried only once no refused kind fits.
@@ -43,6 +44,11 @@ def kind_of_name(name: str | None) -> str | None:
     """The name of the format that a file's ending stands for, such as `srt` for `Talk.SRT.gz`."""
     suffix = suffix_of(name)
     return next((format.name for format in FORMATS.values() if suffix in format.suffixes), None) if suffix else None
+
+
+def _is_named(source: Source) -> bool:
+    """Whether its name shows structure."""
+    return bool(kind_of_name(source.name) or kind_by_name(source.suffix))
 
 
 def _refusal(kind: str, source: Source, line: int | None = None) -> InputError:
@@ -71,8 +77,7 @@ def format_at(source: Source, title: Sequence[str] = ()) -> type[Format] | None:
     is_named_table = source.suffix in Table.suffixes
     if not is_named_table and (kind := kind_by_content(line, source, title)):
         raise _refusal(kind, source, number)
-    is_named = kind_of_name(source.name) or kind_by_name(source.suffix)
-    return None if is_named else _first_match(_LIKELY, line, source, title)
+    return None if _is_named(source) else _first_match(_LIKELY, line, source, title)
 
 
 class Transcript:
@@ -88,6 +93,7 @@ class Transcript:
         if format:
             self.parts = self._start(format)
             return
+        head = list(islice(source.lines, size)) if (size := front_matter(source)) and not _is_named(source) else []
         lines = self._title()
         # A file is refused before any of it is answered. A pipe may send no more until it has an answer.
         opening = list[Line]()
@@ -95,7 +101,8 @@ class Transcript:
             opening.append(line)
             if source.is_pipe and (bare(line[1]) or not source.has_content()):
                 break
-        self.parts = self._parts(chain(opening, lines))
+        unspoken = [TextPart(Passage("".join(line for _, line in head)), is_spoken=False)] if head else []
+        self.parts = chain(unspoken, self._parts(chain(opening, lines)))
 
     def _start(self, format: type[Format]) -> Iterator[Part]:
         self._reader = format()

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from casetag.transcripts.source import Source
+from casetag.transcripts.source import Source, bare
 
 
 class Kind(NamedTuple):
@@ -78,7 +78,7 @@ _CODE = r"""(?:import\ [\w.]+(?:\ as\ \w+|;)?$ | from\ [\w.]+\ import\ | import\
     | \s*+[\w.]++\((?:[^"'_.=]*+["'_.=].*)?\)$ | \s*+[\w.]++\ =\ [\w.]*+[(\[{"'] )"""
 _CODE_ROW = rf"""{_CODE} | \s*(?:\#|//|/?\*|@\w|["']{{3}}|[}})\]]) | .*[;{{(\[]$
     | \s*+[\w.\[\]]++\ ?[-+:]?=\ ?\S | \s\s++\S | \t"""
-_JSON_ROW = r"""\s*(?:[\[\]{}]|"[^"]*"\s*(?:[:,]|$)|```|~~~|//|/?\*|\#|-?[\d.]+,?$)"""
+_JSON_ROW = r"""\s*(?:[\[\]{}]|"[^"]*"\s*(?:[:,]|$)|```|~~~|//|/?\*|\#|-?[\d.]+,?$|.*\*/$)"""
 
 KINDS = (
     Kind("Scenarist captions (SCC)", ".scc", r"Scenarist_SCC"),
@@ -145,7 +145,7 @@ KINDS = (
         "source code",
         ".py .ipynb .js .jsx .mjs .ts .tsx .java .kt .c .h .cc .cpp .hpp .cs .go .rs .rb .php .swift .scala .pl .lua .r"
         " .sh .bash .bat .ps1 .sql .css .scss",
-        r"\#!\s?/|<\?php",
+        r"\#!\s?/|<\?php|/\*(?!.*\*/.*\w)|(?://|\#)\ ?(?:Copyright\ |SPDX-|-\*-)",
         _CODE,
         _CODE_ROW,
         lambda lines: len(lines) > 1,
@@ -162,6 +162,17 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.VERBOSE)
 
 
+def front_matter(source: Source) -> int:
+    """How many lines of YAML open a Markdown file, between two rules. They are no speech, and no cause to refuse it."""
+    lines = (bare(line) for _, line in source.peek())
+    if next(lines, "") != "---":
+        return 0
+    for count, line in enumerate(lines, 2):
+        if not _compiled(rf"{_KEY}|\s|-\ |\#|$").match(line):
+            return count if count > 2 and line == "---" else 0
+    return 0
+
+
 def kind_by_name(suffix: str) -> str | None:
     """The kind that a file's ending stands for."""
     return next((kind.name for kind in KINDS if suffix in kind.suffixes.split()), None)
@@ -170,7 +181,11 @@ def kind_by_name(suffix: str) -> str | None:
 def kind_by_content(line: str, source: Source, title: Sequence[str]) -> str | None:
     """The kind that a source is, whose next line is `line`. It reads ahead only if that line is a sign of one."""
     is_first = all(one.startswith(("#", "%", "//", ";", "<!--", "```")) for one in title)
+    # A document may quote code at any length.
+    is_quoted = any(one.startswith(("```", "~~~")) for one in title[1:])
     for kind in KINDS:
+        if is_quoted and "JSON" not in kind.name:
+            continue
         if kind.signature and is_first and _compiled(kind.signature).match(line.lstrip()):
             return kind.name
         if kind.sign and _compiled(kind.sign).match(line):

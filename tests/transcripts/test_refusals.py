@@ -3,7 +3,7 @@
 import pytest
 
 from casetag.errors import InputError
-from tests.transcripts.support import opened
+from tests.transcripts.support import edited, opened, place, restore
 
 WHISPER = '{"text": " we met", "segments": [{"start": 0.0, "end": 1.0, "text": " we met"}]}\n'
 STRUCTURED = [
@@ -62,6 +62,8 @@ STRUCTURED = [
     ("a table", "colour,size,shape\nred,big,round\nblue,small,flat\n"),
     ("a table", '0, 2000, "we met"\n2000, 4000, "in oslo"\n'),
     ("a table", "0.000000\t1.500000\twe met\n1.500000\t2.000000\tsarah\n"),
+    ("a table", "Date,Adj. Close*\n19-Sep-03,29.76,29.97\n18-Sep-03,28.49,29.51\n"),
+    ("source code", "/* A licence\nof many lines\nof prose */\nint x;\n"),
     ("a table", "a.wav|we met\nb.wav|in oslo\n"),
     ("a table", '"id","text"\n"1","we met"\n'),
     ("a table", ",text\n0,we met\n1,in oslo\n"),
@@ -96,6 +98,9 @@ PROSE = [
     "<!-- a note\nof two lines -->\nwe met\n",
     "yes,i know\nno,you dont\n",
     "well,no,thanks\nso,yes,please\nok,sure,fine\n"[:28],
+    "2,500- officers in 1991\n1,200 - officers in 2004\n",
+    "9.3m were out of work\n2.3m lost a job\n",
+    "# models\n\n## fields\n\n```python\nimport os\nx = f(1)\ny = g(2)\nprint(x.y)\n```\n",
     "1,000 people came\n2,000 left\n",
     "1. we met\n2. we left\n",
     "1.\twe met\n2.\twe left\n",
@@ -143,3 +148,10 @@ def test_a_name_that_shows_structure_is_never_prose(name, kind):
 
 def test_content_that_is_read_counts_for_more_than_the_name():
     assert opened("1\n00:00:01,000 --> 00:00:02,000\nwe met\n", name="a.sub").format == "srt"
+
+
+def test_markdowns_front_matter_is_no_speech():
+    head = "---\ntitle: a talk\ndate: 2024-05-01\nspeaker: sarah\ntags:\n  - oslo\n---\n"
+    content = f"{head}ann: we met\nbob: no\n"
+    assert edited(content, restore, name="a.md") == f"{head}ann: We met.\nbob: No.\n"
+    assert place(content, "no") == (9, "bob", None, None)

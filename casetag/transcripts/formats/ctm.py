@@ -1,6 +1,7 @@
 """NIST's CTM: a word on each line, as `recording channel start duration word [confidence [type speaker]]`."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from sys import intern
 
@@ -32,7 +33,21 @@ def is_comment(line: str) -> bool:
     return line.lstrip("\ufeff \t\r\n")[:2] in (";;", "")
 
 
-class Ctm(Format):
+class Nist(Format):
+    """A format of NIST's, each of whose rows opens with a recording and a channel."""
+
+    @classmethod
+    def is_damaged(cls, title: str, first: str) -> bool:
+        return title.split()[:2] == first.split()[:2]
+
+    def read(self, source: Source) -> Iterator[Part]:
+        return joined(self._rows(source), self, WHOLE_CALL)
+
+    @abstractmethod
+    def _rows(self, source: Source) -> Iterator[Record]: ...
+
+
+class Ctm(Nist):
     """Each channel is read alone, and is the speaker if none is named. Of alternatives, the first is read."""
 
     name, title, suffixes = "ctm", "CTM", (".ctm",)
@@ -47,13 +62,6 @@ class Ctm(Format):
         if timed and not is_named and all(seconds(row["word"]) is not None for row in timed):
             return False  # A table of numbers, or RTTM.
         return 2 * len(timed) >= len(rows) + len(title) and (bool(rows) or is_named)
-
-    @classmethod
-    def is_damaged(cls, title: str, first: str) -> bool:
-        return title.split()[:2] == first.split()[:2]
-
-    def read(self, source: Source) -> Iterator[Part]:
-        return joined(self._rows(source), self, WHOLE_CALL)
 
     def _rows(self, source: Source) -> Iterator[Record]:
         is_alternative = False

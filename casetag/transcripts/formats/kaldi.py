@@ -13,7 +13,7 @@ from casetag.transcripts.source import Source
 _ID = pattern(r"[\s\ufeff]*+\S*+[ \t]?")
 #: What no word of prose is, so that one line is enough: `utt_001`, `1272-128104-0000`.
 _SURE_ID = pattern(r"utt\w*\d+|\w*_\w*\d\d\w*|\w+-\w{3,}-\d{3,}", re.IGNORECASE)
-_PROSE = pattern(r"[\d.,/-]{1,10}|\d+(?:st|nd|rd|th|s|[ap]m)|\w{1,3}|.*[.:]", re.IGNORECASE)
+_PROSE = pattern(r"[\d.,/-]{1,10}|[\d.]+[a-z]{1,2}|\w{1,3}|.*[.:]", re.IGNORECASE)
 
 
 class KaldiText(Format):

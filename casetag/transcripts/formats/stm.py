@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from casetag.transcripts.cells import LINE, SPACE, Cell, Item, Record, spoken
-from casetag.transcripts.formats.base import Format
-from casetag.transcripts.formats.ctm import is_comment
-from casetag.transcripts.parts import WHOLE_CALL, Part, joined
+from casetag.transcripts.formats.ctm import Nist, is_comment
 from casetag.transcripts.patching import Splice
 from casetag.transcripts.patterns import pattern
 from casetag.transcripts.source import Source
@@ -22,7 +20,7 @@ _ROW = pattern(
 _NOT_SPEECH = pattern(r"\{[^{}]*\}|\([^()]*\)|<[^<>]*>|\[[^\[\]]*\]|(?<!\S)%\w+|(?i:ignore_time_segment_in_scoring)")
 
 
-class Stm(Format):
+class Stm(Nist):
     """The reference that a recogniser is scored against."""
 
     name, title, suffixes = "stm", "STM", (".stm",)
@@ -40,13 +38,6 @@ class Stm(Format):
             or ("." in row["end"] and float(row["start"]) <= float(row["end"]) and _is_channel(row["channel"]))
         ]
         return 3 * len(timed) >= 2 * (len(rows) + len(title)) and (bool(rows) or is_named)
-
-    @classmethod
-    def is_damaged(cls, title: str, first: str) -> bool:
-        return title.split()[:2] == first.split()[:2]
-
-    def read(self, source: Source) -> Iterator[Part]:
-        return joined(self._rows(source), self, WHOLE_CALL)
 
     def _rows(self, source: Source) -> Iterator[Record]:
         for number, line in source.rest():

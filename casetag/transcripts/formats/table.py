@@ -37,7 +37,10 @@ _USUAL_NAME = pattern(
     r"|title|description|label|name|date|words?|tokens?|reply|response|answer|question)(?:[_ ].*)?"
 )
 #: A row under no header opens with a number or a file's name, and a delimiter as no writer of prose puts it.
-_BARE_ROW = r"""(?:\d+(?:\.\d+)?|[\w./-]+\.(?:wav|flac|mp3)|"[^"]*")(?:[\t;|]|,(?!\d{3}[ ,]\D|[ ]\D)|,[ ](?="))"""
+_BARE_ROW = (
+    r"""(?:(?:\d+(?:\.\d+)?|[\w./-]+\.(?:wav|flac|mp3)|"[^"]*")"""
+    r"""(?:[\t;|]|,(?!\d{3}(?:,\d{3})*[^\d,.]|[ ]\D)|,[ ](?="))|[^\s,;]*+(?:[,;]-?\d*\.\d++){2})"""
+)
 
 
 class Layout(NamedTuple):
