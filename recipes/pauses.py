@@ -23,7 +23,8 @@ logger = logging.getLogger(__name__)
 
 #: The training calls of `earnings21`, which no model learns its words from: on text that it had, it would be too sure.
 _CALLS = 21
-_EPOCHS, _LEARNING_RATE, _WEIGHT_DECAY = 8, 0.004, 0.05
+# On dev, two epochs and eight are both a little worse.
+_EPOCHS, _LEARNING_RATE, _WEIGHT_DECAY = 4, 0.004, 0.05
 _WINDOW_TOKENS, _BATCH_WINDOWS = 128, 16
 
 
