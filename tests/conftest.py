@@ -23,6 +23,20 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) else None
 
 
+#: Nearly all the tests of these packages trace or train a network, and so do those that use the tiny trained models.
+SLOW_FOLDERS = {"experiments", "network", "recipes", "search", "training"}
+SLOW_FILES = {"test_fitting.py", "test_train.py", "test_scorer.py", "test_folder.py", "test_graph.py"}
+
+
+def pytest_itemcollected(item):
+    if (
+        SLOW_FOLDERS.intersection(item.path.parts[-3:])
+        or item.path.name in SLOW_FILES
+        or "weights" in item.fixturenames
+    ):
+        item.add_marker("slow")
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("real_data") and not os.environ.get("CASETAG_DATA"):
         pytest.skip("set CASETAG_DATA to a folder of corpora")

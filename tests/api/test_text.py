@@ -1,6 +1,7 @@
 """What holds for any model on raw text and on tokens."""
 
 import gc
+import re
 import unicodedata
 from html.parser import HTMLParser
 
@@ -36,7 +37,8 @@ def test_truecasing_changes_only_case(truecaser, text, keep_capitals):
 def test_offsets_slice_the_original_text(en, text):
     document = en(text)
     assert all(text[part.start : part.end] == part.text for part in (*document.tokens, *document.entities))
-    assert "".join(token.text for token in document) == "".join(text.split())
+    # A byte-order mark that opens a line is in no token.
+    assert "".join(token.text for token in document) == "".join(re.sub(r"(?<![^\r\n])\ufeff+", "", text).split())
     assert all(document.truecased[token.start : token.end] == token.truecased for token in document)
     assert document.truecased == en.restore(text)
 
