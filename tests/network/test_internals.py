@@ -43,6 +43,7 @@ def borrowed(file):
     attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
     own = {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
     own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    own.add("_exit")  # That of `os` is public.
     return {node.attr for node in attributes if node.attr[0] == "_" and node.attr[:2] != "__"} - own
 
 
