@@ -18,6 +18,7 @@ from casetag.pipeline.timing import with_times
 from casetag.pipeline.values import with_values
 from casetag.rewriting import capitals, marks
 from casetag.rewriting.marks import Found, Tokens
+from casetag.rewriting.names import with_hyphenated_names
 from casetag.runtime.decoding import Scores, softmax
 from casetag.runtime.labels import Output
 from casetag.runtime.prediction import GROUP_UNITS, Prediction, run_on_window
@@ -213,6 +214,8 @@ class Pipeline:
         text, offsets, forms = sentence.tokens
         is_plain = read.prose is text and self.labeller.tokenizer.are_forms([text[offsets[0][0] : offsets[-1][1]]])
         words = forms if is_plain else [text[start:end] for start, end in offsets]
+        if "-" in forms and (found := columns.get("ner")):
+            columns["ner"] = found._replace(labels=with_hyphenated_names(found.labels, sentence.tokens))
         if self._recasing or self.options.punctuate:
             name = self._recasing.column if self._recasing else "truecased"
             # With no head for capitals, a sentence still starts with one.

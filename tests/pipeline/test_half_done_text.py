@@ -45,6 +45,14 @@ def test_a_line_of_capitals_with_a_stop_gets_its_names(model):
     assert casetag.load(model).restore("WE MET THE BISHOP OF LEEDS ON FRIDAY.").endswith("of Leeds on Friday.")
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [("she is mary-jane mcdonald", ["mary-jane mcdonald"]), ("ask tom - sarah lee knows", ["tom", "sarah lee"])],
+)
+def test_a_name_with_a_hyphen_is_one_person(en, text, names):
+    assert [entity.text for entity in en(text).entities] == names
+
+
 def test_a_finished_cue_does_not_silence_those_before_it(en):
     cues = ["we met sarah in", "austin last week", "did you see her", "Yes, I did."]
     file = "".join(f"{at}\n00:00:0{at},000 --> 00:00:0{at + 1},000\n{cue}\n\n" for at, cue in enumerate(cues, 1))
