@@ -12,8 +12,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
-from operator import itemgetter
+from itertools import accumulate, chain
+from operator import itemgetter, sub
 from typing import Any, NamedTuple
 
 from casetag.text.passages import Segment
@@ -157,14 +157,11 @@ class Speech:
     """Cells read as one text. `starts` has the offset in it of each one's first letter."""
 
     def __init__(self, cells: Sequence[Cell]) -> None:
-        self.cells, self.starts = cells, list[int]()
-        pieces, size = list[str](), 0
-        for cell in cells:
-            joint, text = cell.joint[:1] if size else GLUE, cell.text.strip()
-            self.starts.append(size + len(joint))
-            pieces.append(joint + text)
-            size += len(joint) + len(text)
-        self.text = "".join(pieces)
+        texts = [cell.text.strip() for cell in cells]
+        pieces = [cell.joint[:1] + text for cell, text in zip(cells, texts, strict=True)]
+        pieces[:1] = texts[:1]
+        self.cells, self.text = cells, "".join(pieces)
+        self.starts = list(map(sub, accumulate(map(len, pieces)), map(len, texts)))
 
     def cell_at(self, offset: int) -> Cell:
         return self.cells[max(bisect_right(self.starts, offset) - 1, 0)]

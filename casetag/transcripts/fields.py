@@ -116,7 +116,9 @@ def unit_of(role: Role, value: object, unit: int) -> int:
 
 @lru_cache(maxsize=1024)
 def _slots(names: tuple[str, ...]) -> list[tuple[int, bool, Role]]:
-    return [(_SLOTS[role.kind], role.kind in ("start", "end", "duration"), role) for role in roles(names)]
+    # Of two spellings of one time, a number with a unit is the quicker to read.
+    known = sorted(roles(names), key=lambda role: role.unit in (None, 1))
+    return [(_SLOTS[role.kind], role.kind in ("start", "end", "duration"), role) for role in known]
 
 
 def where(row: Mapping[str, Any], outer: Where = NOWHERE, unit: int = 1) -> Where:

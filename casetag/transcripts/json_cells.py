@@ -75,6 +75,7 @@ class Finder:
     ) -> Iterator[Cell]:
         """Follow the keys from each node. They are items, numbered from `first`, unless that is `None`."""
         unit, items = self._unit, self._items
+        last_key, keys_as_route = keys[0] if len(keys) == 1 else None, list[Key](keys)
         for number, node in enumerate(nodes, first or 0):
             value, place, item, own_cue = node.value, outer, parent, cue
             if first is not None:
@@ -83,7 +84,10 @@ class Finder:
                     times = place[1:3] if place[1] is not outer[1] else (None, None)
                     item = items[node.start] = Item(node.start, node.end, parent, *times, node.start)
                 own_cue = cue or number
-            route, value, depth, row, place = self._follow(value, keys, place)
+            if last_key and type(value) is dict:  # A word, nearly always.
+                route, depth, row, value = keys_as_route, 1, value, value.get(last_key)
+            else:
+                route, value, depth, row, place = self._follow(value, keys, place)
             if type(value) is list and route[-1:] == ["channels"] and not self._is_field:
                 for index, channel in enumerate(node.each(*route)):
                     name = channel.value.get("channel_label", index) if type(channel.value) is dict else index
@@ -131,8 +135,8 @@ class Finder:
                 found += [cell] if cell.end_time is not None or is_text(cell.text) else []
         return spoken(sorted(found, key=lambda cell: cell.at))
 
-    def layer(self, root: Node, recogniser: Recogniser, layer: Layer) -> list[list[Cell]]:
-        """The cells of one of a recogniser's layers, and of any lists that run parallel to it."""
+    def layer(self, root: Node, recogniser: Recogniser, layer: Layer) -> list[Cell]:
+        """The cells of one of a recogniser's layers."""
         if (
             not isinstance(root.value, dict)
             or layer.path.partition(".")[0] not in root.value
@@ -145,7 +149,9 @@ class Finder:
         if recogniser.revises and (item := self._items.get(root.start)):
             # It stays, or an earlier result would take its place. So does the start that its tokens count from.
             item.is_kept, item.times_at = True, None
-        return [cells, *_parallel(root, layer, cells)] if layer.parallel else [cells]
+        if layer.parallel:
+            _take_parallel_times(root.value, layer, cells)
+        return cells
 
     def _without_spaces(self, cells: Iterable[Cell]) -> Iterator[Cell]:
         """Where a space is an item of its own, as Rev's are, make it a part of the next word's item."""
@@ -164,26 +170,26 @@ def _is_column(value: object) -> bool:
     return isinstance(value, str | int | float)
 
 
-def _parallel(root: Node, layer: Layer, tokens: list[Cell]) -> Iterator[list[Cell]]:
-    """Give tokens their times from the lists beside them. Those are layers too, and lose what the tokens lose."""
-    lists = {key: list(root.each(key)) for key in layer.parallel if _fits(root.value.get(key), tokens)}
-    origin = seconds(root.value.get("start_time")) or 0
-    starts = [origin + (seconds(node.value) or 0) for node in lists.get(layer.parallel[0], ())]
-    lengths = [seconds(node.value) or 0 for node in lists.get("durations", ())]
-    for at, (token, start) in enumerate(zip(tokens, starts, strict=False)):
-        token.start_time, token.end_time = (
-            start,
-            start + lengths[at] if lengths else starts[min(at + 1, len(starts) - 1)],
-        )
+def _take_parallel_times(result: Mapping[str, Any], layer: Layer, tokens: list[Cell]) -> None:
+    """Give tokens their times from the lists beside them. One with no duration lasts until the next."""
+    starts, lengths = (result[key] if _fits(result.get(key), tokens) else [] for key in layer.parallel[:2])
+    origin = seconds(result.get("start_time")) or 0
+    starts = [origin + (seconds(start) or 0) for start in starts]
+    ends = [start + (seconds(length) or 0) for start, length in zip(starts, lengths, strict=False)]
+    for token, start, end in zip(tokens, starts, ends or starts[1:] + starts[-1:], strict=False):
+        token.start_time, token.end_time = start, end
     for token in tokens:
         token.text = token.text.replace("▁", " ")
-    for key, nodes in lists.items():
+
+
+def parallel_layers(root: Node, layer: Layer, tokens: list[Cell]) -> Iterator[list[Cell]]:
+    """The lists beside some tokens, as layers that lose what the tokens lose."""
+    for key in (key for key in layer.parallel if _fits(root.value.get(key), tokens)):
         echo = layer._replace(path=key, echoes=True)
-        items = (
-            Item(node.start, node.end, token.item and token.item.parent)
-            for token, node in zip(tokens, nodes, strict=True)
-        )
-        yield [replace(token, item=item, detail=echo) for token, item in zip(tokens, items, strict=True)]
+        yield [
+            replace(token, item=Item(node.start, node.end, token.item and token.item.parent), detail=echo)
+            for token, node in zip(tokens, root.each(key), strict=True)
+        ]
 
 
 def _fits(value: Any, tokens: Sequence[Cell]) -> bool:

@@ -78,10 +78,13 @@ class Node:
     def offset_of(self, route: Sequence[Key]) -> int:
         """Where the value is written that a route certainly leads to."""
         if route and self._members is None:
-            # Nearly always the last key is written just once in a word's object, and then there is no need to parse.
+            # There is no need to parse if the last key is written just once, or is first written at the top level.
             key, text = f'"{route[-1]}"', self.text
             at = text.find(key, self.start, self.end) + len(key)
-            if at > self.start and text.find(key, at, self.end) < 0 and (colon := _COLON.match(text, at)):
+            is_only = at > self.start and text.find(key, at, self.end) < 0
+            if (is_only or (len(route) == 1 and _depth(text[self.start : at]) == 1)) and (
+                colon := _COLON.match(text, at)
+            ):
                 return colon.end()
         node = self.get(*route)
         assert node
@@ -96,6 +99,12 @@ class Node:
             return ()
         node = self.get(*route) if self._members else None
         return node.items() if node else _items(self.text, self.offset_of(route))
+
+
+def _depth(opening: str) -> int:
+    """How many objects are open at the end of some JSON."""
+    brackets = _STRING.sub("", opening)
+    return 0 if '"' in brackets else brackets.count("{") - brackets.count("}")
 
 
 def _items(text: str, start: int) -> Iterator[Node]:

@@ -78,8 +78,10 @@ def _changes(speech: Speech, passage: Passage, edits: Sequence[Edit]) -> Iterato
 
 def _repeated(copies: Copies, by_cell: dict[Cell, list[_Change]]) -> Iterator[_Change]:
     """The changes to some cells, as changes to each of their copies."""
+    places = {cell: index for index, cell in enumerate(copies.original) if cell in by_cell}
+    if not places:
+        return
     original = Speech(copies.original)
-    places = {cell: index for index, cell in enumerate(original.cells) if cell in by_cell}
     found: list[tuple[list[list[int]], _Change]] = []
     for change in {id(change): change for cell in places for change in by_cell[cell]}.values():
         # Words that merge are apart in the file if another channel speaks between them.
@@ -94,7 +96,7 @@ def _repeated(copies: Copies, by_cell: dict[Cell, list[_Change]]) -> Iterator[_C
                 before = index
         is_whole = change.spans[0 if change.is_respelt else -1][0] in places
         found.append((ranges, change if is_whole else change._replace(words="", mark="")))
-    for cells in copies.layers if found else ():
+    for cells in copies.layers:
         copy = Speech(cells)
         alignment = Alignment(original.text, copy.text)
         for ranges, (_, words, mark, is_respelt, until) in found:
@@ -132,8 +134,10 @@ class Outcome:
         self._shortened, self._merges = set[Cell](), list[_Change]()
 
         changes = list(chain.from_iterable(_changes(*one) for one in edited))
-        for record in records if any(change.is_respelt for change in changes) else ():
-            complete(record)
+        respelt = {cell for change in changes if change.is_respelt for cell, _, _ in change.spans}
+        for record in records if respelt else ():
+            if not respelt.isdisjoint(record.speech):
+                complete(record)
         by_cell = defaultdict[Cell, list[_Change]](list)
         copies = [copies for record in records for copies in record.copies]
         for change in changes if copies else ():

@@ -24,7 +24,8 @@ class Layer(NamedTuple):
         is_bare: Whether its maker writes it with no marks or capitals.
         mark_item: Makes the item of a mark from that of the word before it, where a mark is an item of its own.
         echoes: Whether its items have no text, and stand for the words that start at the same times.
-        parallel: For a list of strings, the lists beside it that have a number for each. The first has their times.
+        parallel: For a list of strings, the lists beside it that have a number for each. The first two have
+            their starts and their lengths.
     """
 
     path: str

@@ -19,6 +19,8 @@ def seconds(value: object) -> float | None:
         >>> seconds("00:01:02,500"), seconds(3), seconds("PT1M2.5S"), seconds("soon")
         (62.5, 3.0, 62.5, None)
     """
+    if type(value) is int or type(value) is float:
+        return float(value) if 0 <= value < LATEST else None
     if isinstance(value, str):
         if len(value) < 15 and value.removesuffix("s").replace(".", "", 1).isdecimal():
             return float(value.removesuffix("s"))
@@ -32,7 +34,7 @@ def seconds(value: object) -> float | None:
         for part in parts:
             total = 60 * total + float(part)
         return round(total, 9)
-    return float(value) if isinstance(value, (float, int)) and value is not True and 0 <= value < LATEST else None
+    return None
 
 
 def shown(time: float | None) -> float | None:

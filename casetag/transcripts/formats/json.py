@@ -1,13 +1,13 @@
 """The JSON of speech recognisers, and the chosen fields of any other JSON or JSON Lines."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, product
 from typing import Any
 
 from casetag.transcripts.cells import BREAK, Cell, Record, outwards
 from casetag.transcripts.fields import FieldError, guess_unit
 from casetag.transcripts.formats.base import Format
-from casetag.transcripts.json_cells import Finder, fields_of, paths_to
+from casetag.transcripts.json_cells import Finder, fields_of, parallel_layers, paths_to
 from casetag.transcripts.json_items import RecogniserPatcher
 from casetag.transcripts.json_text import OPENS_JSON, Node, Values, values
 from casetag.transcripts.layers import are_timed_words, copies_of, speech_and_copies
@@ -145,8 +145,9 @@ class Json(RecogniserPatcher, Format):
             words = next(filter(are_timed_words, found), None) if layer.is_bare or layer.echoes else None
             if words and not maker.is_segment and (layer.is_bare or words[0].speaker):
                 record.put_off = {*record.put_off, layer}
-            else:
-                found += filter(None, finder.layer(root, maker, layer))
+            elif cells := finder.layer(root, maker, layer):
+                found.append(cells)
+                record.put_off = {*record.put_off, layer} if layer.parallel else record.put_off
         # Only timed segments go on from the value before.
         if not (maker.is_segment and any(cell.end_time is not None for cells in found for cell in cells)):
             for cells in found:
@@ -158,9 +159,9 @@ class Json(RecogniserPatcher, Format):
             items = {item for cell in record.cells() for item in outwards(cell.item)}
             finder = Finder(self.unit, items=items)
             roots = [root for found in values(Source(None, iter([(1, record.source)]))) for root in _roots(found)]
-            layers = [layer for layer in maker.layers if layer in record.put_off]
-            found = (
-                [cell for root in roots for cells in finder.layer(root, maker, layer) for cell in cells]
-                for layer in layers
-            )
-            record.copies, record.put_off = [*record.copies, *copies_of(record.speech, found)], ()
+            found: dict[Layer, list[Cell]] = {}
+            for root, layer in product(roots, (layer for layer in maker.layers if layer in record.put_off)):
+                cells = finder.layer(root, maker, layer)
+                for some in filter(None, parallel_layers(root, layer, cells) if layer.parallel else [cells]):
+                    found.setdefault(some[0].detail, []).extend(some)
+            record.copies, record.put_off = [*record.copies, *copies_of(record.speech, found.values())], ()
