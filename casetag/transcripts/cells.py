@@ -161,7 +161,7 @@ class Speech:
         pieces = [cell.joint[:1] + text for cell, text in zip(cells, texts, strict=True)]
         pieces[:1] = texts[:1]
         self.cells, self.text = cells, "".join(pieces)
-        self.starts = list(map(sub, accumulate(map(len, pieces)), map(len, texts)))
+        self.starts: list[int] = list(map(sub, accumulate(map(len, pieces)), map(len, texts)))
 
     def cell_at(self, offset: int) -> Cell:
         return self.cells[max(bisect_right(self.starts, offset) - 1, 0)]

@@ -172,7 +172,8 @@ def _is_column(value: object) -> bool:
 
 def _take_parallel_times(result: Mapping[str, Any], layer: Layer, tokens: list[Cell]) -> None:
     """Give tokens their times from the lists beside them. One with no duration lasts until the next."""
-    starts, lengths = (result[key] if _fits(result.get(key), tokens) else [] for key in layer.parallel[:2])
+    lists: list[list[Any]] = [result[key] if _fits(result.get(key), tokens) else [] for key in layer.parallel[:2]]
+    starts, lengths = lists
     origin = seconds(result.get("start_time")) or 0
     starts = [origin + (seconds(start) or 0) for start in starts]
     ends = [start + (seconds(length) or 0) for start, length in zip(starts, lengths, strict=False)]
