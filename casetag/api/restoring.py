@@ -25,7 +25,7 @@ class Restored(NamedTuple):
     """A part of a file, with a document for each of its passages."""
 
     part: Part
-    documents: Sequence[Document]
+    documents: list[Document]
 
     def content(self) -> str:
         """The part as the file writes it, with its speech restored."""

@@ -49,13 +49,15 @@ class Reading:
 class Input:
     """A file or standard input, opened. Where `takes_corpus`, it may also be a corpus, a folder of one, or its name.
 
+    `echoes` says that the command writes the input back, blank lines too.
+
     Attributes:
         name: What messages call it.
         format: That of a transcript or plain text; for a corpus, the format in which its answers suit it best.
         is_corpus: Whether its batches hold numbered sentences. Otherwise they hold the `Part`s of a transcript.
     """
 
-    def __init__(self, file: str, reading: Reading, pipeline: Pipeline, *, takes_corpus: bool) -> None:
+    def __init__(self, file: str, reading: Reading, pipeline: Pipeline, *, takes_corpus: bool, echoes: bool) -> None:
         self.name, self._file, self._pipeline = source_name(file), file, pipeline
         self._batch: list[Any] = []
         self._submit: Callable[[list[Any]], None] = lambda _: None
@@ -63,6 +65,9 @@ class Input:
             logger.info("Type text, a line at a time. Ctrl-D ends.")
         options = reader_options(pipeline, reading.line_ends)
         self._source = Source.of_file(file, reading.encoding, self._before_read, fields=reading.fields, **options)
+        if not echoes:
+            # Blank lines get no answer, so the format can wait for the first line that is not one.
+            next(self._source.opening(), None)
         sentences = self._corpus(reading) if takes_corpus else None
         if reading.names_corpus and not takes_corpus:
             raise SettingsError("this command takes text and transcripts, and this is read as a corpus; drop --input")

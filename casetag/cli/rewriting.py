@@ -17,6 +17,13 @@ from casetag.text.sentence import Sentence
 from casetag.transcripts.cues import CueLimits
 
 
+def _patched(restored: Restored) -> str:
+    """A part's content. Its documents go first: those of ten hours take as much memory as patching does."""
+    edits = [document.edits for document in restored.documents]
+    restored.documents.clear()
+    return restored.part.patch(edits)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Rewriting(Work):
     """With `to`, the input is written anew in that format, in cues within `limits` if it has cues."""
@@ -47,7 +54,7 @@ class Rewriting(Work):
 
     def parts(self, restored: Iterable[Restored]) -> Iterable[Any]:
         if self.to is None:
-            return (part.content() for part in restored)
+            return map(_patched, restored)
         documents = (document for part in restored for document in part.documents)
         return convert(documents, "text", self.pipeline.language) if self.to == "text" else documents
 

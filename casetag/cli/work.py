@@ -16,6 +16,9 @@ from casetag.errors import CasetagError, LimitError, ModelError, SettingsError
 from casetag.pipeline.pipeline import Pipeline
 from casetag.text.sentence import Sentence
 
+#: Characters that are written at once.
+_SLICE = 1_000_000
+
 
 def load_tagger(model: str, words: Path | None, encoding: str | None, entities: str = "names") -> Tagger:
     """A command's model, with its word list."""
@@ -79,7 +82,7 @@ class Work(ABC):
 
     def open(self, file: str) -> Input:
         """Find what kind of input this is."""
-        return Input(file, self.reading, self.pipeline, takes_corpus=self.takes_corpus)
+        return Input(file, self.reading, self.pipeline, takes_corpus=self.takes_corpus, echoes=not self.suffix)
 
     @abstractmethod
     def suited_to(self, given: Input, out: Path | None) -> Self:
@@ -97,7 +100,8 @@ class Work(ABC):
         """Write the answer for a whole input, each batch's as soon as it is there."""
 
         def write(pieces: list[str]) -> None:
-            out.writelines(pieces)
+            # In slices, since the stream would encode a copy of all of a large file at once.
+            out.writelines(piece[at : at + _SLICE] for piece in pieces for at in range(0, len(piece), _SLICE))
             out.flush()
 
         self.answer(given, jobs, write)
