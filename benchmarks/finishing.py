@@ -91,7 +91,8 @@ def ask_peer(python: Path, package: str, calls: Sequence[str], work: Path) -> tu
                 print(piece, file=process.stdin, flush=True)
                 answers[piece] = json.loads(process.stdout.readline())
                 print(json.dumps([piece, answers[piece]]), file=kept, flush=True)
-    written = [" ".join(answers[piece][0] for piece in _pieces(call)) for call in calls]
+    # NeMo writes `12 %`, which is a matter of style and no mistake.
+    written = [" ".join(answers[piece][0] for piece in _pieces(call)).replace(" %", "%") for call in calls]
     return version, written, sum(answers[piece][1] for call in calls for piece in _pieces(call))
 
 
