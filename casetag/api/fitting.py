@@ -128,13 +128,16 @@ def _fit_network(
     from casetag.training.fit import choose_precision, fit_network
     from casetag.training.teacher import Teacher
 
-    def teaching(model: Model, folder: Path | None = None) -> Teacher:
+    def teaching(model: Model, scratch: Path | None = None) -> Teacher:
         labeller = _labeller(model)
-        return Teacher(model, labeller.scorer, labeller.in_training_case, folder)
+        return Teacher(model, labeller.scorer, labeller.in_training_case, scratch)
 
     # Nobody asked for the starting model's probabilities, so they do not stay in the cache.
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        options |= {"start": start and teaching(start, Path(folder)), "teachers": list(map(teaching, teachers))}
+        options |= {
+            "start": start and teaching(start, Path(folder, "teacher")),
+            "teachers": list(map(teaching, teachers)),
+        }
         model, history = fit_network(settings, train, dev, **options)
     return replace(choose_precision(model, dev), history=tuple(history))
 

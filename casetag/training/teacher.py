@@ -1,5 +1,6 @@
 """Soft labels: a trained model's probabilities, which a network learns wherever its text has no label."""
 
+import shutil
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -27,15 +28,15 @@ class Teacher:
         model: A network over words.
         scorer: What runs it.
         read: Its input transform, from its casing flavor.
-        folder: Where to keep the probabilities, if not in casetag's cache.
+        scratch: A folder to use in place of casetag's cache. It holds only what was last prepared.
     """
 
     def __init__(
-        self, model: Model, scorer: Scorer, read: Callable[[Batch], Batch], folder: Path | None = None
+        self, model: Model, scorer: Scorer, read: Callable[[Batch], Batch], scratch: Path | None = None
     ) -> None:
         self.model, self._scorer, self._read = model, scorer, read
         self.identity = f"{model.digest[:32]}-{model.precision}"
-        self._cache = VectorCache(folder or cache_folder("teacher", self.identity))
+        self._scratch, self._cache = scratch, VectorCache(scratch or cache_folder("teacher", self.identity))
         bounds = pairwise([0, *accumulate(len(output.labels) for output in model.outputs)])
         self._columns = {head.name: slice(*span) for head, span in zip(model.settings.heads, bounds, strict=True)}
         #: By the name of each head that it teaches, the one of its own that does so.
@@ -43,6 +44,9 @@ class Teacher:
 
     def prepare(self, examples: Iterable[Sentence]) -> None:
         """Compute the probabilities for the examples that lack a label."""
+        if self._scratch:
+            shutil.rmtree(self._scratch, ignore_errors=True)
+            self._cache = VectorCache(self._scratch, quiet=True)
         wanted = (one.tokens for one in examples if any("" in one.columns.get(name, [""]) for name in self.lessons))
         self._cache.fill(wanted, self._probabilities, sum(len(output.labels) for output in self.model.outputs))
 

@@ -82,6 +82,14 @@ def test_a_teacher_fills_in_only_what_is_missing_and_is_asked_once(teacher):
     assert saw.confidence[1] < 1
 
 
+def test_a_teacher_s_scratch_folder_does_not_grow_with_each_epoch(teacher, tmp_path):
+    tutor = Teacher(teacher.model, teacher.scorer, lambda batch: batch, tmp_path / "scratch")
+    tutor.lessons = {"xpos": teacher.model.outputs[0]}
+    for word in "the", "dog":
+        tutor.prepare([Sentence([word])])
+    assert len(list((tmp_path / "scratch").glob("*.index"))) == 1
+
+
 def test_several_teachers_give_their_mean_to_the_heads_that_they_share(teacher):
     renamed = [Sentence(one.tokens, ["WORD"] * len(one), column="xpos") for one in DEV]
     other = Tagger(preset=HEADS, heads=[Head("pos", "xpos")], epochs=1).fit(renamed, renamed, strategy="single")

@@ -31,8 +31,8 @@ class VectorCache:
     Measured on ELMo's vectors, SQLite took five times as long to write them and ten times as long to read them.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, *, quiet: bool = False) -> None:
+        self.folder, self._log = folder, logger.debug if quiet else logger.info
         self._shards: set[Path] = set()
         self._places: dict[bytes, tuple[NDArray[np.float16], int, int]] = {}
         self.refresh()
@@ -54,14 +54,14 @@ class VectorCache:
         need = f"the cache needs {decimal(size)} more, and the disk has {decimal(free)} free"
         if size > free:
             raise OSError(errno.ENOSPC, f"{need}; make room, or set CASETAG_CACHE to another disk", str(self.folder))
-        logger.info("%s: %s", self.folder, need)
+        self._log("%s: %s", self.folder, need)
         shard_tokens = min(_SHARD_TOKENS, _SHARD_BYTES // (2 * width))
         shards = list(like_sized([len(sentence) + 2 for sentence in missing], shard_tokens))
         # Processes that prepare the same corpus at once then share the work instead of repeating it.
         random.SystemRandom().shuffle(shards)
         for number, rows in enumerate(shards, 1):
             if shard := self._missing(missing[row] for row in rows):
-                logger.info("filling the cache, part %d of %d", number, len(shards))
+                self._log("filling the cache, part %d of %d", number, len(shards))
                 self.add(shard, compute(shard))
 
     def _missing(self, sentences: Iterable[Sequence[str]]) -> Batch:
