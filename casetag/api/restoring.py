@@ -57,7 +57,7 @@ def other_language(pipeline: Pipeline, opening: Iterable[Part], declared: str | 
         return named
     speech = ""
     for passage in (passage for part in opening for passage in part.passages):
-        speech += markup.prose(passage.text[: 5 * OPENING_SPEECH], pipeline.language) + "\n"
+        speech += markup.prose(passage.text[: 2 * OPENING_SPEECH], pipeline.language) + "\n"
         if len(speech) > OPENING_SPEECH:
             break
     return foreign_language(speech, pipeline.language)

@@ -46,7 +46,7 @@ _DTYPES = (np.float32, np.float16, np.int8)
 class VectorTable:
     """Words and their vectors. `matrix`, of shape (words, width), may be memory-mapped; a vector is a row × `scale`."""
 
-    def __init__(self, words: list[str], matrix: NDArray[Any], scale: float = 1.0) -> None:
+    def __init__(self, words: Sequence[str], matrix: NDArray[Any], scale: float = 1.0) -> None:
         if matrix.ndim != 2 or len(matrix) != len(words):
             raise InputError(f"{len(words):,} words do not fit a matrix of shape {matrix.shape}")
         if matrix.dtype not in _DTYPES:
@@ -96,7 +96,8 @@ class VectorTable:
             words, scale = saved["words"], saved["scale"]
             if not isinstance(words, list) or not set(map(type, words)) <= {str} or not np.isfinite(scale):
                 raise ValueError(f"{_WORDS_FILE} needs a list of words and a finite scale")
-            return cls(words, np.lib.format.open_memmap(Path(folder) / _MATRIX_FILE, mode="r"), scale)
+            # The garbage collector would search a list of so many words again and again, and a tuple only once.
+            return cls(tuple(words), np.lib.format.open_memmap(Path(folder) / _MATRIX_FILE, mode="r"), scale)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"not a folder of saved vectors: {error}", folder) from None
 

@@ -49,23 +49,25 @@ class Labeller:
     def score(self, batch: Batch, outputs: Sequence[Output], *, window: int = STRETCH_UNITS) -> list[Scores]:
         """For each output, the (units, labels) scores of the sentences, each in the case that its head reads."""
         model, scorer, batch = self.model, self.scorer, self.in_training_case(batch)
-        has_capitals = [casing.fold(text) != text for text in map("".join, batch)]
-        if not any(has_capitals):
+        texts = list(map("".join, batch))
+        if casing.fold(whole := "".join(texts)) == whole:
             return score(model, scorer, batch, outputs, window=window)
+        has_capitals = [casing.fold(text) != text for text in texts]
         # A head that learns from well-written text reads it lowercased, so a sentence with capitals takes two passes.
         caseless = [output for output in outputs if output.task.learns_from_text]
         if len(caseless) == len(outputs):
             return score(model, scorer, list(map(casing.fold_each, batch)), outputs, window=window)
         if model.settings.features.fold_shouting:
-            shouts = list(map(casing.is_shouted, batch))
+            shouts = [has and casing.upper(text) == text for has, text in zip(has_capitals, texts, strict=True)]
             batch = [casing.fold_each(one) if is_so else one for one, is_so in zip(batch, shouts, strict=True)]
             has_capitals = [has and not is_so for has, is_so in zip(has_capitals, shouts, strict=True)]
         scores = score(model, scorer, batch, outputs, window=window)
         if caseless:
             folded = list(map(casing.fold_each, compress(batch, has_capitals)))
             again = score(model, scorer, folded, caseless, window=window)
+            rows = np.flatnonzero(np.repeat(has_capitals, list(map(len, batch))))
             for output, redone in zip(caseless, again, strict=True):
-                scores[outputs.index(output)][np.repeat(has_capitals, list(map(len, batch)))] = redone
+                scores[outputs.index(output)][rows] = redone
         return scores
 
     def needed(self, outputs: Sequence[Output]) -> list[Output]:

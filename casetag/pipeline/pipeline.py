@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -169,12 +169,10 @@ class Pipeline:
         batch = [sentence.tokens.forms for sentence in sentences]
         answers = self.labeller.answers(batch, options.outputs, scores[: len(needed)], confidence=options.confidence)
         names = [output.column for output in options.outputs]
-        remaining = iter(zip(sentences, *answers, strict=True))
+        by_sentence = zip(*answers, strict=True) if answers else repeat(())
+        columns = map(dict, map(zip, repeat(names), by_sentence))
         for read, found in zip(group, by_passage, strict=True):
-            tagged = []
-            for _, (sentence, *predictions) in zip(found, remaining, strict=False):
-                tagged.append(self._tagged(read, sentence, dict(zip(names, predictions, strict=True))))
-            yield self._document(read, tagged)
+            yield self._document(read, list(map(self._tagged, repeat(read), found, columns)))
 
     def _sentences(self, group: list[_Read], scores: Scores | None, progress: Progress | None) -> list[list[Found]]:
         """Each passage's sentences, by the punctuation head's scores if there is one."""

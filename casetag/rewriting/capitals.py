@@ -42,6 +42,8 @@ def quietened(prose: str) -> str:
         >>> quietened("WE MET ON THE 3rd\\nin NATO's office")
         "we met on the 3rd\\nin NATO's office"
     """
+    if prose.isprintable() and _PLAIN_WORD.search(prose):
+        return prose
     shouted = [line for line in _LINE.finditer(prose) if casing.has_capital(line[0]) and not _is_mixed(line[0])]
     if not shouted:
         return prose

@@ -66,8 +66,8 @@ def certain(marks: Sequence[str]) -> Scores:
 
 def is_well_written(forms: Sequence[str]) -> bool:
     """Whether a sentence starts with a capital and was punctuated by its writer."""
-    if forms[0][0].islower():
-        return False
+    if (letter := forms[0][0]).isalpha():
+        return not letter.islower() and _is_punctuated(forms)
     return _is_punctuated(forms) and not next((form for form in forms if form[0].isalnum()), "a")[0].islower()
 
 
@@ -105,7 +105,8 @@ def at_typed_starts(tokens: Tokens, language: Language) -> list[Tokens]:
     This comes before the model, which adds few marks to any text that ends in one.
     """
     text, offsets, forms = tokens
-    openers, starts = _capitalised(language.openers), set[int]()
+    starts: set[int] = set()
+    openers = _capitalised(language.openers)
     if not openers.isdisjoint(forms[1:]):
         starts.update(at for at in range(1, len(forms) - 1) if forms[at] in openers and _opens(forms, at, language))
     if text.find("\n", offsets[0][1], offsets[-1][0]) >= 0 and is_mark(forms[-1]):
@@ -159,7 +160,8 @@ def _choose(tokens: Tokens, chances: Scores, language: Language, *, is_open: boo
 
 
 def _is_punctuated(forms: Sequence[str]) -> bool:
-    last = next((form for form in reversed(forms) if form.strip(_CLOSERS)), forms[-1])
+    if (last := forms[-1])[-1] in _CLOSERS:
+        last = next((form for form in reversed(forms) if form.strip(_CLOSERS)), last)
     if last[-1] not in ENDS:
         return False
     return len(forms) <= _TOKENS_TO_A_MARK or len(forms) <= _TOKENS_TO_A_MARK * sum(map(is_mark, forms))

@@ -127,7 +127,8 @@ class WordList:
 
     def spell(self, tokens: Sequence[str]) -> dict[int, str]:
         """The spelling of each token that a phrase covers, by position."""
-        found = self._meant(self._spellings, tokens)
+        if not (found := self._meant(self._spellings, tokens)):
+            return {}
         spelt = {at: word for start, _, words in found for at, word in enumerate(words, start)}
         # A user's `kubectl` is so even at the start of a sentence, but the language's own words are not.
         if 0 in spelt and "".join(found[0][2]) in self._language.spellings:
@@ -137,7 +138,7 @@ class WordList:
     def _meant(self, phrases: _Phrases[T], tokens: Sequence[str]) -> list[tuple[int, int, T]]:
         """The phrases that are found, less each name that is an ordinary word there: `he will`, `the bill`."""
         found = phrases.find(tokens)
-        return [one for one in found if one[1] - one[0] > 1 or not self._is_ordinary(tokens, one[0])]
+        return found and [one for one in found if one[1] - one[0] > 1 or not self._is_ordinary(tokens, one[0])]
 
     def _is_ordinary(self, tokens: Sequence[str], at: int) -> bool:
         language, word = self._language, casing.fold(tokens[at])

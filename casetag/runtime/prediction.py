@@ -1,7 +1,7 @@
 """From tokens to answers, in two steps: `score` runs the network, and `decode` picks the labels."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, pairwise, starmap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, pairwise, repeat, starmap
 from math import ceil
 from typing import NamedTuple, Protocol
 
@@ -119,6 +119,11 @@ def _answers(
     return map(words.__getitem__, parts)
 
 
+def _predictions(answers: Iterable[list[str]], confidences: Iterable[list[float] | None]) -> list[Prediction]:
+    """What `map(Prediction, ...)` gives, without the step of Python that a named tuple's constructor takes."""
+    return list(map(tuple.__new__, repeat(Prediction), zip(answers, confidences, strict=False)))
+
+
 def decode(model: Model, output: Output, batch: Batch, scores: Scores, *, confidence: bool = False) -> list[Prediction]:
     """Each sentence's answers, from one output's scores."""
     by_character = model.settings.features.unit == "character"
@@ -128,7 +133,7 @@ def decode(model: Model, output: Output, batch: Batch, scores: Scores, *, confid
     parts = list(starmap(slice, pairwise(accumulate(lengths, initial=0))))
     answers = _answers(output, batch, path, parts, by_character=by_character)
     if model.baseline or not confidence:
-        return list(map(Prediction, answers))
+        return _predictions(answers, repeat(None))
     chosen = marginals(scores, lengths, ties)[np.arange(len(path)), path] if ties else share_of(path, scores)
     sureness = map(chosen.tolist().__getitem__, parts)
     if by_character:
@@ -136,7 +141,7 @@ def decode(model: Model, output: Output, batch: Batch, scores: Scores, *, confid
             Prediction(found, [min(token, default=1.0) for token in split_like(tokens, by_unit)])
             for tokens, found, by_unit in zip(batch, answers, sureness, strict=True)
         ]
-    return list(map(Prediction, answers, sureness))
+    return _predictions(answers, sureness)
 
 
 def predict(

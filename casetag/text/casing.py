@@ -38,7 +38,9 @@ def fold(text: str) -> str:
 
 def fold_each(tokens: Sequence[str]) -> list[str]:
     """Each token folded, which for ASCII takes no step of Python."""
-    return list(map(str.lower if "".join(tokens).isascii() else fold, tokens))
+    if not (joined := "".join(tokens)).isascii():
+        return list(map(fold, tokens))
+    return list(tokens if joined.lower() == joined else map(str.lower, tokens))
 
 
 def lower(text: str) -> str:
@@ -50,7 +52,9 @@ def lower(text: str) -> str:
 
 def lower_each(tokens: Sequence[str]) -> list[str]:
     """Each token lowercased. Those that have no capital take no step of Python."""
-    words = list(tokens)
+    words, joined = list(tokens), "".join(tokens)
+    if joined.lower() == joined:
+        return words
     for at in compress(count(), map(ne, tokens, map(str.lower, tokens))):
         words[at] = lower(words[at])
     return words
@@ -63,7 +67,7 @@ def upper(text: str) -> str:
 
 def title(text: str) -> str:
     """A capital first character and the rest in lowercase."""
-    return upper(text[:1]) + lower(text)[1:]
+    return text.capitalize() if text.isascii() else upper(text[:1]) + lower(text)[1:]
 
 
 @cache

@@ -7,9 +7,11 @@ in a string, and each file format's `patch` makes them in its file.
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 _SPACES = re.compile(r"[^\S\r\n]*+")
+_WORDS = attrgetter("words")
 
 
 class Edit(NamedTuple):
@@ -67,20 +69,21 @@ def with_space(text: str, start: int, end: int, earliest: int = 0) -> tuple[int,
     return earliest + len(text[earliest:start].rstrip(" \t")), end
 
 
-def _literal(text: str, edits: Iterable[Edit]) -> Iterable[tuple[int, int, str]]:
-    """What each edit cuts out of the text and what it puts there. Neighbouring drops count as one."""
+def _literal(text: str, edits: Iterable[Edit]) -> Iterable[Edit]:
+    """The edits with each drop widened by its space. Neighbouring drops count as one."""
     done, dropped = 0, None
-    for start, end, words, mark in edits:
+    for edit in edits:
+        start, end, words, mark = edit
         if dropped and (words or mark or text[dropped[1] : start].strip(" \t")):
-            yield *with_space(text, *dropped, done), ""
+            yield Edit(*with_space(text, *dropped, done), "")
             done, dropped = dropped[1], None
         if words or mark:
-            yield start, end, words + mark
+            yield edit
             done = end
         else:
             dropped = (dropped[0] if dropped else start, end)
     if dropped:
-        yield *with_space(text, *dropped, done), ""
+        yield Edit(*with_space(text, *dropped, done), "")
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:
@@ -91,9 +94,10 @@ def apply(text: str, edits: Iterable[Edit]) -> str:
         'We met.'
     """
     pieces: list[str] = []
-    done = 0
-    for start, end, new in _literal(text, edits):
-        pieces += text[done:start], new
+    done, edits = 0, list(edits)
+    # Only a drop reaches beyond its own words.
+    for start, end, words, mark in edits if all(map(_WORDS, edits)) else _literal(text, edits):
+        pieces += text[done:start], words, mark
         done = end
     pieces.append(text[done:])
     return "".join(pieces)
@@ -108,16 +112,15 @@ class OffsetMap:
     """
 
     def __init__(self, text: str, edits: Sequence[Edit]) -> None:
-        marks = {edit.end: len(edit.mark) for edit in edits if edit.mark}
         self._starts, self._ends = list[int](), list[int]()
         #: For each change: its new start, the new end of its words, and how far the text after it has moved.
         self._moves: list[tuple[int, int, int]] = []
         shift = 0
-        for start, end, new in _literal(text, edits):
+        for start, end, words, mark in _literal(text, edits):
             self._starts.append(start)
             self._ends.append(end)
-            first, shift = start + shift, shift + len(new) - (end - start)
-            self._moves.append((first, first + len(new) - (marks.get(end, 0) if new else 0), shift))
+            first, shift = start + shift, shift + len(words) + len(mark) - (end - start)
+            self._moves.append((first, first + len(words), shift))
 
     def start(self, offset: int) -> int:
         """The new place of something that starts at `offset`. Inside an edit, that is where its words start."""

@@ -161,10 +161,10 @@ class Scanner:
         stand_ins, starts = skeleton(chunk)
         return ((starts[token.start()], starts[token.end()]) for token in self._pattern.finditer(stand_ins))
 
-    def tokens(self, text: str, start: int, stop: int) -> Iterator[Offsets]:
+    def tokens(self, text: str, start: int, stop: int) -> Iterable[Offsets]:
         """The tokens of `text[start:stop]` in order. Every character that is not white space is in exactly one."""
         if stop - start <= _BLOCK:
-            return iter(self._tokens_of(text[start:stop], start))
+            return self._tokens_of(text[start:stop], start)
         return self._tokens_by_block(text, start, stop)
 
     def _tokens_by_block(self, text: str, start: int, stop: int) -> Iterator[Offsets]:
@@ -179,8 +179,8 @@ class Scanner:
             start = end + 1
 
     def _tokens_of(self, block: str, start: int) -> list[Offsets]:
-        found, cuts = list[Offsets](), self._cuts
-        add = found.append
+        found: list[Offsets] = []
+        add, cuts = found.append, self._cuts
         for chunk in (block if block.isprintable() else _SPACE.sub(" ", block)).split(" "):
             cut = cuts[chunk]
             if isinstance(cut, int):

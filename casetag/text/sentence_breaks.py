@@ -22,6 +22,13 @@ LOOK_AHEAD = 16
 
 def split_sentences(text: str, tokens: list[Offsets], language: Language) -> Iterator[list[Offsets]]:
     """The sentences of a run of tokens. An abbreviation that only its context reveals is joined to its full stop."""
+    first_stop = _STOP.search(text, tokens[0][0], tokens[-1][1])
+    # Most runs have no stop, or one that is their last token and follows no abbreviation.
+    if not first_stop or (
+        first_stop.start() == tokens[-1][0]
+        and (len(tokens) == 1 or text[slice(*tokens[-2])].rstrip(FILL).lower() not in language.abbreviation_ends)
+    ):
+        return iter([tokens])
     return _Run(text, tokens, language).sentences()
 
 

@@ -1,6 +1,7 @@
 """Span schemes: from tags to spans and back, and which tag may follow which."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
 from casetag.errors import InputError, check_choice
@@ -38,12 +39,10 @@ def to_spans(tags: Sequence[str], *, strict: str | None = None) -> list[Span]:
     """
     spans: list[Span] = []
     is_open = False
-    for position, tag in enumerate(tags):
-        if tag == OUTSIDE:
-            is_open = False
-            continue
-        prefix, label = split_tag(tag)
-        if is_open and label == spans[-1].label and prefix not in _OPENS:
+    # Most tags are outside any span, and take no step of Python.
+    for position in compress(count(), map(OUTSIDE.__ne__, tags)):
+        prefix, label = split_tag(tags[position])
+        if is_open and spans[-1].end == position and label == spans[-1].label and prefix not in _OPENS:
             spans[-1] = Span(label, spans[-1].start, position + 1)
         else:
             spans.append(Span(label, position, position + 1))

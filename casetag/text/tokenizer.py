@@ -86,7 +86,7 @@ class Tokenizer:
 
     def _split_in_windows(self, text: str, start: int, end: int) -> Iterator[list[Offsets]]:
         """As `_split`, for a passage of any length. An unfinished sentence is read again with the next window."""
-        unread, pieces, has_more = self._pieces(text, start, end), list[Offsets](), True
+        unread, pieces, has_more = iter(self._pieces(text, start, end)), list[Offsets](), True
         while has_more:
             window = list(islice(unread, _WINDOW))
             pieces, has_more = pieces[bisect_left(pieces, (start,)) :] + window, len(window) == _WINDOW
@@ -100,7 +100,7 @@ class Tokenizer:
                         start = part[-1][1]
                         yield part
 
-    def _pieces(self, text: str, start: int, end: int) -> Iterator[Offsets]:
+    def _pieces(self, text: str, start: int, end: int) -> Iterable[Offsets]:
         return self._scanner.tokens(text, start, end)
 
     def _joined(self, text: str, pieces: list[Offsets]) -> list[Offsets]:

@@ -115,7 +115,7 @@ def test_a_name_is_found_with_no_download(tmp_path, no_data, folder):
     (tmp_path / folder / NAME).mkdir(parents=True)
     (tmp_path / folder / NAME / f"{NAME}.gz").write_bytes(gzip.compress(b"1 2\na 1 2\n"))
     assert vectors_available("glove", None)
-    assert load_vectors("glove", None).words == ["a"]
+    assert list(load_vectors("glove", None).words) == ["a"]
 
 
 def test_gensim_downloads_a_name_and_keeps_off_standard_output(tmp_path, no_data, monkeypatch, capsys):
@@ -128,7 +128,7 @@ def test_gensim_downloads_a_name_and_keeps_off_standard_output(tmp_path, no_data
     (tmp_path / "v.txt").write_text("a 1 2\n")
     monkeypatch.setenv("CASETAG_OFFLINE", "0")
     monkeypatch.setattr("gensim.downloader.load", download)
-    assert load_vectors("glove", None).words == ["a"]
+    assert list(load_vectors("glove", None).words) == ["a"]
     with pytest.raises(MissingDataError, match="no route"):
         load_vectors("word2vec", None)
     assert capsys.readouterr().out == ""
