@@ -81,7 +81,8 @@ def sentences(tokens: Tokens, chances: Scores, language: Language, *, is_open: b
         is_open: Whether more words may follow, so that the last one gets no mark.
     """
     marks, final = _choose(tokens, chances, language, is_open=is_open)
-    start, added = 0, list[tuple[int, str]]()
+    start = 0
+    added: list[tuple[int, str]] = []
     for at, mark in marks.items():
         added += [(tokens.offsets[at][1], mark)] if mark else ()
         if mark != _COMMA and at != final:

@@ -69,7 +69,7 @@ def with_space(text: str, start: int, end: int, earliest: int = 0) -> tuple[int,
     return earliest + len(text[earliest:start].rstrip(" \t")), end
 
 
-def _literal(text: str, edits: Iterable[Edit]) -> Iterable[Edit]:
+def widened(text: str, edits: Iterable[Edit]) -> Iterable[Edit]:
     """The edits with each drop widened by its space. Neighbouring drops count as one."""
     done, dropped = 0, None
     for edit in edits:
@@ -96,7 +96,7 @@ def apply(text: str, edits: Iterable[Edit]) -> str:
     pieces: list[str] = []
     done, edits = 0, list(edits)
     # Only a drop reaches beyond its own words.
-    for start, end, words, mark in edits if all(map(_WORDS, edits)) else _literal(text, edits):
+    for start, end, words, mark in edits if all(map(_WORDS, edits)) else widened(text, edits):
         pieces += text[done:start], words, mark
         done = end
     pieces.append(text[done:])
@@ -116,7 +116,7 @@ class OffsetMap:
         #: For each change: its new start, the new end of its words, and how far the text after it has moved.
         self._moves: list[tuple[int, int, int]] = []
         shift = 0
-        for start, end, words, mark in _literal(text, edits):
+        for start, end, words, mark in widened(text, edits):
             self._starts.append(start)
             self._ends.append(end)
             first, shift = start + shift, shift + len(words) + len(mark) - (end - start)

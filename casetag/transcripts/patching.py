@@ -12,8 +12,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from casetag.text.casing import fold
-from casetag.text.edits import Edit, apply
-from casetag.text.edits import _literal as replacements
+from casetag.text.edits import Edit, apply, widened
 from casetag.text.marks import COMMAS, ENDS
 from casetag.text.passages import Passage
 from casetag.transcripts.alignment import Alignment
@@ -217,8 +216,8 @@ class Patcher:
     def write(self, record: Record, cell: Cell, edits: Sequence[Edit]) -> Iterator[Splice]:
         """Make the edits of one cell."""
         text = cell.text
-        for first, last, new in replacements(text, edits):
-            size = last - first
+        for first, last, words, mark in widened(text, edits):
+            size, new = last - first, words + mark
             runs = cell.written(first, last) if size else []
             if fold(new[:size]) != fold(text[first:last]):
                 yield runs[0].start, runs[0].end, self.escaped(new, record, cell)
