@@ -7,6 +7,7 @@ import pytest
 from joblib.externals.loky import ProcessPoolExecutor
 
 from casetag import Sentence, Tagger, load_corpus
+from casetag.cli.guard import until_exit
 from casetag.cli.main import build_app
 from casetag.corpora.flavors import FLAVORS, PAPER_FLAVORS
 from casetag.corpora.registry import Splits
@@ -60,7 +61,8 @@ def test_a_records_command_trains_the_same_models(trainings, tmp_path):
     program, *arguments = shlex.split(reproduce("table9", out=tmp_path, **options).record["command"])
     first = dict(trainings)
     trainings.clear()
-    build_app(("reproduce",))([*arguments, "--out", str(tmp_path)], standalone_mode=False)
+    with until_exit:
+        build_app(("reproduce",))([*arguments, "--out", str(tmp_path)], standalone_mode=False)
     assert (program, trainings) == ("casetag", first)
 
 

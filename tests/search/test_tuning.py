@@ -8,6 +8,8 @@ import pytest
 import tensorflow as tf
 
 import casetag
+from casetag.cli.guard import until_exit
+from casetag.cli.main import build_app
 from casetag.errors import InputError, SettingsError
 from casetag.search import running
 from casetag.search.record import Trial
@@ -178,6 +180,10 @@ def test_the_command_is_killed_and_then_finished_by_workers(tmp_path, start):
     best = read_settings(out / "best.toml")
     assert best == {"learning_rate": 0.2, "hidden_units": 4}
     search = casetag.load_search(out)
-    tagger = casetag.Tagger(preset=search.settings, **best).fit(SENTENCES * 2, SENTENCES * 2, strategy="single")
+    train = ["train", corpus, "--dev", corpus, "--settings", out / "best.toml", "--out", tmp_path / "winner"]
+    with until_exit:
+        build_app(("train",))(list(map(str, train)), standalone_mode=False)
+    tagger = casetag.load(tmp_path / "winner")
+    assert tagger.settings == search.settings.change(**best)
     for name in ("loss", "val_score"):
         assert [epoch[name] for epoch in tagger.history] == pytest.approx(search.best.history[name], rel=1e-4)

@@ -15,6 +15,7 @@ import pytest
 import tomli_w
 
 import casetag
+from casetag.cli.guard import until_exit
 from casetag.cli.main import build_app
 from casetag.experiments import Table
 from casetag.network.recurrent import BiLstm
@@ -29,7 +30,7 @@ ROWS = {"table4": "both", "table6": "uncased", "table1": "wiki:test", "idn-table
 
 
 def _command(*arguments):
-    with redirect_stdout(io.StringIO()) as printed:
+    with until_exit, redirect_stdout(io.StringIO()) as printed:
         build_app(arguments[:1])(list(map(str, arguments)), standalone_mode=False)
     return printed.getvalue()
 
