@@ -20,7 +20,7 @@ from casetag import Tagger, load, parse_transcript, restore_transcript
 from casetag.corpora import speech
 from casetag.corpora.registry import load_corpus
 from casetag.corpora.speech import Word
-from casetag.files import write_json
+from casetag.files import read_json, write_json
 from casetag.metrics.scores import Counts, capital_counts, total
 from casetag.provenance import environment
 from casetag.tasks import TASKS
@@ -35,6 +35,8 @@ TYPES = (*NAMES, "DATE", "MONEY", "PERCENT")
 _TREEBANK_SPACE = re.compile(r" (?=[,.;:?!%]|n't|'[a-z]* )|(?<=\$) ")
 _QUOTED = re.compile(r"``|''|-[LR][RC]B-|\\")
 
+#: The figures of each system on one test.
+Scores = dict[str, dict[str, float]]
 #: Each entity of a text: its type, and where it starts and ends.
 Finder = Callable[[str], Iterable[Sequence[Any]]]
 
@@ -142,34 +144,44 @@ def main(
     split: Annotated[str, typer.Option(help="dev, to choose by; only test is recorded.")] = "test",
     model: Annotated[list[str] | None, typer.Option(help="Models to score in place of the shipped ones.")] = None,
     peer_python: Annotated[Path | None, typer.Option(help="A Python that has spaCy and its models.")] = None,
+    only: Annotated[list[str] | None, typer.Option(help="Tests to score, by name; the others' records stay.")] = None,
 ) -> None:
     """Score marks, sentence ends, capitals and entities on text that has no marks or capitals."""
     taggers = {name: load(name, entities="all") for name in model or ("en", "en-large")}
     finders: dict[str, Finder] = {name: partial(_entities, tagger) for name, tagger in taggers.items()}
-    scores: dict[str, dict[str, dict[str, float]]] = {}
+    is_recorded = split == "test" and not model
+    scores: dict[str, Scores] = read_json(RESULTS)["scores"] if only and is_recorded else {}
 
-    def record(test: str, by_system: dict[str, dict[str, float]]) -> None:
-        scores[test] = by_system
-        for system, figures in by_system.items():
-            print(f"{test:28}{system:20}", *(f"{name} {value:.2f}" for name, value in figures.items()), flush=True)
-
-    for test, corpus in RECORDINGS.items():
+    def writing(corpus: str) -> Scores:
         recordings = list(speech.recordings(corpus, split))
         gold = [word for words in recordings for word in words]
         found = {name: [word for words in recordings for word in restored(one, words)] for name, one in taggers.items()}
-        record(test, {name: writing_scores(gold, words) for name, words in found.items()})
+        return {name: writing_scores(gold, words) for name, words in found.items()}
+
+    def entities() -> Scores:
+        calls = list(speech.recordings("earnings21", split))
+        return {name: entity_word_scores(find, calls) for name, find in finders.items()}
+
+    def run_on(corpus: str) -> Scores:
+        return {name: run_on_score(find, corpus, split) for name, find in finders.items()}
+
+    written = ("uner-en-ewt", "wikigold") if split == "test" else ("uner-en-ewt",)
+    tests: dict[str, Callable[[], Scores]] = {
+        **{test: partial(writing, corpus) for test, corpus in RECORDINGS.items()},
+        "entities, calls": entities,
+        **{f"run-on, {corpus}": partial(run_on, corpus) for corpus in written},
+        **{f"calls heard by {one}": partial(beside_recogniser, one, taggers, split) for one in speech.RECOGNISERS},
+        "changes in 1,000 words": lambda: {name: stability(tagger, split) for name, tagger in taggers.items()},
+    }
     with ExitStack() as stack:
         versions, ask = stack.enter_context(peers(peer_python)) if peer_python else ({}, None)
         if ask:
             finders |= {f"spaCy {size}": partial(ask, size, "entities") for size in ("sm", "lg")}
-        calls = list(speech.recordings("earnings21", split))
-        record("entities, calls", {name: entity_word_scores(find, calls) for name, find in finders.items()})
-        for corpus in ("uner-en-ewt", "wikigold") if split == "test" else ("uner-en-ewt",):
-            record(f"run-on, {corpus}", {name: run_on_score(find, corpus, split) for name, find in finders.items()})
-    for recogniser in speech.RECOGNISERS:
-        record(f"calls heard by {recogniser}", beside_recogniser(recogniser, taggers, split))
-    record("changes in 1,000 words", {name: stability(tagger, split) for name, tagger in taggers.items()})
-    if split == "test" and not model:
+        for test in only or tests:
+            scores[test] = tests[test]()
+            for system, figures in scores[test].items():
+                print(f"{test:28}{system:22}", *(f"{name} {value:.2f}" for name, value in figures.items()), flush=True)
+    if is_recorded:
         write_json(RESULTS, {"scores": scores, "peers": versions, **environment()})
 
 

@@ -89,7 +89,7 @@ _AMOUNTS = Amounts(
     idiomatic=_POSSESSIVES | words("no own which"),
     hedges=words("""
         a an the about around roughly approximately nearly almost some just only exactly more less than over under up to
-        at least most
+        at least most close additional another
     """),
 )
 

@@ -4,6 +4,7 @@ Where the words alone settle what something is, as they do for `3/14/2024` or an
 Elsewhere the model says what is an entity, and a rule only works out its value.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
@@ -23,6 +24,8 @@ from casetag.text.spans import OUTSIDE, to_spans
 RULE_TYPES = ("PHONE", "EMAIL", "URL")
 _VALUED_TYPES = frozenset({"DATE", "TIME", "MONEY", "PERCENT", "QUANTITY"})
 _COLUMN = "ner"
+#: The value of one amount.
+_AMOUNT = re.compile(r"(?P<number>[\d.]+)(?P<unit>%| [^\d\s]\S*)")
 
 
 class _Span(NamedTuple):
@@ -63,7 +66,7 @@ def _settled(guessed: list[_Span], found: list[Reading], words: list[str], spoke
         overlapping = range(bisect_right(ends, span.start), bisect_left(starts, span.end))
         inside = [found[at] for at in overlapping]
         sure = [one for one in inside if one.label]
-        if len(inside) == 1 and (valued := _around(span, inside[0], words, spoken)):
+        if inside and (valued := _around(span, inside, words, spoken)):
             used.update(overlapping)
             yield valued
         elif not sure:
@@ -76,15 +79,30 @@ def _settled(guessed: list[_Span], found: list[Reading], words: list[str], spoke
             yield _Span(one.start, one.end, one.label, one.values.get(one.label))
 
 
-def _around(span: _Span, reading: Reading, words: list[str], spoken: SpokenForms) -> _Span | None:
-    """A model's entity with the value of the one reading in it, if it should stay as wide as the model made it."""
-    if span.label not in reading.values or not span.start <= reading.start < reading.end <= span.end:
+def _as_one(found: list[Reading], label: str, words: list[str], spoken: SpokenForms) -> Reading | None:
+    """The only reading, or the two of `20% to 30%` as one range, whose value names the unit once."""
+    if len(found) != 2:
+        return found[0] if len(found) == 1 else None
+    low, high = (_AMOUNT.fullmatch(one.values.get(label) or "") for one in found)
+    link = " ".join(words[found[0].end : found[1].start])
+    if not (low and high and low["unit"] == high["unit"] and link in spoken.amounts.range_links):
         return None
-    others = words[span.start : reading.start] + words[reading.end : span.end]
+    return found[0]._replace(end=found[1].end, values={label: f"{low['number']} to {high[0]}"})
+
+
+def _around(span: _Span, found: list[Reading], words: list[str], spoken: SpokenForms) -> _Span | None:
+    """A model's entity with the value of what was read in it, if it should stay as wide as the model made it."""
+    reading = _as_one(found, span.label, words, spoken)
+    if not reading or span.label not in reading.values or not span.start <= reading.start < reading.end <= span.end:
+        return None
+    before, value = words[span.start : reading.start], reading.values[span.label]
+    if before and before[-1] in spoken.numerals.minus and value and _AMOUNT.fullmatch(value):
+        before, value = before[:-1], f"-{value}"
+    others = before + words[reading.end : span.end]
     # `the end of 2020` is within its year, but `the year before 2020` is not, and `two days ago` is no length of time.
     is_within = reading.label in ("DATE", "TIME") and spoken.calendar.relative.isdisjoint(others)
     if is_within or spoken.amounts.hedges.issuperset(others):
-        return span._replace(value=reading.values[span.label])
+        return span._replace(value=value)
     return span if reading.label in ("DATE", "TIME") else None
 
 

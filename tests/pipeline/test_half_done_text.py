@@ -81,3 +81,15 @@ def test_another_language_is_refused_or_left_and_counted(en, caplog):
     with caplog.at_level(logging.WARNING):
         assert en.restore_all([FRENCH, "we met in oslo", None]) == [FRENCH, "We met in Oslo", None]
     assert "1 in French" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "entity", "value"),
+    [
+        ("a rate of around 24% to 26% was paid", "around 24% to 26%", "24 to 26%"),
+        ("we sold it for close to $200 million", "close to $200 million", "200000000 USD"),
+        ("sales have been down by minus 40% so far", "minus 40%", "-40%"),
+    ],
+)
+def test_an_amount_keeps_its_range_its_hedge_and_its_sign(en, text, entity, value):
+    assert (entity, value) in [(one.text, one.value) for one in en.with_entities("all")(text).entities]
