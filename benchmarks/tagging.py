@@ -98,13 +98,13 @@ def summary(reports: Sequence[Figures], tokens: int) -> Figures:
 
 
 def compare(systems: dict[str, System], sentences: Sequence[object], tokens: int, rounds: int) -> Figures:
-    """Each system's figures, and each speed over spaCy's. The first sentence is not among the `tokens`."""
+    """Each system's figures, and each speed over spaCy's best. The first sentence is not among the `tokens`."""
     with TemporaryDirectory() as folder:
         file = Path(folder, "sentences.jsonl")
         file.write_text("".join(json.dumps(sentence) + "\n" for sentence in sentences))
         runs = [one_round(systems, file, ceil((len(sentences) - 1) / BATCH_SENTENCES)) for _ in range(rounds)]
     found = {name: summary([run[name] for run in runs], tokens) for name in systems}
-    spacy = found["spacy"]["tokens_per_second"]
+    spacy = max(one["tokens_per_second"] for name, one in found.items() if name.startswith("spacy"))
     return {name: one | {"times_spacy": round(one["tokens_per_second"] / spacy, 2)} for name, one in found.items()}
 
 
@@ -127,16 +127,20 @@ def main(
         "spacy": System(peer_python, "spacy_tokens", SPACY),
         "nltk": System(peer_python, "nltk_tokens", "averaged_perceptron_tagger"),
     }
-    pipelines = {
-        "casetag": System(sys.executable, "casetag_text", model),
+    spacy = {
         "spacy": System(peer_python, "spacy_text", SPACY),
-    }
-    others = {
-        "large": System(sys.executable, "casetag_text", large_model),
         "spacy_numpy": System(peer_python, "spacy_numpy_text", SPACY),
     }
-    others |= {"release": System(sys.executable, "casetag_text", "en", release)} if release else {}
-    punctuators = pipelines | {"casetag": System(sys.executable, "casetag_marks", model)}
+
+    def ours(worker: str) -> dict[str, System]:
+        last = {"release": System(sys.executable, worker, "en", release)} if release else {}
+        return {"casetag": System(sys.executable, worker, model), **last}
+
+    large = {"large": System(sys.executable, "casetag_text", large_model)}
+    lowercased = compare(ours("casetag_text") | large | spacy, [line.lower() for line in text], len(timed), rounds)
+    # Which of spaCy's two kinds of matrix product is quicker depends on the processor.
+    quicker = max(spacy, key=lambda name: lowercased[name]["tokens_per_second"])
+    peer = {quicker: spacy[quicker]}
     unmarked = [re.sub(r"[,.?!;:]+(?!\S)", "", line.lower()) for line in text]
     results = {
         "environment": environment(),
@@ -144,9 +148,9 @@ def main(
         "models": {"pos": pos_model, "raw_text": model, "large": large_model, "spacy": SPACY},
         "rounds": rounds,
         "pos": compare(taggers, batch, len(timed), rounds),
-        "raw_text": compare(pipelines, list(text), len(timed), rounds),
-        "raw_text_lowercased": compare(pipelines | others, [line.lower() for line in text], len(timed), rounds),
-        "punctuate": compare(punctuators, unmarked, sum(not is_mark(token) for token in timed), rounds),
+        "raw_text": compare(ours("casetag_text") | peer, list(text), len(timed), rounds),
+        "raw_text_lowercased": lowercased,
+        "punctuate": compare(ours("casetag_marks") | peer, unmarked, sum(not is_mark(one) for one in timed), rounds),
     }
     print(json.dumps(results, indent=1))
     write_json(out, results)
