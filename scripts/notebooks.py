@@ -13,6 +13,9 @@ def execute(file: Path) -> None:
     notebook = nbformat.read(file, as_version=4)
     # Without timings, a notebook whose results are the same is left as it was.
     NotebookClient(notebook, timeout=None, record_timing=False).execute(cwd=file.parent)
+    for cell in notebook.cells:  # Warnings name the folders of whoever ran it.
+        if "outputs" in cell:
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
     write_text(file, nbformat.writes(notebook) + "\n")
 
 
