@@ -31,8 +31,8 @@ def _counts(passes: Iterable[Counter[str]], keys: Keys) -> Counter[str]:
     highest = Counter[str]()
     for word_counts in passes:
         counts = Counter[str]()
-        for word, count in word_counts.items():
-            for key in keys(word):
+        for found, count in zip(keys(list(word_counts)), word_counts.values(), strict=True):
+            for key in found:
                 counts[key] += count
         highest |= counts
     return highest
@@ -100,7 +100,7 @@ class Featurizer:
         """The words' ids in all integer inputs, side by side. They are looked up an input at a time, which is quick."""
         ids, start = np.full((len(words), sum(self.columns.values())), PADDING, np.int32), 0
         for kind, (keys, width) in self._keys.items():
-            found = list(map(keys, words))
+            found = keys(words)
             is_key = np.arange(width) < np.fromiter(map(len, found), np.intp, len(words))[:, None]
             ids[:, start : start + width][is_key] = self.vocabularies[kind].ids(chain.from_iterable(found))
             start += width

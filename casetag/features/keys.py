@@ -15,8 +15,8 @@ DIGIT_RUN = ("[0-9]+", "0")
 SHAPE_RUNS = (("XXX+", "XX"), ("xx+", "x"), ("ddddd+", "dddd"))
 SHAPE_LENGTH = 8
 
-#: From a word to its keys. A string stands for its characters.
-Keys = Callable[[str], Sequence[str]]
+#: From words to the keys of each, which is quicker than a word at a time. A string stands for its characters.
+Keys = Callable[[Sequence[str]], list[Sequence[str]]]
 
 _DIGIT_RUN = re.compile(DIGIT_RUN[0])
 _SHAPE_RUNS = [(re.compile(pattern), replacement) for pattern, replacement in SHAPE_RUNS]
@@ -46,7 +46,11 @@ def shape(word: str) -> str:
 
 def normalise(word: str) -> str:
     """Lowercased, with each run of digits made `0`."""
-    return word.lower() if word.isalpha() and word.isascii() else casing.fold(_DIGIT_RUN.sub(DIGIT_RUN[1], word))
+    return casing.fold(_DIGIT_RUN.sub(DIGIT_RUN[1], word))
+
+
+def _normalised(words: Sequence[str]) -> list[str]:
+    return [word.lower() if word.isalpha() and word.isascii() else normalise(word) for word in words]
 
 
 def characters(word: str, limit: int) -> str:
@@ -55,23 +59,27 @@ def characters(word: str, limit: int) -> str:
 
 
 def key_function(kind: str, settings: FeatureSettings) -> tuple[Keys, int]:
-    """The function from a word to its keys for a learned embedding, and the most keys that it gives."""
-    form = normalise if settings.fold_words else casing.as_written
+    """The function from words to their keys for a learned embedding, and the most keys that a word has."""
+    forms = _normalised if settings.fold_words else list
     # An affix's key starts with its length, since a short word is its own affix at several lengths.
     prefixes = [(f"{length}:", slice(length)) for length in settings.prefix_lengths]
     suffixes = [(f"{length}:", slice(-length, None)) for length in settings.suffix_lengths]
     limit = settings.max_characters
 
-    def affix_keys(affixes: list[tuple[str, slice]], word: str) -> list[str]:
-        word = form(word)
-        return [length + word[part] for length, part in affixes]
+    def affix_keys(affixes: list[tuple[str, slice]], words: Sequence[str]) -> list[Sequence[str]]:
+        found = forms(words)
+        columns = [[length + word[part] for word in found] for length, part in affixes]
+        return list(zip(*columns, strict=True)) if columns else [()] * len(words)
+
+    def letters(words: Sequence[str]) -> list[Sequence[str]]:
+        return [word if 0 < len(word) <= limit else characters(word, limit) for word in words]
 
     functions: dict[str, tuple[Keys, int]] = {
-        "words": (lambda word: [form(word)], 1),
+        "words": (lambda words: list(zip(forms(words))), 1),
         "prefixes": (partial(affix_keys, prefixes), len(prefixes)),
         "suffixes": (partial(affix_keys, suffixes), len(suffixes)),
-        "shape": (lambda word: [shape(word)], 1),
-        "char-cnn": (lambda word: characters(word, limit), limit),
-        "char-lstm": (lambda word: characters(word, limit), limit),
+        "shape": (lambda words: list(zip(map(shape, words))), 1),
+        "char-cnn": (letters, limit),
+        "char-lstm": (letters, limit),
     }
     return functions[kind]

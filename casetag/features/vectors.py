@@ -262,5 +262,5 @@ def _write_header(file: IO[bytes], rows: int, width: int) -> None:
     np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (rows, width)})
 
 
-def _write_words(folder: Path, words: list[str], scale: float) -> None:
+def _write_words(folder: Path, words: Sequence[str], scale: float) -> None:
     write_text(folder / _WORDS_FILE, json.dumps({"scale": scale, "words": words}, separators=(",", ":")))

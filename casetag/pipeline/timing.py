@@ -1,7 +1,8 @@
 """What a passage's word times and changes of speaker say about its marks."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import chain
+from operator import ne
 
 import numpy as np
 
@@ -24,10 +25,10 @@ def with_times(model: Model, scores: Scores, passage: Passage, runs: Sequence[To
     has_times = model.reads_pauses and 2 * sum(are_words) > len(are_words)
     if not (has_times or has_turns):
         return scores
-    offsets = np.array(list(chain.from_iterable(run.offsets for run in runs)))
+    offsets = np.fromiter(chain.from_iterable(chain.from_iterable(run.offsets for run in runs)), np.intp).reshape(-1, 2)
     opening = (np.searchsorted(firsts, offsets[:, 0], "right") - 1).clip(0)
     closing = (np.searchsorted(firsts, offsets[:, 1], "left") - 1).clip(0)
-    changes = np.cumsum([False, *(before != after for before, after in pairwise(speakers))])
+    changes = np.cumsum([False, *map(ne, speakers, speakers[1:])])
     turns = np.diff(changes[opening], prepend=changes[opening[0]]) > 0
     starts = np.where(are_words, np.array(start_times, float), np.nan)[opening]
     ends = np.where(are_words, np.array(end_times, float), np.nan)[closing]

@@ -7,10 +7,11 @@ log-probabilities and the features of their times.
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from casetag.features.timing import FEATURES, timing_features
-from casetag.runtime.decoding import Scores
+from casetag.runtime.decoding import Scores, softmax
 from casetag.runtime.model import PAUSES, Model
 from casetag.text.marks import MARKS
 
@@ -34,11 +35,13 @@ def untrained_weights(seed: int) -> list[NDArray[np.float32]]:
 def corrected(weights: Sequence[NDArray[np.float32]], scores: Scores, timing: NDArray[np.float32]) -> Scores:
     """The scores of consecutive tokens, given their `timing_features`."""
     kernel, biases, output_kernel, output_biases = weights
-    logs = scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
-    padded = np.pad(np.hstack([(logs / LEAST_LOG_PROBABILITY).clip(max=1), timing]), [(REACH, REACH), (0, 0)])
-    hidden = biases + sum(
-        padded[at : at + len(scores)] @ part for at, part in enumerate(np.split(kernel, 2 * REACH + 1))
-    )
+    if not len(scores):
+        return scores
+    logs = np.log(softmax(scores).clip(np.exp(np.float32(LEAST_LOG_PROBABILITY))))
+    padded = np.pad(np.hstack([logs / LEAST_LOG_PROBABILITY, timing]), [(REACH, REACH), (0, 0)])
+    # Each row is a token's window: the rows of `padded` that lie side by side in memory.
+    windows = sliding_window_view(padded.ravel(), len(kernel))[:: padded.shape[1]]
+    hidden = np.ascontiguousarray(windows) @ kernel + biases
     found: Scores = scores + timing[:, :1] * (hidden.clip(0) @ output_kernel + output_biases)
     return found
 

@@ -38,7 +38,7 @@ def test_the_onnx_folder_holds_all_that_tagging_takes(tagger, tmp_path):
     inputs = {"vectors": VectorTable.load(folder / "vectors").lookup(WORDS)}
     for kind, vocabulary in described["vocabularies"].items():
         keys, width = key_function(kind, Settings.from_json(described["settings"]).features)
-        ids = [[vocabulary.index(key) + 2 if key in vocabulary else 1 for key in keys(word)] for word in WORDS]
+        ids = [[vocabulary.index(key) + 2 if key in vocabulary else 1 for key in found] for found in keys(WORDS)]
         inputs[kind] = np.array([row + [0] * (width - len(row)) for row in ids], np.int32)
     xpos, ner = onnxruntime.InferenceSession(folder / "model.onnx").run(["xpos", "ner"], inputs)
     outputs = described["outputs"]
