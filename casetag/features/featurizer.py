@@ -6,6 +6,7 @@ is then computed once, however often the word occurs.
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -41,6 +42,13 @@ def _counts(passes: Iterable[Counter[str]], keys: Keys) -> Counter[str]:
 def _own_key(table: VectorTable, word: str) -> str:
     row = table.row(word)
     return table.words[row] if row >= 0 else word
+
+
+def _trainable_keys(settings: FeatureSettings, table: VectorTable, words: Sequence[str]) -> list[Sequence[str]]:
+    """The key of each word that adds a trained part to its static vector, and none for any other."""
+    learns_missing = settings.missing_vectors == "learned"
+    are_trained = (settings.fine_tune if table.row(word) >= 0 else learns_missing for word in words)
+    return [[_own_key(table, word)] * is_trained for word, is_trained in zip(words, are_trained, strict=True)]
 
 
 class Featurizer:
@@ -81,12 +89,7 @@ class Featurizer:
         }
         for kind, table in tables.items():
             if settings.fine_tune or settings.missing_vectors == "learned":
-
-                def trainable(word: str, table: VectorTable = table) -> list[str]:
-                    is_trained = settings.fine_tune if table.row(word) >= 0 else settings.missing_vectors == "learned"
-                    return [_own_key(table, word)] if is_trained else []
-
-                counts = _counts(passes, trainable)
+                counts = _counts(passes, partial(_trainable_keys, settings, table))
                 vocabularies[kind] = Vocabulary.from_counts(counts, min_count=settings.min_word_count)
         return cls(settings, vocabularies, tables, contextuals)
 

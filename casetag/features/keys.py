@@ -46,11 +46,7 @@ def shape(word: str) -> str:
 
 def normalise(word: str) -> str:
     """Lowercased, with each run of digits made `0`."""
-    return casing.fold(_DIGIT_RUN.sub(DIGIT_RUN[1], word))
-
-
-def _normalised(words: Sequence[str]) -> list[str]:
-    return [word.lower() if word.isalpha() and word.isascii() else normalise(word) for word in words]
+    return word.lower() if word.isalpha() and word.isascii() else casing.fold(_DIGIT_RUN.sub(DIGIT_RUN[1], word))
 
 
 def characters(word: str, limit: int) -> str:
@@ -60,14 +56,14 @@ def characters(word: str, limit: int) -> str:
 
 def key_function(kind: str, settings: FeatureSettings) -> tuple[Keys, int]:
     """The function from words to their keys for a learned embedding, and the most keys that a word has."""
-    forms = _normalised if settings.fold_words else list
+    form = normalise if settings.fold_words else casing.as_written
     # An affix's key starts with its length, since a short word is its own affix at several lengths.
     prefixes = [(f"{length}:", slice(length)) for length in settings.prefix_lengths]
     suffixes = [(f"{length}:", slice(-length, None)) for length in settings.suffix_lengths]
     limit = settings.max_characters
 
     def affix_keys(affixes: list[tuple[str, slice]], words: Sequence[str]) -> list[Sequence[str]]:
-        found = forms(words)
+        found = list(map(form, words))
         columns = [[length + word[part] for word in found] for length, part in affixes]
         return list(zip(*columns, strict=True)) if columns else [()] * len(words)
 
@@ -75,7 +71,7 @@ def key_function(kind: str, settings: FeatureSettings) -> tuple[Keys, int]:
         return [word if 0 < len(word) <= limit else characters(word, limit) for word in words]
 
     functions: dict[str, tuple[Keys, int]] = {
-        "words": (lambda words: list(zip(forms(words))), 1),
+        "words": (lambda words: list(zip(map(form, words))), 1),
         "prefixes": (partial(affix_keys, prefixes), len(prefixes)),
         "suffixes": (partial(affix_keys, suffixes), len(suffixes)),
         "shape": (lambda words: list(zip(map(shape, words))), 1),
