@@ -28,8 +28,10 @@ from casetag.transcripts.source import Source
 
 #: A stream's passages are answered together while at least this many more characters have already arrived.
 _ARRIVED = 2000
-#: How JSON, XML and a time stamp start, which are the formats that one line can hold; or no text at all.
-_MAY_BE_STRUCTURED = re.compile(r"\s*+(?:[\[{<]|\(?\d++:\d|$)")
+#: How JSON, captions in XML and a time stamp start, which are the formats that one line can hold; or no text at all.
+_MAY_BE_STRUCTURED = re.compile(
+    r"\s*+(?:[\[\s]*+\{|<(?:\?xml|!--|[\w:]*tt\b|timedtext|transcript)|[\[(<]?\s?\d++[:.]\d|$)"
+)
 
 
 def _is_one_passage(text: str) -> bool:
@@ -62,6 +64,8 @@ def documents(pipeline: Pipeline, texts: Sequence[str], line_ends: LineEnds) -> 
     """A document for each text."""
     by_text = [_passages(pipeline, text, line_ends) for text in texts]
     found = pipeline.process(chain.from_iterable(by_text))
+    if all(len(passages) == 1 for passages in by_text):
+        return found
     return (Document.joined(list(islice(found, len(passages)))) for passages in by_text)
 
 

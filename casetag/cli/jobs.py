@@ -12,7 +12,6 @@ from casetag.errors import CasetagError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
-    from multiprocessing.connection import Connection
 
 T = TypeVar("T")
 #: Gives a result, when it is called with the command's work. It must pickle.
@@ -24,7 +23,7 @@ _work: Any = None
 _busy, _stopped = threading.Event(), threading.Event()
 
 
-def _start_worker(work: object, stop: "Connection") -> None:
+def _start_worker(work: object, stop: Any) -> None:
     from _thread import interrupt_main
     from multiprocessing import connection, parent_process
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
-from itertools import chain, compress, count, islice, repeat
+from itertools import compress, count, islice, repeat
 from operator import ne
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -105,9 +105,10 @@ class TaggedSentence(NamedTuple):
         if not (found := self.columns.get("truecased")):
             return []
         changed = compress(zip(self.offsets, found.labels, strict=True), map(ne, self.words, found.labels))
-        edits = {end: Edit(start, end, word) for (start, end), word in changed}
+        recased = [Edit(start, end, word) for (start, end), word in changed]
         if not (with_marks and self.marks):
-            return list(edits.values())
+            return recased
+        edits = {edit.end: edit for edit in recased}
         for end, mark in self.marks:
             at = bisect_left(self.offsets, (end,)) - 1
             edits[end] = Edit(self.offsets[at][0], end, found.labels[at], mark)
@@ -182,7 +183,10 @@ class Document:
     @cached_property
     def tokens(self) -> list[Token]:
         """Every token, in order."""
-        return list(chain.from_iterable(map(TaggedSentence.tokens, self.tagged)))
+        tokens: list[Token] = []
+        for sentence in self.tagged:
+            tokens += sentence.tokens()
+        return tokens
 
     @cached_property
     def entities(self) -> list[Entity]:

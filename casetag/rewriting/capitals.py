@@ -88,7 +88,7 @@ def as_typed(recased: Sequence[str], tokens: Tokens, prose: str) -> list[str]:
 
 
 def _differences(typed: Sequence[str], guesses: Sequence[str]) -> dict[int, str]:
-    return dict(compress(enumerate(guesses), map(ne, typed, guesses)))
+    return {} if typed == guesses else dict(compress(enumerate(guesses), map(ne, typed, guesses)))
 
 
 class Recaser:
@@ -123,7 +123,7 @@ class Recaser:
         spelled, result = self.words.spell(typed), list(typed)
         for at, guess in (guesses | spelled if spelled else guesses).items():
             word = typed[at]
-            if word.isascii() and word.isalpha() and word.islower() and guess.lower() == word and word[0] != "x":
+            if guess.lower() == word and word.isalpha() and word.isascii() and word[0] != "x":
                 result[at] = guess  # The usual case, to which none of the rules below applies.
             elif not (guess == word or (keep_capitals and casing.has_capital(word)) or is_verbatim(word)):
                 is_number = at not in spelled and not word.isalpha() and self._is_number(word)

@@ -28,6 +28,8 @@ def case_label(word: str) -> str:
 
 def apply_case(word: str, label: str, forms: Mapping[str, str]) -> str:
     """Write a word in a case. `forms` spells the words whose capitals are irregular, by their folded form."""
+    if label == "title" and word.isascii() and word.lower() not in forms:
+        return word.capitalize()  # Nearly every word that has a capital.
     if label == "lower":
         return casing.lower(word)
     if label == "upper":

@@ -84,6 +84,7 @@ _OTHER_LABEL = r"""
 """
 _LINE_OPENING, _LINE_CLOSING = re.compile(r"(?<![^\r\n])[- ]*\Z"), re.compile(r"[ \t]*+(?![^\r\n])")
 _LINE_END = re.compile(f"[\r\n{BREAK}]")
+_LONGEST_LABEL = 200
 _NOT_SPACE = re.compile(r"\S")
 _NOT_LINE_END = re.compile(r"[^\r\n]+")
 
@@ -154,6 +155,9 @@ def speaker_label(line: str, at: int = 0, language: Language = DEFAULT) -> re.Ma
         >>> speaker_label("Speaker 1 (00:15): hello")["name"]
         'Speaker 1'
     """
+    # Most lines have no colon near their start, which all labels but a deposition's need.
+    if line.find(":", at, at + _LONGEST_LABEL) < 0 and not line.startswith(".", at + 1):
+        return None
     if label := _named_label(line, at, language):
         return label
     label = _compiled(_OTHER_LABEL).match(line, at)
@@ -190,11 +194,12 @@ def label_case(name: str, language: Language = DEFAULT) -> str:
 def overwritten(text: str, changes: Iterable[tuple[int, str]]) -> str:
     """The text with each new string written over what was at its position. The positions must be in order."""
     # Not `re.sub`, which holds every piece of its result at once.
-    result, done = io.StringIO(), 0
+    result, done = None, 0
     for start, new in changes:
+        result = result or io.StringIO()
         result.write(text[done:start] + new)
         done = start + len(new)
-    return result.getvalue() + text[done:] if done else text
+    return result.getvalue() + text[done:] if result else text
 
 
 def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
@@ -213,7 +218,8 @@ def _break(markup: str) -> str:
 def _inline(text: str, language: Language) -> Iterator[tuple[int, str]]:
     """Where each piece of markup starts, and what stands for it."""
     pattern, at = _compiled(_MARKUP), 0
-    opener = _compiled(_OPENER_IN_CUES) if "-->" in text or _compiled(_CUE_SETTING).search(text) else _OPENER
+    has_cues = ":" in text and ("-->" in text or _compiled(_CUE_SETTING).search(text))
+    opener = _compiled(_OPENER_IN_CUES) if has_cues else _OPENER
     while found := opener.search(text, at):
         if not (match := pattern.match(text, found.start())):
             at = found.end()
