@@ -65,7 +65,7 @@ class Input:
             logger.info("Type text, a line at a time. Ctrl-D ends.")
         options = reader_options(pipeline, reading.line_ends)
         self._source = Source.of_file(file, reading.encoding, self._before_read, fields=reading.fields, **options)
-        if not echoes:
+        if not echoes and file == STANDARD_INPUT:
             # Blank lines get no answer, so the format can wait for the first line that is not one.
             next(self._source.opening(), None)
         sentences = self._corpus(reading) if takes_corpus else None

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -226,3 +228,9 @@ def test_foreign_rows_and_files_stay_as_they_are_and_are_counted(casetag_command
     make({"in/a.txt": FRENCH, "in/b.txt": "we met\n"})
     status, _, err, _ = casetag_command("truecase in --out out")
     assert (status, Path("out/a.txt").read_text()) == (0, FRENCH) and "1 of 2 files is in another language" in err
+
+
+def test_blank_lines_before_subtitles_in_a_pipe_leave_their_usual_format():
+    piped = "\n\n1\n00:00:01,000 --> 00:00:02,000\nwe met\n"
+    done = subprocess.run([sys.executable, "-m", "casetag", "tag"], input=piped, capture_output=True, text=True)
+    assert json.loads(done.stdout)["start_time"] == 1
