@@ -22,6 +22,8 @@ CONTEXT = 8
 #: Log-probabilities are cut off here and divided by it, to lie between 0 and 1.
 LEAST_LOG_PROBABILITY = -8.0
 _HIDDEN_UNITS = 64
+#: Rows to a product. For more, OpenBLAS starts threads, which then spin for far longer than the product took.
+_BLOCK = 32
 
 
 def untrained_weights(seed: int) -> list[NDArray[np.float32]]:
@@ -38,11 +40,13 @@ def corrected(weights: Sequence[NDArray[np.float32]], scores: Scores, timing: ND
     if not len(scores):
         return scores
     logs = np.log(softmax(scores).clip(np.exp(np.float32(LEAST_LOG_PROBABILITY))))
-    padded = np.pad(np.hstack([logs / LEAST_LOG_PROBABILITY, timing]), [(REACH, REACH), (0, 0)])
+    rest = -len(scores) % _BLOCK
+    padded = np.pad(np.hstack([logs / LEAST_LOG_PROBABILITY, timing]), [(REACH, REACH + rest), (0, 0)])
     # Each row is a token's window: the rows of `padded` that lie side by side in memory.
-    windows = sliding_window_view(padded.ravel(), len(kernel))[:: padded.shape[1]]
-    hidden = np.ascontiguousarray(windows) @ kernel + biases
-    found: Scores = scores + timing[:, :1] * (hidden.clip(0) @ output_kernel + output_biases)
+    windows = np.ascontiguousarray(sliding_window_view(padded.ravel(), len(kernel))[:: padded.shape[1]])
+    hidden = (windows.reshape(-1, _BLOCK, len(kernel)) @ kernel + biases).clip(0)
+    change = (hidden @ output_kernel).reshape(len(windows), -1)[: len(scores)] + output_biases
+    found: Scores = scores + timing[:, :1] * change
     return found
 
 
