@@ -1,7 +1,7 @@
 """What it costs a command to take the same ten hours of speech in each format, and in a thousand short files.
 
 The words are CoNLL-2000's training text, lowercased and with no marks, with made-up times and speakers. Each figure is
-that of a whole command on one thread, start-up included. A run at full size writes results/files.json.
+that of a whole command, start-up included. A run at full size writes results/files.json.
 
 Usage: python benchmarks/files.py [--words 90000] [--repeats 1]
 """
