@@ -15,6 +15,7 @@ from typing import Literal
 from casetag import limits
 from casetag.errors import InputError, LimitError, SettingsError
 from casetag.languages import Language
+from casetag.lines import LINE_END
 from casetag.text import markup
 from casetag.text.marks import ENDS
 from casetag.text.passages import Passage
@@ -33,7 +34,6 @@ _CUT_WINDOW, _CUT_CONTEXT = 800, 60
 _BLOCK = 65_536
 
 _LINE = re.compile(rf"[^\r\n]{{0,{LONGEST_PASSAGE - 1}}}+(?:\r\r\n|\r\n?|\n)|[^\r\n]{{1,{LONGEST_PASSAGE}}}+")
-_LINE_END = re.compile(r"\r\r\n|\r\n?|\n")
 _REST_OF_GAP = re.compile(r"[^\S\r\n]*+(?:\r\r\n|\r\n?|\n)?")
 _NEW_ITEM = re.compile(r"\s*+(?:[-*•>#\[<|]|\d{1,3}[.)]\s|\d\d?:\d\d|[\w.-]{1,30}:\s)")
 _STOP = re.compile(rf"[{ENDS}:][\"'”’»)\]]*\s*$")
@@ -91,8 +91,8 @@ def read_passages(
     for text in _texts(lines, _Joiner(lines, language, line_ends, end_chances), end_chances):
         yield Passage(text, (), line, column)
         if text[-1] in "\r\n":
-            line, column = line + (len(_LINE_END.findall(text)) if "\r" in text else text.count("\n")), 0
-        elif ends := list(_LINE_END.finditer(text)):
+            line, column = line + (len(LINE_END.findall(text)) if "\r" in text else text.count("\n")), 0
+        elif ends := list(LINE_END.finditer(text)):
             line, column = line + len(ends), len(text) - ends[-1].end()
         else:
             column += len(text)
