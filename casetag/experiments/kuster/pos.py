@@ -46,9 +46,9 @@ _NOTES = {
 }
 
 
-def _corpus(lab: Lab) -> Splits:
+def _corpus(lab: Lab, cpu_tokens: int | None = _CPU_TOKENS) -> Splits:
     lab.corpus = lab.corpus or ("ptb" if is_available("ptb") else "conll2000")
-    return lab.load(lab.corpus, "pos", cpu_tokens=_CPU_TOKENS)
+    return lab.load(lab.corpus, "pos", cpu_tokens=cpu_tokens)
 
 
 def _settings(lab: Lab) -> Settings:
@@ -117,8 +117,8 @@ def _embedding_sources(lab: Lab) -> dict[str, tuple[str, bool]]:
 
 
 def table9(lab: Lab) -> Table:
-    """The paper's one-embedding model with each embedding."""
-    corpus, rows, sources = _corpus(lab), lab.rows(PAPER_FLAVORS), _embedding_sources(lab)
+    """The paper's one-embedding model with each embedding. With so little to go on, it needs the whole corpus."""
+    corpus, rows, sources = _corpus(lab, cpu_tokens=None), lab.rows(PAPER_FLAVORS), _embedding_sources(lab)
     settings = lab.preset("paper-pos", "pos")
     variants = {
         "word2vec_zeros": ("word2vec, zeros if missing", "word2vec", {"missing_vectors": "zero"}),
