@@ -15,9 +15,9 @@ from recipes.labels import CAREFUL, CASE, INHERENT
 from recipes.names import with_wordlike_names
 from recipes.numbers import in_words
 from recipes.sources import SOURCES, Source
+from recipes.writing import hyphens_joined, unspoken_removed, without_apostrophes
 
 _PASSAGE_SENTENCES = 32
-_UNSPOKEN = '"()[]{}`—–'
 _QUERY_TAGS = frozenset(["ADJ", "NOUN", "PROPN", "ADP", "NUM", "DET"])
 #: The odds of the marks that a passage of run-on text keeps. Seeing all, a model learns to leave good text alone.
 KEPT_MARKS = {"none": 76, "all": 10, "some sentences'": 7, "any": 3, "stops": 3, "commas": 1}
@@ -25,30 +25,7 @@ KEPT_MARKS = {"none": 76, "all": 10, "some sentences'": 7, "any": 3, "stops": 3,
 _SHORT_SHARE, _SHORT_WINDOW = 0.12, (6, 40)
 #: The shares of passages whose names have no capitals, though their sentences do, and of names that become words.
 _HALF_CASED, _WORDLIKE_NAMES = 0.15, 0.1
-
-
-def _unspoken_removed(sentence: Sentence, *, hyphens: bool) -> Sentence:
-    def is_spoken(token: str) -> bool:
-        return bool(token.strip(_UNSPOKEN + "-")) or (token == "-" and hyphens)
-
-    return marks.select(sentence, [at for at, token in enumerate(sentence.tokens) if is_spoken(token)])
-
-
-def _hyphens_joined(sentence: Sentence) -> Sentence:
-    """As the tokenizers that keep `well-known` whole would have cut it."""
-    tokens, groups = sentence.tokens, [[0]]
-    for at in range(1, len(tokens)):
-        opens = tokens[at] == "-" and tokens[at - 1].isalnum() and "".join(tokens[at + 1 : at + 2]).isalpha()
-        if opens or (len(groups[-1]) > 1 and tokens[at - 1] == "-"):
-            groups[-1].append(at)
-        else:
-            groups.append([at])
-    joined = marks.select(sentence, [group[0] for group in groups])
-    for place, group in enumerate(groups):
-        if len(group) > 1:
-            joined.tokens[place] = joined.columns[CASE][place] = "".join(tokens[at] for at in group)
-            joined.columns["xpos"][place] = joined.columns["upos"][place] = ""
-    return joined
+_NO_APOSTROPHES = 0.03
 
 
 def with_some_marks(sentence: Sentence, kept: str, draw: random.Random) -> Sentence:
@@ -67,7 +44,7 @@ def _run_on(passage: Sequence[Sentence], sizes: tuple[int, int], draw: random.Ra
     """Windows in which a word after a missing stop has its inherent case, since the runtime adds that capital."""
     hyphens, shows_starts = draw.random() < 0.7, draw.random() < 0.5
     (kept,) = draw.choices(list(KEPT_MARKS), list(KEPT_MARKS.values()))
-    spoken = passage if kept == "all" else (_unspoken_removed(sentence, hyphens=hyphens) for sentence in passage)
+    spoken = passage if kept == "all" else (unspoken_removed(sentence, hyphens=hyphens) for sentence in passage)
     stripped = filter(None, (with_some_marks(sentence, kept, draw) for sentence in spoken))
     sizes = _SHORT_WINDOW if draw.random() < _SHORT_SHARE else sizes
     for window in marks.windows(stripped, seed=draw.getrandbits(32), sizes=sizes):
@@ -105,9 +82,9 @@ def _finished(example: Sentence) -> Sentence:
 
 def _as_sentences(name: str, passage: Sequence[Sentence], source: Source, draw: random.Random) -> Iterator[Sentence]:
     for written in passage:
-        sentence = _hyphens_joined(written) if name == "wikipedia" and draw.random() < 0.7 else written
+        sentence = hyphens_joined(written) if name == "wikipedia" and draw.random() < 0.7 else written
         if draw.random() < source.bare:
-            yield marks.without_marks(_unspoken_removed(sentence, hyphens=True))
+            yield marks.without_marks(unspoken_removed(sentence, hyphens=True))
         else:
             yield sentence.with_tags(["O"] * len(sentence), marks.COLUMN)
         if name in ("masc", "wikipedia", "ewt") and draw.random() < 0.08:
@@ -120,6 +97,8 @@ def shown(name: str, passage: Sequence[Sentence], window: tuple[int, int], draw:
     passage = [with_wordlike_names(sentence, _WORDLIKE_NAMES, draw) for sentence in passage]
     if draw.random() < source.spelt:
         passage = list(filter(None, map(in_words, passage)))
+    if draw.random() < _NO_APOSTROPHES:
+        passage = list(map(without_apostrophes, passage))
     if draw.random() < _HALF_CASED:
         passage = [one.with_tokens([one.tokens[0], *map(casing.lower, one.tokens[1:])]) for one in passage]
     runs_on = draw.random() < source.run_on

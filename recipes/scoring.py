@@ -14,9 +14,8 @@ from casetag.runtime.pauses import corrected
 from casetag.runtime.prediction import Scorer, predict
 from casetag.text import casing
 from recipes.mixture import written_dev
-from recipes.speech_scores import Scored, best_shifts, mark_scores, recognised, transcribed
+from recipes.speech_scores import SPEECH, Scored, best_shifts, mark_scores, recognised, transcribed
 
-SPEECH = ("earnings21", "rev16", "rev16-verbatim", "mts-dialog", "mts-notes")
 #: For each head of written text, its dev corpus.
 _WRITTEN = {"xpos": "ud-en-ewt", "ner": "uner-en-ewt", "truecased": "wiki"}
 

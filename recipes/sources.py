@@ -27,7 +27,7 @@ class Source(NamedTuple):
 
 # Edited podcasts alone cost 8 points of marks on verbatim interviews, so calls and verbatim podcasts stay a quarter.
 SOURCES = {
-    "changelog": Source(("changelog",), 25_000, 2000, 1900, 700, 0.97, 0.5, 0.1, tagger="en"),
+    "changelog": Source(("changelog",), 25_000, 2000, 2100, 700, 0.97, 0.5, 0.1, tagger="en"),
     "earnings22": Source(("earnings22",), 1300, 1300, 650, 380, 0.95, 0.5, 0.25),
     "rev16": Source(("rev16",), 110, 110, 50, 40, 0.95, 0.5, 0.25),
     "rev16-verbatim": Source(("rev16-verbatim",), 120, 120, 50, 30, 0.95, 0.5, 0.25),

@@ -14,9 +14,12 @@ from casetag.runtime.decoding import Scores
 from casetag.runtime.model import Model
 from casetag.runtime.prediction import Scorer, run_on_window, score
 from casetag.tasks import TASKS
-from casetag.text import casing
+from casetag.text import casing, marks
 from casetag.text.marks import MARKS
+from casetag.text.sentence import Sentence
 
+#: The kinds of speech whose dev sets everything is chosen on.
+SPEECH = ("earnings21", "rev16", "rev16-verbatim", "mts-dialog", "mts-notes")
 UNKNOWN = -1
 _LABELS = list(MARKS)
 _SHIFTS = np.linspace(-0.6, 1.35, 14).tolist()
@@ -57,6 +60,13 @@ def transcribed(corpus: str, split: str) -> list[Heard]:
     return [
         _heard(words, {at: word.mark for at, word in enumerate(words)}) for words in speech.recordings(corpus, split)
     ]
+
+
+def spoken_dev() -> Iterator[Sentence]:
+    """The dev sets of `SPEECH` as windows of run-on text, with their marks as labels."""
+    for recording in (one for corpus in SPEECH for one in transcribed(corpus, "dev")):
+        labels = ["" if label == UNKNOWN else _LABELS[label] for label in recording.gold]
+        yield from marks.windows([Sentence(recording.tokens, labels, column=marks.COLUMN)])
 
 
 def recognised(recogniser: str, split: str) -> Iterator[Heard]:

@@ -28,6 +28,7 @@ from recipes import (
     text,
     training,
     vectors,
+    writing,
 )
 from recipes.cache import cached
 from recipes.sources import DEV, DEV_NAME, SOURCES
@@ -68,7 +69,8 @@ class Recipe:
 
     def fetch(self) -> None:
         """Download every corpus, so that no later step stops for one."""
-        for name in {*(name for one in SOURCES.values() for name in one.corpora), *text.HELD_OUT, *scoring.SPEECH}:
+        trained_on = {name for source in SOURCES.values() for name in source.corpora}
+        for name in trained_on.union(text.HELD_OUT, speech_scores.SPEECH):
             registry.fetch(name)
 
     def vectors(self) -> Path:
@@ -108,7 +110,7 @@ class Recipe:
             return training.train_large(labelled, dev, load(released).model, self.scale, checkpoint)
 
         inputs = [*labelled.values(), dev, table, _identity(released), self.scale]
-        return self._model_step(f"train-{name}", make, inputs, [training, mixture, sources, names, numbers])
+        return self._model_step(f"train-{name}", make, inputs, [training, mixture, sources, names, numbers, writing])
 
     def calibrate(self, model: Path) -> Path:
         """Fit a model's confidences, and its readiness to add marks, to dev."""

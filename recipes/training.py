@@ -10,6 +10,7 @@ from casetag.text.marks import WINDOW
 from casetag.zoo.settings import Head, Settings
 from recipes.mixture import Mixture, written_dev
 from recipes.sources import SOURCES
+from recipes.speech_scores import spoken_dev
 
 # The rate falls to zero, so the last epoch is as a rule the best, and no mean of weights is needed.
 _ONE_RUN = {"decay": "linear", "patience": 0, "average_weights": False, "monitor": "loss", "dropout": 0.1}
@@ -40,13 +41,13 @@ SMALL = Settings().change(
     casing_shares=(0.15, 0.83, 0.005, 0.015),
     unknown_rate=0.05,
     epochs=10,
-    batch_tokens=2400,
+    batch_tokens=3200,
     learning_rate=0.004,
     warmup_steps=60,
     **_ONE_RUN,
 )
 #: From long windows, such as it tags in, the BiLSTM learns to use more context.
-_SMALL_WINDOW = (60, 300)
+_SMALL_WINDOW = (50, 220)
 
 #: How the released `en-large` is trained further. The text is seen about once, so its own dropout would only cost time.
 LARGE = {"epochs": 4, "learning_rate": 0.002, "bert_dropout": 0.0, "rehearsal": 0.0, "start_share": 0.0, **_ONE_RUN}
@@ -55,7 +56,7 @@ _LARGE_WINDOW = (50, WINDOW[1])
 
 def _fitted(tagger: Tagger, mixture: Mixture, dev: Path, released: Model, checkpoint: Path) -> Model:
     """In int8, and with the released model's irregular spellings, such as `iPhone`, for words that the text lacks."""
-    model = tagger.fit(mixture.examples, written_dev(dev), checkpoint=checkpoint).model
+    model = tagger.fit(mixture.examples, [*written_dev(dev), *spoken_dev()], checkpoint=checkpoint).model
     (forms,) = (output.forms for output in released.outputs if output.task.recases)
     outputs = [replace(one, forms={**forms, **one.forms}) if one.task.recases else one for one in model.outputs]
     # The sources are cut by English's own rules, so there are no other conventions to learn.

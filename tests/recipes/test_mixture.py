@@ -13,6 +13,7 @@ from recipes import labels
 from recipes.general_text import generated
 from recipes.mixture import shown, with_some_marks
 from recipes.names import with_wordlike_names
+from recipes.writing import without_apostrophes
 
 INSIDE = Counter(["we", "well", "hope", "did"] * 9)
 
@@ -82,6 +83,12 @@ def test_a_person_may_get_a_name_that_is_a_word_and_a_place_may_not():
     changed = with_wordlike_names(MET, 1.0, random.Random(0))
     assert changed.tokens[2] != MET.tokens[2] == "Ada" and changed.tokens[4] == "Oslo"
     assert changed.columns["truecased"] == changed.tokens and changed.columns["ner"] == MET.columns["ner"]
+
+
+def test_without_its_apostrophes_a_sentence_is_cut_as_the_tokenizer_would_cut_it():
+    typed = without_apostrophes(labelled("I 'll ask Ada , so do n't .", guess("O O O B-PER O O O O O")))
+    assert " ".join(typed.tokens) == " ".join(typed.columns["truecased"]) == "Ill ask Ada , so do nt ."
+    assert typed.columns["ner"][2] == "B-PER" and typed.columns["xpos"][:2] == ["", "NN"]
 
 
 def test_generated_sentences_are_new_and_hold_no_address():

@@ -1,0 +1,57 @@
+"""The same sentence as it may reach a model: spoken, typed in haste, or cut by another tokenizer."""
+
+from casetag.corpora.speech import word_tokens
+from casetag.text import marks
+from casetag.text.sentence import Sentence
+from recipes.labels import CASE, INHERENT
+
+_UNSPOKEN = '"()[]{}`—–'
+_CLITICS = frozenset(["'s", "'m", "'d", "'ll", "'re", "'ve", "n't"])
+
+
+def _merged(sentence: Sentence, groups: list[list[int]]) -> Sentence:
+    """Each group of tokens as one, which has the labels of its first but no POS tags."""
+    merged = marks.select(sentence, [group[0] for group in groups])
+    for place, group in enumerate(groups):
+        if len(group) > 1:
+            merged.tokens[place] = "".join(sentence.tokens[at] for at in group)
+            for name in CASE, INHERENT:
+                forms = [sentence.columns[name][at] for at in group]
+                merged.columns[name][place] = "".join(forms) if all(forms) else ""
+            merged.columns["xpos"][place] = merged.columns["upos"][place] = ""
+    return merged
+
+
+def unspoken_removed(sentence: Sentence, *, hyphens: bool) -> Sentence:
+    """Without quotes, brackets and dashes, which no recogniser writes."""
+
+    def is_spoken(token: str) -> bool:
+        return bool(token.strip(_UNSPOKEN + "-")) or (token == "-" and hyphens)
+
+    return marks.select(sentence, [at for at, token in enumerate(sentence.tokens) if is_spoken(token)])
+
+
+def hyphens_joined(sentence: Sentence) -> Sentence:
+    """As the tokenizers that keep `well-known` whole would have cut it."""
+    tokens, groups = sentence.tokens, [[0]]
+    for at in range(1, len(tokens)):
+        opens = tokens[at] == "-" and tokens[at - 1].isalnum() and "".join(tokens[at + 1 : at + 2]).isalpha()
+        if opens or (len(groups[-1]) > 1 and tokens[at - 1] == "-"):
+            groups[-1].append(at)
+        else:
+            groups.append([at])
+    return _merged(sentence, groups)
+
+
+def without_apostrophes(sentence: Sentence) -> Sentence:
+    """As people type in a chat. The tokenizer still cuts `dont` in two, but not `ill` or `were`, which are words."""
+    typed, groups = sentence.with_tokens(sentence.tokens), list[list[int]]()
+    for at, token in enumerate(sentence.tokens):
+        is_clitic = at > 0 and token in _CLITICS and sentence.tokens[at - 1].isalpha()
+        if is_clitic:
+            typed.tokens[at] = typed.columns[CASE][at] = typed.columns[INHERENT][at] = token.replace("'", "")
+        if is_clitic and len(word_tokens(typed.tokens[at - 1] + typed.tokens[at])) == 1:
+            groups[-1].append(at)
+        else:
+            groups.append([at])
+    return _merged(typed, groups)
