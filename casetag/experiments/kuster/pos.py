@@ -46,17 +46,19 @@ _NOTES = {
 }
 
 
-def _corpus(lab: Lab, cpu_tokens: int | None = _CPU_TOKENS) -> Splits:
+def _corpus(lab: Lab, *, whole: bool) -> Splits:
+    """The paper's model has only a frozen embedding to go on, and needs the `whole` corpus."""
     lab.corpus = lab.corpus or ("ptb" if is_available("ptb") else "conll2000")
-    return lab.load(lab.corpus, "pos", cpu_tokens=cpu_tokens)
+    return lab.load(lab.corpus, "pos", cpu_tokens=None if whole else _CPU_TOKENS)
+
+
+def _is_papers_model(lab: Lab) -> bool:
+    return lab.profile == "paper" or any(split_embedding(one)[0] in CONTEXTUAL for one in lab.embeddings)
 
 
 def _settings(lab: Lab) -> Settings:
-    """The paper's model, which reads only a frozen embedding, in its own profile or with ELMo or BERT.
-
-    Otherwise ours, which needs no pretrained embedding.
-    """
-    if lab.profile == "paper" or any(split_embedding(one)[0] in CONTEXTUAL for one in lab.embeddings):
+    """The paper's model in its own profile or with ELMo or BERT, and else ours, which needs nothing pretrained."""
+    if _is_papers_model(lab):
         settings = lab.preset("paper-pos", "pos")
     else:
         settings = lab.preset("bilstm-crf", "pos", **(_CPU_VALUES if lab.profile == "cpu" else {}))
@@ -79,7 +81,7 @@ def _is_elmo(settings: Settings) -> bool:
 
 def table4(lab: Lab) -> Table:
     """POS accuracy under each flavor, our `random` too."""
-    corpus, settings, rows = _corpus(lab), _settings(lab), lab.rows(list(FLAVORS))
+    corpus, settings, rows = _corpus(lab, whole=_is_papers_model(lab)), _settings(lab), lab.rows(list(FLAVORS))
     models = train_flavors(lab, corpus.name, settings, corpus, rows)
     scores = {flavor: model.score(corpus.test, list(casing.TEST_CASINGS)) for flavor, model in models.items()}
     notes = ["The published figures are on the Penn Treebank, with ELMo. Mayhew's are the originals of Table 5."]
@@ -117,8 +119,8 @@ def _embedding_sources(lab: Lab) -> dict[str, tuple[str, bool]]:
 
 
 def table9(lab: Lab) -> Table:
-    """The paper's one-embedding model with each embedding. With so little to go on, it needs the whole corpus."""
-    corpus, rows, sources = _corpus(lab, cpu_tokens=None), lab.rows(PAPER_FLAVORS), _embedding_sources(lab)
+    """The paper's one-embedding model with each embedding."""
+    corpus, rows, sources = _corpus(lab, whole=True), lab.rows(PAPER_FLAVORS), _embedding_sources(lab)
     settings = lab.preset("paper-pos", "pos")
     variants = {
         "word2vec_zeros": ("word2vec, zeros if missing", "word2vec", {"missing_vectors": "zero"}),
@@ -216,7 +218,7 @@ def table10(lab: Lab) -> Table:
 
 def table11(lab: Lab) -> Table:
     """With and without the CRF, and the time that each takes."""
-    corpus, settings, rows = _corpus(lab), _settings(lab), lab.rows(PAPER_FLAVORS)
+    corpus, settings, rows = _corpus(lab, whole=_is_papers_model(lab)), _settings(lab), lab.rows(PAPER_FLAVORS)
     titles = {"softmax": "no CRF", "crf": "CRF"}
     scores, columns, times = {}, [], []
     for decoder, title in titles.items():
