@@ -1,6 +1,6 @@
 """`polish` on a recogniser's words and on verbatim podcasts, beside two other tools. Writes results/finishing.json.
 
-A system is given each recording as one line, lowercased and with no marks. docs/polishing.md defines the scores.
+A system is given each recording as one line, lowercased and with no marks. docs/accuracy.md defines the scores.
 """
 
 import csv
