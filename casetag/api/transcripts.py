@@ -131,7 +131,14 @@ class RestoredTranscript:
         """Every entity, with its cue, speaker and times."""
         return [mention for turn in self.turns for mention in turn.mentions]
 
-    def to(self, format: str, *, line_length: int = 42, cue_lines: int = 2, cue_seconds: float = 7.0) -> str:
+    def to(
+        self,
+        format: str,
+        *,
+        line_length: int = CueLimits.line_length,
+        cue_lines: int = CueLimits.lines,
+        cue_seconds: float = CueLimits.seconds,
+    ) -> str:
         """The transcript written anew: as `srt` or `vtt` subtitles, as Whisper's `json`, or as paragraphs of `text`.
 
         The other arguments are the most that a cue may hold. Only `text` needs no times.

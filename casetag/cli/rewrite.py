@@ -7,6 +7,7 @@ import typer
 
 from casetag.cli import options
 from casetag.errors import SettingsError, check_choice
+from casetag.transcripts.cues import CueLimits
 
 To = Annotated[
     str | None, typer.Option(metavar="FORMAT", help="Write it anew, as srt, vtt, json or text; --out's ending can say.")
@@ -28,9 +29,9 @@ def truecase(
     out: options.Out = None,
     to: To = None,
     readable: Readable = False,
-    line_length: LineLength = 42,
-    cue_lines: CueLines = 2,
-    cue_seconds: CueSeconds = 7.0,
+    line_length: LineLength = CueLimits.line_length,
+    cue_lines: CueLines = CueLimits.lines,
+    cue_seconds: CueSeconds = CueLimits.seconds,
     jobs: options.Jobs = 1,
     keep_capitals: options.KeepCapitals = True,
     lines: options.Lines = False,
@@ -52,9 +53,9 @@ def punctuate(
     out: options.Out = None,
     to: To = None,
     readable: Readable = False,
-    line_length: LineLength = 42,
-    cue_lines: CueLines = 2,
-    cue_seconds: CueSeconds = 7.0,
+    line_length: LineLength = CueLimits.line_length,
+    cue_lines: CueLines = CueLimits.lines,
+    cue_seconds: CueSeconds = CueLimits.seconds,
     live: Live = False,
     jobs: options.Jobs = 1,
     keep_capitals: options.KeepCapitals = True,
@@ -79,9 +80,9 @@ def polish(
     out: options.Out = None,
     to: To = None,
     readable: Readable = False,
-    line_length: LineLength = 42,
-    cue_lines: CueLines = 2,
-    cue_seconds: CueSeconds = 7.0,
+    line_length: LineLength = CueLimits.line_length,
+    cue_lines: CueLines = CueLimits.lines,
+    cue_seconds: CueSeconds = CueLimits.seconds,
     live: Live = False,
     jobs: options.Jobs = 1,
     keep_capitals: options.KeepCapitals = True,
@@ -121,7 +122,6 @@ def _rewrite(
     from casetag.cli.rewriting import Rewriting
     from casetag.cli.work import load_tagger
     from casetag.text.line_ends import chosen
-    from casetag.transcripts.cues import CueLimits
 
     if readable and to not in (None, "text"):
         raise SettingsError(f"--readable means --to text, so it does not go with --to {to}")

@@ -11,6 +11,7 @@ import numpy as np
 import tensorflow as tf
 
 from casetag.network.build import get_weights
+from casetag.network.own_encoder import describe
 from casetag.training import loop
 from casetag.training.dataset import Batches
 from casetag.training.fit import fit_network
@@ -18,16 +19,26 @@ from casetag.training.loop import Trainer
 from casetag.training.strategies import get_strategy
 from tests.training.support import FLAT, NO_NOISE, TINY, corpus, flattened, prepared
 
+
+def gru_and_attention():
+    tokens, mask = keras.Input((None, 4)), keras.Input((None,), dtype="bool")
+    read = keras.layers.GRU(3, return_sequences=True)(tokens, mask=mask)
+    seen = keras.layers.MultiHeadAttention(1, 2, use_bias=False)(read, read, attention_mask=mask[:, None, :])
+    return keras.Model([tokens, mask], read + seen)
+
+
 ROOT = Path(__file__).parents[2]
 #: Clipping at this norm takes effect in every step.
 _CLIPPED = {**NO_NOISE, "clip_norm": 0.1, "batch_size": 3}
 #: Two replicas split a batch of three unevenly, and the one sentence left over leaves one of them nothing.
 REPLICA_SENTENCES = 10
+#: Functions, since a Keras layer starts TensorFlow, after which no device can be added.
 REPLICA_CASES = {
-    "lazy-adam": TINY.change(**_CLIPPED),
-    "adam": FLAT.change(**_CLIPPED, optimizer="adam", decoder="crf"),
-    "sgd": FLAT.change(**_CLIPPED, optimizer="sgd", decoder="crf"),
-    "unclipped-sgd": FLAT.change(**NO_NOISE, clip_norm=0, batch_size=3, optimizer="sgd"),
+    "lazy-adam": lambda: TINY.change(**_CLIPPED),
+    "adam": lambda: FLAT.change(**_CLIPPED, optimizer="adam", decoder="crf"),
+    "sgd": lambda: FLAT.change(**_CLIPPED, optimizer="sgd", decoder="crf"),
+    "unclipped-sgd": lambda: FLAT.change(**NO_NOISE, clip_norm=0, batch_size=3, optimizer="sgd"),
+    "own-encoder": lambda: FLAT.change(**_CLIPPED, encoder="custom", encoder_config=describe(gru_and_attention())),
 }
 #: Every source of chance, and all that carries over from one epoch to the next.
 RESUMED = TINY.change(embeddings=("words",), decoder="softmax", recurrent_dropout=0.2, epochs=4, patience=0)
@@ -54,7 +65,7 @@ def two_replicas(path):
     tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
     strategy = get_strategy("mirrored")
     assert strategy.num_replicas_in_sync == 2
-    np.savez(path, **{name: one_epoch(settings, strategy) for name, settings in REPLICA_CASES.items()})
+    np.savez(path, **{name: one_epoch(settings(), strategy) for name, settings in REPLICA_CASES.items()})
 
 
 def fit_resumably(checkpoint, **options):

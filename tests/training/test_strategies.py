@@ -37,7 +37,7 @@ def test_commands_that_train_many_times_score_on_two_devices_as_on_one(on_two_re
 @pytest.mark.parametrize("name", programs.REPLICA_CASES)
 def test_two_replicas_give_the_update_of_one(on_two_replicas, name):
     # Keras's own loop would weigh uneven and empty parts wrongly, and clip each replica apart.
-    settings = programs.REPLICA_CASES[name]
+    settings = programs.REPLICA_CASES[name]()
     pipeline = Batches(*prepared(settings, corpus(programs.REPLICA_SENTENCES)))
     assert sorted(int(batch["sentences"]) for batch in pipeline.dataset(0)) == [1, 3, 3, 3]
     expected = programs.one_epoch(settings, get_strategy("single"))

@@ -14,10 +14,11 @@ IN_NAMESPACE = ["unshare", "--map-root-user", "--net", sys.executable, Path(__fi
 # Batches of three split unevenly, and the one sentence left over leaves a worker nothing.
 SETTINGS = {"embeddings": "words", "word_size": 4, "hidden_units": 4, "batch_size": 3, "epochs": 2, "clip_norm": 0.1}
 SETTINGS |= {"dropout": 0, "unknown_rate": 0, "learning_rate": 0.05, "monitor": "loss"}
-#: A fit of another size comes first, and then the command, each under the strategy that it asks for by name.
+#: A fit of an encoder of our own comes first, and then the command, each under the strategy that it asks for by name.
 PROGRAM = """
-import casetag, casetag.cli.main
-first = casetag.Tagger("pos", embeddings="words", encoder="window", decoder="softmax", word_size=3, epochs=1)
+import casetag, casetag.cli.main, keras
+own = keras.layers.Conv1D(3, 2, padding="same")
+first = casetag.Tagger("pos", embeddings="words", encoder=own, decoder="softmax", word_size=3, epochs=1)
 first.fit(casetag.read("train.conll"), casetag.read("dev.conll"), strategy="multi-worker")
 casetag.cli.main.main()
 """
