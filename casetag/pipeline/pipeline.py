@@ -13,6 +13,7 @@ from casetag.languages.detection import foreign_language
 from casetag.pipeline.document import Document, TaggedSentence
 from casetag.pipeline.labelling import Labeller
 from casetag.pipeline.polishing import draft_of, polished
+from casetag.pipeline.recalling import recall_names
 from casetag.pipeline.styling import in_style
 from casetag.pipeline.timing import with_times
 from casetag.pipeline.values import with_values
@@ -105,8 +106,8 @@ class Pipeline:
         self._recasing = next((output for output in options.outputs if output.task.recases), None)
         self._folds_shouting = labeller.model.settings.features.fold_shouting
         self._style = labeller.model.mark_style
-        has_entities = any(output.column == "ner" for output in options.outputs)
-        self._gives_values = bool(has_entities and labeller.further and self.language.spoken)
+        self._naming = next((output for output in options.outputs if output.column == "ner"), None)
+        self._gives_values = bool(self._naming and labeller.further and self.language.spoken)
 
     def process(self, passages: Iterable[Passage], progress: Progress | None = None) -> Iterator[Document]:
         """A document for each passage. Live text is one passage, with its `progress`."""
@@ -166,6 +167,8 @@ class Pipeline:
         sentences = list(chain.from_iterable(by_passage))
         if self._recasing and options.keep_capitals:
             self._trust_writers(sentences, scores[scored.index(self._recasing)])
+        if self._naming:
+            recall_names(scores[scored.index(self._naming)], self._naming, [read.forms for read in group])
         batch = [sentence.tokens.forms for sentence in sentences]
         answers = self.labeller.answers(batch, options.outputs, scores[: len(needed)], confidence=options.confidence)
         names = [output.column for output in options.outputs]
