@@ -26,6 +26,11 @@ from casetag.runtime.batching import like_sized
 _BATCH_STEPS = 2048
 
 
+def _in_bfloat16() -> bool:
+    """Whether BERT may compute in bfloat16, which is faster on a processor that has it. Its weights stay float32."""
+    return is_switched_on("CASETAG_BFLOAT16")
+
+
 @register
 class LayerMix(keras.layers.Layer):
     """Vectors (batch, time, depth, width) to (batch, time, width), by ELMo's learned, scaled average over depth.
@@ -36,7 +41,7 @@ class LayerMix(keras.layers.Layer):
     def __init__(self, depth: int, width: int, *, source: Encoder | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.depth, self.width = depth, width
-        self.encoder: Any = source and source.network()
+        self.encoder: Any = source and source.network(bfloat16=_in_bfloat16())
         # As text, which Keras passes through a config untouched.
         self._source = source and json.dumps([source.kind, source.settings()])
         self._has_frozen_pieces = False
@@ -124,15 +129,12 @@ class FineTuned:
 
 
 class Frozen:
-    """A `Contextual` whose input is the encoder's vectors in float16, from the disk cache or computed on the spot.
-
-    `CASETAG_BFLOAT16=1` lets BERT compute in bfloat16, which is faster on a processor that has it.
-    """
+    """A `Contextual` whose input is the encoder's vectors in float16, from the disk cache or computed on the spot."""
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._name = f"{encoder.kind}_vectors"
-        self._bfloat16 = is_switched_on("CASETAG_BFLOAT16")
+        self._bfloat16 = _in_bfloat16()
         self.width, self.exportable = encoder.width, encoder.exportable
         self._network = encoder.network(bfloat16=self._bfloat16)
         signature = {name: tf.TensorSpec(*shape) for name, shape in encoder.input_shapes().items()}

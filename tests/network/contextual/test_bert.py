@@ -61,6 +61,17 @@ def test_bfloat16_is_close_and_has_a_cache_of_its_own(tiny_bert, tmp_path, monke
     assert len(list((tmp_path / "cache" / "contextual").iterdir())) == 2
 
 
+def test_a_fine_tuned_bert_computes_in_bfloat16_and_keeps_float32_weights(tiny_bert, monkeypatch):
+    vectors = []
+    for switch in "01":
+        monkeypatch.setenv("CASETAG_BFLOAT16", switch)
+        bert = open_contextual("bert", tiny_bert, layers=1, fine_tune=True)
+        layer = bert.layer("bert")
+        vectors.append(layer(bert.inputs([["the", "dogs"]])).numpy())
+    assert 0 < np.abs(vectors[0] - vectors[1]).max() < 0.1
+    assert {weight.dtype for weight in layer.pretrained_weights} == {"float32"}
+
+
 def test_what_cannot_be_opened_is_explained(tiny_bert, tmp_path):
     with pytest.raises(SettingsError, match="has 2 layers"):
         open_contextual("bert", tiny_bert, layers=3)
