@@ -50,7 +50,7 @@ SMALL = Settings().change(
 _SMALL_WINDOW = (50, 220)
 
 #: How the released `en-large` is trained further. The text is seen about once, so its own dropout would only cost time.
-LARGE = {"epochs": 4, "learning_rate": 0.002, "bert_dropout": 0.0, "rehearsal": 0.0, "start_share": 0.0, **_ONE_RUN}
+LARGE = {"epochs": 3, "learning_rate": 0.002, "bert_dropout": 0.0, "rehearsal": 0.0, "start_share": 0.0, **_ONE_RUN}
 _LARGE_WINDOW = (50, WINDOW[1])
 
 

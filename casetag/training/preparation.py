@@ -79,7 +79,8 @@ def _report_coverage(kind: str, table: VectorTable, counts: Counter[str]) -> Non
     words = Counter({word: count for word, count in counts.items() if any(map(str.isalpha, word))})
     missing = Counter({word: count for word, count in words.items() if table.row(word) < 0})
     share = 1 - missing.total() / max(1, words.total())
-    covered = f"the {kind} vectors cover {share:.0%} of the training text's words"
+    named = kind if kind == "vectors" else f"{kind} vectors"
+    covered = f"the {named} cover {share:.0%} of the training text's words"
     if share < _LEAST_COVERAGE:
         commonest = ", ".join(repr(word) for word, _ in missing.most_common(3))
         logger.warning("%s, and lack %s; check that they are of the same language", covered, commonest)
