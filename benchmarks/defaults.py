@@ -33,11 +33,17 @@ _WIDE: dict[str, Any] = {
     "dropout": 0.5,
     "unknown_rate": 0.2,
     "patience": 5,
+    "batch_size": 16,
 }
+_WITH_CHARACTER_LSTM = (*Settings().features.embeddings, "char-lstm")
 #: What each changes in `Settings()`.
 CANDIDATES: dict[str, dict[str, Any]] = {
     "narrow": {},
-    "wide": _WIDE | {"batch_size": 16},
+    "wide": _WIDE,
+    "wide, halving the rate": _WIDE | {"halve_after": 2, "patience": 7, "epochs": 40},
+    "wide, with no rare words": _WIDE | {"min_word_count": 4, "unknown_rate": 0.3},
+    "wide, with a character BiLSTM": _WIDE | {"embeddings": _WITH_CHARACTER_LSTM, "character_units": 64},
+    "wide, with longer affixes": _WIDE | {"affix_size": 32, "suffix_lengths": (1, 2, 3, 4, 5, 6), "dropout": 0.6},
 }
 
 
