@@ -180,14 +180,14 @@ bench-install: install ## install both distributions from a wheel and from git, 
 export: install ## write MODEL (en-pos by default) as a SavedModel
 	$(BIN)/casetag export '$(or $(MODEL),en-pos)' '$(OUT)/savedmodel'
 
-zoo: install $(PEERS)/bin/python $(OUT)/$(ZOO_START) ## train the shipped models again, or ONLY= one; SCALE=0.01 is a trial; PAUSES=1 only adds pauses
+zoo: install $(PEERS)/bin/python $(OUT)/$(ZOO_START) ## train the shipped models again, or ONLY= one; SCALE=0.01 is a trial
 	@# NLTK reads only a folder that nobody else can write.
 	mkdir -p '$(OUT)/nltk_data/corpora'
 	cp -RL $(addprefix $(PEERS)/lib/nltk_data/corpora/,gutenberg masc_tagged state_union) '$(OUT)/nltk_data/corpora'
 	chmod -R go-w '$(OUT)/nltk_data'
 	NLTK_DATA='$(abspath $(OUT))/nltk_data' $(BIN)/python -m recipes --work '$(OUT)/zoo' \
 		'$(OUT)/$(ZOO_START)/casetag/zoo/weights' $(PEERS)/lib/python3.11/site-packages/en_core_web_lg/en_core_web_lg-* \
-		$(call option,--only,$(ONLY)) $(call option,--scale,$(SCALE)) $(if $(PAUSES),--pauses-only)
+		$(call option,--only,$(ONLY)) $(call option,--scale,$(SCALE))
 
 accuracy: install $(PEERS)/bin/python $(NORMALISERS)/.installed ## score the shipped models beside spaCy, on written text and on speech
 	@$(DATA) conll2000 treebank-sample

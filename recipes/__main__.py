@@ -10,15 +10,14 @@ from casetag.errors import CasetagError, check_choice
 from casetag.zoo.shipped import CHARACTER_TRUECASER, WEIGHTS
 from recipes.steps import Recipe
 
-ENGLISH, GENERAL_TEXT = ("en", "en-large"), "general-text"
-PRODUCTS = (*ENGLISH, CHARACTER_TRUECASER, GENERAL_TEXT)
+GENERAL_TEXT = "general-text"
+PRODUCTS = ("en", "en-large", CHARACTER_TRUECASER, GENERAL_TEXT)
 
 
 def main(
     release: Annotated[Path, typer.Argument(help="The weights folder of the release that labels and teaches.")],
     spacy_model: Annotated[Path, typer.Argument(help="The folder of spaCy's en_core_web_lg, for its vectors.")],
     only: Annotated[list[str] | None, typer.Option(help=f"One of {', '.join(PRODUCTS)}; by default all.")] = None,
-    pauses_only: Annotated[bool, typer.Option(help="Give the released English models pauses, and no more.")] = False,
     scale: Annotated[float, typer.Option(min=1e-6, max=1, help="The English models' share of the text.")] = 1.0,
     weights: Annotated[Path, typer.Option(help="Where the finished models go.")] = WEIGHTS,
     work: Annotated[Path, typer.Option(help="Where each step's result is kept.")] = Path("out/zoo"),
@@ -27,16 +26,14 @@ def main(
     for name in only or ():
         check_choice("--only", name, PRODUCTS)
     recipe = Recipe(work, release, spacy_model, scale)
-    if not pauses_only:
-        recipe.fetch()
-    for name in only or (ENGLISH if pauses_only else PRODUCTS):
+    recipe.fetch()
+    for name in only or PRODUCTS:
         if name == CHARACTER_TRUECASER:
             recipe.install_truecaser(weights / name)
         elif name == GENERAL_TEXT:
             recipe.install_general_text(weights / "general-english.txt")
         else:
-            model = release / name if pauses_only else recipe.calibrate(recipe.train(name))
-            recipe.install(recipe.pauses(model), weights / name)
+            recipe.install(recipe.pauses(recipe.calibrate(recipe.train(name))), weights / name)
 
 
 if __name__ == "__main__":

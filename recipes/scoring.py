@@ -13,6 +13,7 @@ from casetag.runtime.model import PAUSES, Model, layer_name
 from casetag.runtime.pauses import corrected
 from casetag.runtime.prediction import Scorer, predict
 from casetag.text import casing
+from recipes.agreement import with_heads_agreeing
 from recipes.mixture import written_dev
 from recipes.speech_scores import SPEECH, Scored, best_shifts, mark_scores, recognised, transcribed
 
@@ -29,7 +30,7 @@ def calibrate(model: Model, dev: Path) -> Model:
     """The model with confidences that fit dev, and its marks shifted for the best F1 on all kinds of speech."""
     from casetag.training.calibration import calibrated
 
-    model = calibrated(model, scorer_for(model), written_dev(dev))
+    model = with_heads_agreeing(calibrated(model, scorer_for(model), written_dev(dev)))
     assert model.marks_output is not None
     layer, scorer = layer_name(model.marks_output.head, "scores"), scorer_for(model)
     kernel, biases = model.weights[layer]

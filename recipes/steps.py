@@ -14,6 +14,7 @@ from casetag.runtime.folder import MANIFEST, save_model
 from casetag.runtime.model import Model
 from casetag.zoo.presets import preset_settings
 from recipes import (
+    agreement,
     general_text,
     labelling,
     labels,
@@ -113,8 +114,8 @@ class Recipe:
         return self._model_step(f"train-{name}", make, inputs, [training, mixture, sources, names, numbers, writing])
 
     def calibrate(self, model: Path) -> Path:
-        """Fit a model's confidences, and its readiness to add marks, to dev."""
-        dev, code = self.label(DEV_NAME), [scoring, speech_scores, mixture]
+        """Fit a model's confidences, and its readiness to add marks, to dev, and make its heads agree."""
+        dev, code = self.label(DEV_NAME), [scoring, speech_scores, mixture, agreement]
         return self._model_step(
             "calibrate", lambda _: scoring.calibrate(load(model).model, dev), [_identity(model), dev], code
         )

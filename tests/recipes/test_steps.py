@@ -1,6 +1,7 @@
 """The whole recipe at a tiny size: a few sentences stand in for every corpus, and random weights for the release."""
 
 import logging
+import re
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -98,7 +99,7 @@ def test_the_recipe_makes_every_model_and_a_second_run_only_installs(folders, ca
     for name in "en", "en-large":
         tagger = casetag.load(folders["weights"] / name)
         assert tagger.columns == ["xpos", "upos", "ner", "truecased"] and tagger.model.reads_pauses
-        assert tagger.punctuate("we met ada").startswith("We")
+        assert re.fullmatch(r"W(?i:e\W+met\W+ada)[.?]", tagger.punctuate("we met ada"))
     assert str(folders["work"]) not in (folders["weights"] / "en" / "model.json").read_text()
 
     with caplog.at_level(logging.INFO, "recipes"):
@@ -106,8 +107,9 @@ def test_the_recipe_makes_every_model_and_a_second_run_only_installs(folders, ca
     assert {message.split("/")[-1].split("-")[0] for message in caplog.messages if "making" in message} == {"score"}
 
     installed = casetag.load(folders["weights"] / "en").model.digest
+    recipe = steps.Recipe(folders["work"], folders["release"], folders["spacy_model"])
     with pytest.raises(ModelError, match="worse on dev"):
-        main(only=["en"], pauses_only=True, **folders)
+        recipe.install(folders["release"] / "en", folders["weights"] / "en")
     assert casetag.load(folders["weights"] / "en").model.digest == installed
 
 
