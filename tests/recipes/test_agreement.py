@@ -11,8 +11,8 @@ def test_only_the_odds_of_a_name_move_and_by_those_of_a_capital():
     outputs = [one for one in old.outputs if one.column in ("ner", "truecased")]
     (names, capitals), (new_names, new_capitals) = (
         score(model, scorer_for(model), [["we", "met", "sunny", "today"]], outputs)
-        for model in (old, with_heads_agreeing(old, share=0.2, readiness=1.0))
+        for model in (old, with_heads_agreeing(old, share=0.2))
     )
-    np.testing.assert_allclose(names[:, 0] - new_names[:, 0], 0.2 * (capitals[:, 1] - capitals[:, 0]) + 1, atol=1e-3)
+    np.testing.assert_allclose(names[:, 0] - new_names[:, 0], 0.2 * (capitals[:, 1] - capitals[:, 0]), atol=1e-3)
     np.testing.assert_allclose(new_names[:, 1:], names[:, 1:], atol=1e-3)
     np.testing.assert_allclose(new_capitals, capitals, atol=1e-3)
