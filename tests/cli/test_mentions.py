@@ -11,8 +11,8 @@ from casetag import limits
 from tests.cli.test_safety import make
 
 CALLS = {
-    "calls/a.vtt": "WEBVTT\n\n00:01.000 --> 00:04.000\n<v Tom>we met christy harrison in austin\n\n"
-    "00:05.000 --> 00:08.000\n<v Ann>i paid christy twelve hundred dollars\n",
+    "calls/a.vtt": "WEBVTT\n\n00:01.000 --> 00:04.000\n<v Tom>we met sarah harrison in austin\n\n"
+    "00:05.000 --> 00:08.000\n<v Ann>sarah paid twelve hundred dollars\n",
     "calls/2024/b.txt": "our office in austin is closed\n",
 }
 
@@ -27,13 +27,13 @@ def test_a_folder_gives_one_table_in_each_form(casetag_command):
     found = list(map(json.loads, Path("m.jsonl").read_text().splitlines()))
     assert [(row["text"], row["label"], row["speaker"], row["start_time"]) for row in found] == [
         ("Austin", "LOC", None, None),
-        ("Christy Harrison", "PER", "Tom", 1.0),
+        ("Sarah Harrison", "PER", "Tom", 1.0),
         ("Austin", "LOC", "Tom", 1.0),
-        ("Christy", "PER", "Ann", 5.0),
+        ("Sarah", "PER", "Ann", 5.0),
         ("twelve hundred dollars", "MONEY", "Ann", 5.0),
     ]
     assert found[-1]["value"] == "1200 USD"
-    assert found[1]["sentence"] == "We met Christy Harrison in Austin."
+    assert found[1]["sentence"] == "We met Sarah Harrison in Austin."
     for row in found:
         assert CALLS[row["file"]].splitlines()[row["line"] - 1][row["start"] : row["end"]] == row["text"].lower()
     table = casetag_command("mentions calls calls/a.vtt").out
@@ -47,12 +47,12 @@ def test_the_summary_counts_each_name_once(casetag_command):
     make(CALLS)
     assert [list(row.values())[:5] for row in rows(casetag_command("mentions calls --summary").out)] == [
         ["Austin", "LOC", "2", "calls/2024/b.txt; calls/a.vtt", ""],
-        ["Christy Harrison", "PER", "2", "calls/a.vtt", "1.0"],
+        ["Sarah Harrison", "PER", "2", "calls/a.vtt", "1.0"],
     ]
 
 
 def test_a_rows_other_columns_come_along_as_text_and_its_names_stay_its_own(casetag_command):
-    table = "id,label,text\n7,=2+2,we met christy harrison today\n8,ok,i paid christy last\n"
+    table = "id,label,text\n7,=2+2,we met sarah harrison today\n8,ok,i paid sarah last\n"
     first, _ = rows(casetag_command("mentions --field text --entities names", table).out)
     assert (first["label"], first["id"], first["row_label"]) == ("PER", "7", "'=2+2")
     assert len(rows(casetag_command("mentions --field text --summary", table).out)) == 2
@@ -60,7 +60,7 @@ def test_a_rows_other_columns_come_along_as_text_and_its_names_stay_its_own(case
 
 @pytest.mark.parametrize(("call", "counts"), [("A", ["2"]), ("B", ["1", "1"])])
 def test_names_join_only_within_a_recording(casetag_command, call, counts):
-    table = f"call_id,start,end,text\nA,0,3,ask for christy harrison\n{call},40,46,we called christy today\n"
+    table = f"call_id,start,end,text\nA,0,3,ask for sarah harrison\n{call},40,46,we called sarah today\n"
     assert [row["count"] for row in rows(casetag_command("mentions --field text --summary", table).out)] == counts
 
 

@@ -53,6 +53,23 @@ def test_a_name_with_a_hyphen_is_one_person(en, text, names):
     assert [entity.text for entity in en(text).entities] == names
 
 
+@pytest.mark.parametrize("model", ["en", "en-large"])
+@pytest.mark.parametrize(
+    ("text", "written", "names"),
+    [
+        ("hello my name is hope", "Hello, my name is Hope.", ["hope"]),
+        ("we hope it will be sunny", "We hope it will be sunny.", []),
+        ("i spoke to will about it", "I spoke to Will about it.", ["will"]),
+        ("follow us on instagram", "Follow us on Instagram.", ["instagram"]),
+        ("i dont think so ill ask mike", "I dont think so. Ill ask Mike.", ["mike"]),
+    ],
+)
+def test_context_tells_a_name_or_a_contraction_from_the_same_word(model, text, written, names):
+    tagger = casetag.load(model)
+    assert tagger.punctuate(text) == written
+    assert [entity.text for entity in tagger(text).entities] == names
+
+
 def test_a_finished_cue_does_not_silence_those_before_it(en):
     cues = ["we met sarah in", "austin last week", "did you see her", "Yes, I did."]
     file = "".join(f"{at}\n00:00:0{at},000 --> 00:00:0{at + 1},000\n{cue}\n\n" for at, cue in enumerate(cues, 1))
