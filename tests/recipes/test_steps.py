@@ -106,11 +106,16 @@ def test_the_recipe_makes_every_model_and_a_second_run_only_installs(folders, ca
         main(scale=1e-3, only=["en"], **folders)
     assert {message.split("/")[-1].split("-")[0] for message in caplog.messages if "making" in message} == {"score"}
 
-    installed = casetag.load(folders["weights"] / "en").model.digest
+    installed = casetag.load(folders["weights"] / "en").model
+    upside_down = {
+        layer: [-array for array in arrays] if layer.endswith("_scores") else arrays
+        for layer, arrays in installed.weights.items()
+    }
+    save_model(replace(installed, weights=upside_down), folders["work"] / "worse")
     recipe = steps.Recipe(folders["work"], folders["release"], folders["spacy_model"])
     with pytest.raises(ModelError, match="worse on dev"):
-        recipe.install(folders["release"] / "en", folders["weights"] / "en")
-    assert casetag.load(folders["weights"] / "en").model.digest == installed
+        recipe.install(folders["work"] / "worse", folders["weights"] / "en")
+    assert casetag.load(folders["weights"] / "en").model.digest == installed.digest
 
 
 def test_a_step_is_made_again_only_for_other_inputs_or_code_or_after_a_failure(tmp_path):
