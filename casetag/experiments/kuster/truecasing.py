@@ -21,6 +21,8 @@ _HOME = "wiki:test"
 _STAND_INS = {"conll2003": ("btc:test", "ud-en-ewt:test"), "ptb": ("conll2000:test", "treebank-sample:test")}
 _UNITS = {"character": capital_letter_counts, "word": capital_counts}
 _TEST_TOKENS = {"quick": 4_000, "cpu": 250_000, "paper": None}
+#: A model of characters must see a name to know it, so it gets more text than the other tables' models.
+_CPU_TOKENS = 800_000
 
 
 def table1(lab: Lab) -> Table:
@@ -33,7 +35,7 @@ def table1(lab: Lab) -> Table:
         if name not in missing:
             sentences = sample(getattr(load_corpus(name), split), _TEST_TOKENS[lab.profile])
             texts[row] = [sentence.tokens for sentence in sentences]
-    corpus = lab.load("wiki", "truecase")
+    corpus = lab.load("wiki", "truecase", cpu_tokens=_CPU_TOKENS)
     settings = lab.preset("paper-truecase", "truecase")
     truecasers = lab.train_all({scheme: (settings.change(**values), corpus) for scheme, values in SCHEMES.items()})
     tallies: dict[tuple[str, str], dict[str, Tallies]] = {(unit, scheme): {} for unit in _UNITS for scheme in SCHEMES}
