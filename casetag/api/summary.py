@@ -17,13 +17,14 @@ _WORD = re.compile(r"\w+(?:['’&-]\w+)*")
 _OPENERS = frozenset({"the", "mr", "mrs", "ms", "miss", "dr", "doctor", "prof", "professor"})
 
 Mention = Mapping[str, Any]
-#: A name's words, without their case and marks.
+#: A name's words, without their case and marks. Letters alone, as in `U S` or `U.S.`, are one word.
 Name = tuple[str, ...]
 
 
 def _name(text: str) -> Name:
     words = _WORD.findall(_POSSESSIVE.sub("", text.casefold().replace("’", "'"))) or [text]
-    return tuple(words[1:] if len(words) > 1 and words[0] in _OPENERS else words)
+    words = words[1:] if len(words) > 1 and words[0] in _OPENERS else words
+    return ("".join(words),) if all(len(word) == 1 for word in words) else tuple(words)
 
 
 def _is_short_for(name: Name, longer: Name) -> bool:

@@ -33,6 +33,11 @@ def test_names_join_only_within_a_recording_and_only_for_people():
     assert counts(recording("a", "Monday", label="DATE")) == {}
 
 
+def test_letters_are_one_name_however_they_are_spaced():
+    places = recording("a", "US", "U S", "the U.S.", "US", "U S A", label="LOC")
+    assert counts(places) == {"US": 4, "U S A": 1}
+
+
 def test_a_row_has_its_files_and_its_first_time():
     first, _ = summarise([recording("a", "Tom", "Ann", "Ann Lee"), recording("b", "Ann Lee")])
     assert list(first.values()) == ["Ann Lee", "PER", 3, ["a", "b"], 1.0, ["Ann", "Ann Lee"]]
