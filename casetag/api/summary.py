@@ -17,14 +17,15 @@ _WORD = re.compile(r"\w+(?:['’&-]\w+)*")
 _OPENERS = frozenset({"the", "mr", "mrs", "ms", "miss", "dr", "doctor", "prof", "professor"})
 
 Mention = Mapping[str, Any]
-#: A name's words, without their case and marks. Letters alone, as in `U S` or `U.S.`, are one word.
+#: A name's words, without their case and marks.
 Name = tuple[str, ...]
 
 
-def _name(text: str) -> Name:
+def _name(text: str, label: str) -> Name:
+    """Letters alone, as in `U S` or `U.S.`, are one word, unless they are a person's initials."""
     words = _WORD.findall(_POSSESSIVE.sub("", text.casefold().replace("’", "'"))) or [text]
     words = words[1:] if len(words) > 1 and words[0] in _OPENERS else words
-    return ("".join(words),) if all(len(word) == 1 for word in words) else tuple(words)
+    return ("".join(words),) if label not in _PERSON and all(len(word) == 1 for word in words) else tuple(words)
 
 
 def _is_short_for(name: Name, longer: Name) -> bool:
@@ -55,7 +56,7 @@ def summarise(recordings: Iterable[Sequence[Mention]]) -> list[dict[str, Any]]:
     """
     groups: dict[tuple[str, Name], list[tuple[Name, Mention]]] = defaultdict(list)
     for mentions in recordings:
-        named = [(_name(one["text"]), one) for one in mentions if one["label"] not in _NOT_NAMES]
+        named = [(_name(one["text"], one["label"]), one) for one in mentions if one["label"] not in _NOT_NAMES]
         full = _full_names({name for name, one in named if one["label"] in _PERSON})
         for name, one in named:
             groups[one["label"], full[name] if one["label"] in _PERSON else name].append((name, one))

@@ -38,6 +38,10 @@ def test_letters_are_one_name_however_they_are_spaced():
     assert counts(places) == {"US": 4, "U S A": 1}
 
 
+def test_a_person_s_initials_join_the_full_name():
+    assert counts(recording("a", "J K Rowling", "J K", "J.K.")) == {"J K Rowling": 3}
+
+
 def test_a_row_has_its_files_and_its_first_time():
     first, _ = summarise([recording("a", "Tom", "Ann", "Ann Lee"), recording("b", "Ann Lee")])
     assert list(first.values()) == ["Ann Lee", "PER", 3, ["a", "b"], 1.0, ["Ann", "Ann Lee"]]
