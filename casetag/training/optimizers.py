@@ -1,13 +1,15 @@
 """Keras's optimizers, changed to give the same update on any number of replicas, and to do it quickly on a CPU."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import keras
 import tensorflow as tf
 
 from casetag.network.internals import OpenOptimizer, read_rows
+from casetag.training.axes import Axes
 from casetag.zoo.settings import TrainingSettings
 
 
@@ -89,10 +91,52 @@ class _Adam(_Optimizer, keras.optimizers.Adam):
             )
 
 
+class _Soap(_Adam):
+    """SOAP (Vyas et al. 2024): AdamW in the principal axes of each kernel's gradients. Other weights get lazy Adam."""
+
+    _BETAS, _WEIGHT_DECAY, _STEPS_TO_RENEW = (0.95, 0.99), 0.03, 20
+    #: Renewing the axes takes time with the cube of a kernel's side.
+    _LONGEST_SIDE = 1024
+
+    def __init__(self, learning_rate: float) -> None:
+        super().__init__(learning_rate, lazy=True)
+
+    def build(self, weights: Sequence[Any]) -> None:
+        super().build(weights)
+        kernels = (one for one in weights if one.name.endswith("kernel") and one.ndim == 2)
+        self._axes = {self.index_of(one): Axes(self, one) for one in kernels if max(one.shape) <= self._LONGEST_SIDE}
+
+    def update_step(self, gradient: Any, weight: Any, learning_rate: Any) -> None:
+        if (axes := self._axes.get(self.index_of(weight))) is None:
+            super().update_step(gradient, weight, learning_rate)
+            return
+        rate, (means, squares) = self._rate_for(weight, learning_rate), self.moments_of(weight)
+        step, turned, (first, second) = tf.cast(self.iterations, tf.float32) + 1, axes.along(gradient), self._BETAS
+        mean, square = first * means + (1 - first) * turned, second * squares + (1 - second) * tf.square(turned)
+        move = axes.back(mean / (tf.sqrt(square) + self.epsilon)) * (tf.sqrt(1 - second**step) / (1 - first**step))
+        weight.assign_sub(rate * (move + self._WEIGHT_DECAY * weight))
+        axes.observe(gradient)
+
+        def in_new_axes() -> tf.Tensor:
+            plain = axes.back(mean)
+            axes.renew()
+            return axes.along(plain)
+
+        means.assign(tf.cond(self.iterations % self._STEPS_TO_RENEW == 0, in_new_axes, lambda: mean))
+        squares.assign(square)
+
+
+_OPTIMIZERS: dict[str, Callable[[float], _Optimizer]] = {
+    "lazy-adam": partial(_Adam, lazy=True),
+    "adam": partial(_Adam, lazy=False),
+    "sgd": partial(_Sgd, momentum=0.9, name="sgd"),
+    "soap": _Soap,
+}
+
+
 def build_optimizer(settings: TrainingSettings, network: keras.Model) -> keras.optimizers.Optimizer:
     """The optimizer that the settings name, built for the network's weights."""
-    rate, lazy = settings.learning_rate, settings.optimizer == "lazy-adam"
-    optimizer = _Sgd(rate, momentum=0.9, name="sgd") if settings.optimizer == "sgd" else _Adam(rate, lazy=lazy)
+    optimizer = _OPTIMIZERS[settings.optimizer](settings.learning_rate)
     pretrained = [weight for layer in network.layers for weight in getattr(layer, "pretrained_weights", ())]
     optimizer.configure(settings, network.trainable_weights, pretrained)
     return optimizer

@@ -84,8 +84,8 @@ class TrainingSettings(Checked):
     batch_tokens: int = setting(0)
     #: Off, every batch is padded to the corpus's longest sentence, as Kuster et al. did.
     buckets: bool = setting(True)
-    #: `lazy-adam` moves only the embedding rows that a batch uses; `sgd` has momentum 0.9.
-    optimizer: str = setting("lazy-adam", choices=("lazy-adam", "adam", "sgd"))
+    #: `lazy-adam` moves only the embedding rows that a batch uses; `sgd` has momentum 0.9; `soap` needs less text.
+    optimizer: str = setting("lazy-adam", choices=("lazy-adam", "adam", "sgd", "soap"))
     learning_rate: float = setting(0.005)
     #: The rate of a fine-tuned ELMo or BERT, as a share of `learning_rate`.
     pretrained_rate: float = setting(0.05)
