@@ -40,9 +40,10 @@ SMALL = Settings().change(
     # Capitals give the marks away, so most text is shown lowercased.
     casing_shares=(0.15, 0.83, 0.005, 0.015),
     unknown_rate=0.05,
-    epochs=10,
+    epochs=14,
     batch_tokens=3200,
-    learning_rate=0.004,
+    optimizer="soap",
+    learning_rate=0.007,
     warmup_steps=60,
     **_ONE_RUN,
 )
@@ -54,9 +55,12 @@ LARGE = {"epochs": 3, "learning_rate": 0.002, "bert_dropout": 0.0, "rehearsal": 
 _LARGE_WINDOW = (50, WINDOW[1])
 
 
-def _fitted(tagger: Tagger, mixture: Mixture, dev: Path, released: Model, checkpoint: Path) -> Model:
+def _fitted(
+    tagger: Tagger, mixture: Mixture, dev: Path, released: Model, checkpoint: Path, teacher: Tagger | None = None
+) -> Model:
     """In int8, and with the released model's irregular spellings, such as `iPhone`, for words that the text lacks."""
-    model = tagger.fit(mixture.examples, [*written_dev(dev), *spoken_dev()], checkpoint=checkpoint).model
+    judged = [*written_dev(dev), *spoken_dev()]
+    model = tagger.fit(mixture.examples, judged, checkpoint=checkpoint, teacher=teacher).model
     (forms,) = (output.forms for output in released.outputs if output.task.recases)
     outputs = [replace(one, forms={**forms, **one.forms}) if one.task.recases else one for one in model.outputs]
     # The sources are cut by English's own rules, so there are no other conventions to learn.
@@ -70,7 +74,10 @@ def train_small(
     embeddings = ("words", "prefixes", "suffixes", "shape", "char-cnn")
     mixture = Mixture(labelled, {name: 1000 * scale * SOURCES[name].small for name in labelled}, _SMALL_WINDOW)
     tagger = Tagger(preset=SMALL.change(embeddings=(*embeddings, f"vectors:{vectors}")))
-    model = _fitted(tagger, mixture, dev, released, checkpoint)
+    # The words that the labels leave in doubt are the ones that look like names and may be none, such as products.
+    # A model that learns nothing from them takes them all for names, so the released one's odds fill those gaps.
+    teacher = Tagger.from_model(released.with_outputs(*(one for one in released.outputs if one.column == "ner")))
+    model = _fitted(tagger, mixture, dev, released, checkpoint, teacher)
     # The table is saved with the model, which should not name a folder of this machine.
     return replace(model, settings=model.settings.change(embeddings=(*embeddings, "vectors:en")))
 
