@@ -37,6 +37,7 @@ REPLICA_CASES = {
     "lazy-adam": lambda: TINY.change(**_CLIPPED),
     "adam": lambda: FLAT.change(**_CLIPPED, optimizer="adam", decoder="crf"),
     "sgd": lambda: FLAT.change(**_CLIPPED, optimizer="sgd", decoder="crf"),
+    "soap": lambda: FLAT.change(**_CLIPPED, optimizer="soap"),
     "unclipped-sgd": lambda: FLAT.change(**NO_NOISE, clip_norm=0, batch_size=3, optimizer="sgd"),
     "own-encoder": lambda: FLAT.change(**_CLIPPED, encoder="custom", encoder_config=describe(gru_and_attention())),
 }

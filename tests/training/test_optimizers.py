@@ -36,8 +36,8 @@ def test_the_update_is_keras_s_when_rows_repeat(name, clip_norm):
     np.testing.assert_allclose(table_after(ours(name, clip_norm), steps), table_after(stock, steps), atol=1e-5)
 
 
-@pytest.mark.parametrize(("name", "moves_on"), [("lazy-adam", False), ("adam", True), ("sgd", True)])
-def test_only_lazy_adam_leaves_unused_rows_alone(name, moves_on):
+@pytest.mark.parametrize(("name", "moves_on"), [("lazy-adam", False), ("soap", False), ("adam", True), ("sgd", True)])
+def test_only_the_lazy_ones_leave_unused_rows_alone(name, moves_on):
     before, after = table_after(ours(name), [[0]]), table_after(ours(name), [[0], [1]])
     assert (before[0] != after[0]).any() == moves_on
 
@@ -50,3 +50,37 @@ def test_pretrained_weights_move_at_their_share_of_the_rate(name):
 
     slow, quick = table_after(as_pretrained, [[0]]) - 1, table_after(ours(name), [[0]]) - 1
     np.testing.assert_allclose(slow, TrainingSettings().pretrained_rate * quick, atol=1e-6)
+
+
+def kernel_after(name, inputs, targets, steps):
+    """A linear layer's kernel, from zeros, after steps on the mean squared error."""
+    layer = keras.layers.Dense(targets.shape[1], use_bias=False, kernel_initializer="zeros")
+    model = keras.Sequential([keras.Input(inputs.shape[1:]), layer])
+    settings = TrainingSettings(optimizer=name, learning_rate=0.05, clip_norm=0.0, decay="linear")
+    optimizer = build_optimizer(settings, model)
+    optimizer.total_steps = steps
+
+    @tf.function(autograph=False)
+    def step():
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_mean(tf.square(model(inputs) - targets))
+        optimizer.apply(tape.gradient(loss, model.trainable_weights), model.trainable_weights)
+
+    for _ in range(steps):
+        step()
+    return layer.get_weights()[0]
+
+
+def test_soap_finds_weights_that_correlated_inputs_hide_from_adam():
+    draw = np.random.default_rng(0)
+    rotation, right = np.linalg.qr(draw.normal(size=(8, 8)))[0], draw.normal(size=(8, 8))
+    inputs = np.float32(draw.normal(size=(200, 8)) * np.geomspace(1, 0.03, 8) @ rotation)
+    found = {name: kernel_after(name, inputs, np.float32(inputs @ right), 600) for name in ("soap", "adam")}
+    errors = {name: np.abs(kernel - right).mean() for name, kernel in found.items()}
+    assert errors["soap"] < errors["adam"] / 2
+
+
+@pytest.mark.parametrize(("width", "is_adam"), [(8, False), (1025, True)])
+def test_soap_leaves_a_very_large_kernel_to_adam(width, is_adam):
+    inputs, targets = np.float32(np.random.default_rng(0).normal(size=(5, width))), np.ones((5, 2), np.float32)
+    assert np.allclose(*(kernel_after(name, inputs, targets, 3) for name in ("soap", "adam"))) == is_adam
