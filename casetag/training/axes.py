@@ -1,5 +1,6 @@
 """The axes in which SOAP takes its steps."""
 
+import math
 from typing import Any
 
 import keras
@@ -7,34 +8,55 @@ import tensorflow as tf
 
 #: How much a gradient still counts after each further step.
 _MEMORY = 0.99
+#: Renewing axes takes time with the cube of their number, so a longer side of a matrix keeps the plain ones.
+_LONGEST_SIDE = 1024
+
+
+def matrix_shape(weight: Any) -> tuple[int, int] | None:
+    """A kernel's inputs and outputs, or None for any other weight."""
+    if not weight.name.endswith("kernel"):
+        return None
+    # Attention splits one side into heads: the outputs of the queries, keys and values, or the inputs of the result.
+    split = 1 if weight.shape[0] > weight.shape[-1] else weight.ndim - 1
+    return math.prod(weight.shape[:split]), math.prod(weight.shape[split:])
 
 
 class Axes:
-    """The principal axes of a matrix's recent gradients: those of its rows, and those of its columns."""
+    """The principal axes of a matrix's recent gradients: those of its rows (side 0), and those of its columns."""
 
-    def __init__(self, optimizer: keras.optimizers.Optimizer, weight: Any) -> None:
-        def squares(initializer: str) -> list[tf.Variable]:
-            return [optimizer.add_variable((size, size), initializer).value for size in weight.shape]
+    def __init__(self, optimizer: keras.optimizers.Optimizer, shape: tuple[int, int]) -> None:
+        def squares(initializer: str) -> dict[int, tf.Variable]:
+            sizes = {side: size for side, size in enumerate(shape) if size <= _LONGEST_SIDE}
+            return {side: optimizer.add_variable((size, size), initializer).value for side, size in sizes.items()}
 
-        self._covariances, self._axes = squares("zeros"), squares("identity")
+        self._shape, self._covariances, self._axes = shape, squares("zeros"), squares("identity")
 
-    def along(self, matrix: tf.Tensor) -> tf.Tensor:
-        """The matrix in these axes."""
-        return tf.matmul(self._axes[0], matrix, transpose_a=True) @ self._axes[1]
+    def _turned(self, kernel: tf.Tensor, *, back: bool) -> tf.Tensor:
+        matrix = tf.reshape(kernel, self._shape)
+        if 0 in self._axes:
+            matrix = tf.matmul(self._axes[0], matrix, transpose_a=not back)
+        if 1 in self._axes:
+            matrix = tf.matmul(matrix, self._axes[1], transpose_b=back)
+        return tf.reshape(matrix, kernel.shape)
 
-    def back(self, matrix: tf.Tensor) -> tf.Tensor:
+    def along(self, kernel: tf.Tensor) -> tf.Tensor:
+        """The kernel in these axes."""
+        return self._turned(kernel, back=False)
+
+    def back(self, kernel: tf.Tensor) -> tf.Tensor:
         """The reverse of `along`."""
-        return tf.matmul(self._axes[0] @ matrix, self._axes[1], transpose_b=True)
+        return self._turned(kernel, back=True)
 
     def observe(self, gradient: tf.Tensor) -> None:
         """Count a gradient towards the next `renew`."""
-        products = tf.matmul(gradient, gradient, transpose_b=True), tf.matmul(gradient, gradient, transpose_a=True)
-        for covariance, product in zip(self._covariances, products, strict=True):
+        matrix = tf.reshape(gradient, self._shape)
+        for side, covariance in self._covariances.items():
+            product = tf.matmul(matrix, matrix, transpose_a=side == 1, transpose_b=side == 0)
             covariance.assign(_MEMORY * covariance + product)
 
     def renew(self) -> None:
         """One step of power iteration, which keeps each axis in its place and is much quicker than `eigh`."""
-        for covariance, axes in zip(self._covariances, self._axes, strict=True):
+        for covariance, axes in zip(self._covariances.values(), self._axes.values(), strict=True):
             # The second term keeps the axes that no gradient has yet touched, which rounding would choose otherwise.
             floor = 1e-6 * tf.linalg.trace(covariance) + 1e-30
             axes.assign(tf.linalg.qr(covariance @ axes / floor + axes)[0])

@@ -9,7 +9,7 @@ import keras
 import tensorflow as tf
 
 from casetag.network.internals import OpenOptimizer, read_rows
-from casetag.training.axes import Axes
+from casetag.training.axes import Axes, matrix_shape
 from casetag.zoo.settings import TrainingSettings
 
 
@@ -95,16 +95,13 @@ class _Soap(_Adam):
     """SOAP (Vyas et al. 2024): AdamW in the principal axes of each kernel's gradients. Other weights get lazy Adam."""
 
     _BETAS, _WEIGHT_DECAY, _STEPS_TO_RENEW = (0.95, 0.99), 0.03, 20
-    #: Renewing the axes takes time with the cube of a kernel's side.
-    _LONGEST_SIDE = 1024
 
     def __init__(self, learning_rate: float) -> None:
         super().__init__(learning_rate, lazy=True)
 
     def build(self, weights: Sequence[Any]) -> None:
         super().build(weights)
-        kernels = (one for one in weights if one.name.endswith("kernel") and one.ndim == 2)
-        self._axes = {self.index_of(one): Axes(self, one) for one in kernels if max(one.shape) <= self._LONGEST_SIDE}
+        self._axes = {self.index_of(one): Axes(self, shape) for one in weights if (shape := matrix_shape(one))}
 
     def update_step(self, gradient: Any, weight: Any, learning_rate: Any) -> None:
         if (axes := self._axes.get(self.index_of(weight))) is None:

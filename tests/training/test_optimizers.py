@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from casetag.training.axes import matrix_shape
 from casetag.training.optimizers import build_optimizer
 from casetag.zoo.settings import TrainingSettings
 
@@ -80,7 +81,22 @@ def test_soap_finds_weights_that_correlated_inputs_hide_from_adam():
     assert errors["soap"] < errors["adam"] / 2
 
 
-@pytest.mark.parametrize(("width", "is_adam"), [(8, False), (1025, True)])
-def test_soap_leaves_a_very_large_kernel_to_adam(width, is_adam):
-    inputs, targets = np.float32(np.random.default_rng(0).normal(size=(5, width))), np.ones((5, 2), np.float32)
-    assert np.allclose(*(kernel_after(name, inputs, targets, 3) for name in ("soap", "adam"))) == is_adam
+@pytest.mark.parametrize(("shape", "kept"), [((8, 2), [8, 2]), ((1025, 2), [2]), ((2, 1025), [2])])
+def test_soap_keeps_no_axes_for_a_very_long_side(shape, kept):
+    model = keras.Sequential([keras.Input(shape[:1]), keras.layers.Dense(shape[1], use_bias=False)])
+    optimizer = build_optimizer(TrainingSettings(optimizer="soap"), model)
+    squares = [one.shape[0] for one in optimizer.variables if one.ndim == 2 and one.shape != shape]
+    assert squares == kept * 2
+
+
+def test_soap_takes_the_heads_of_attention_as_one_side():
+    attention = keras.layers.MultiHeadAttention(num_heads=3, key_dim=2)
+    attention.build((1, 5, 8), (1, 5, 8))
+    assert list(filter(None, map(matrix_shape, attention.weights))) == [(8, 6), (8, 6), (8, 6), (6, 8)]
+
+
+def test_soap_leaves_a_pruned_input_at_zero():
+    draw = np.random.default_rng(0)
+    inputs, targets = np.float32(draw.normal(size=(50, 6))), np.float32(draw.normal(size=(50, 3)))
+    inputs[:, [1, 4]] = 0
+    assert kernel_after("soap", inputs, targets, 50).any(axis=1).tolist() == [True, False, True, True, False, True]
