@@ -5,7 +5,7 @@ A label of `""` is unknown, and teaches nothing.
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 from casetag.text import casing, marks
@@ -15,17 +15,19 @@ from recipes.labels import CAREFUL, CASE, INHERENT
 from recipes.names import with_wordlike_names
 from recipes.numbers import in_words
 from recipes.sources import SOURCES, Source
-from recipes.writing import hyphens_joined, unspoken_removed, without_apostrophes
+from recipes.writing import hyphens_joined, unspoken_removed, with_dots, without_apostrophes
 
 _PASSAGE_SENTENCES = 32
 _QUERY_TAGS = frozenset(["ADJ", "NOUN", "PROPN", "ADP", "NUM", "DET"])
 #: The odds of the marks that a passage of run-on text keeps. Seeing all, a model learns to leave good text alone.
 KEPT_MARKS = {"none": 76, "all": 10, "some sentences'": 7, "any": 3, "stops": 3, "commas": 1}
 #: Live text has few words after the newest, so this share of the passages is cut in windows that end early.
-_SHORT_SHARE, _SHORT_WINDOW = 0.12, (6, 40)
+_SHORT_SHARE, _SHORT_WINDOW = 0.1, (6, 40)
+#: This share is cut in two or three whole sentences, or the model takes any short text for one sentence.
+_UTTERANCE_SHARE = 0.09
 #: The shares of passages whose names have no capitals, though their sentences do, and of names that become words.
 _HALF_CASED, _WORDLIKE_NAMES = 0.15, 0.1
-_NO_APOSTROPHES = 0.03
+_NO_APOSTROPHES, _DOTTED = 0.03, 0.4
 
 
 def with_some_marks(sentence: Sentence, kept: str, draw: random.Random) -> Sentence:
@@ -40,14 +42,24 @@ def with_some_marks(sentence: Sentence, kept: str, draw: random.Random) -> Sente
     )
 
 
+def _cut(sentences: Iterator[Sentence], sizes: tuple[int, int], draw: random.Random) -> Iterator[Sentence]:
+    """Running text in long windows, in short ones, or in utterances."""
+    kind = draw.random()
+    if kind < _UTTERANCE_SHARE:
+        while utterance := list(islice(sentences, draw.choice([2, 2, 3]))):
+            yield marks.join(utterance)
+    else:
+        sizes = _SHORT_WINDOW if kind < _UTTERANCE_SHARE + _SHORT_SHARE else sizes
+        yield from marks.windows(sentences, seed=draw.getrandbits(32), sizes=sizes)
+
+
 def _run_on(passage: Sequence[Sentence], sizes: tuple[int, int], draw: random.Random) -> Iterator[Sentence]:
     """Windows in which a word after a missing stop has its inherent case, since the runtime adds that capital."""
     hyphens, shows_starts = draw.random() < 0.7, draw.random() < 0.5
     (kept,) = draw.choices(list(KEPT_MARKS), list(KEPT_MARKS.values()))
     spoken = passage if kept == "all" else (unspoken_removed(sentence, hyphens=hyphens) for sentence in passage)
     stripped = filter(None, (with_some_marks(sentence, kept, draw) for sentence in spoken))
-    sizes = _SHORT_WINDOW if draw.random() < _SHORT_SHARE else sizes
-    for window in marks.windows(stripped, seed=draw.getrandbits(32), sizes=sizes):
+    for window in _cut(stripped, sizes, draw):
         forms, inherent = window.columns[CASE], window.columns[INHERENT]
         for at in range(1, len(window)):
             if forms[at] != inherent[at] and not marks.is_mark(window.tokens[at - 1]):
@@ -95,6 +107,8 @@ def shown(name: str, passage: Sequence[Sentence], window: tuple[int, int], draw:
     """The examples that some sentences in a row give, in one of the ways that their source is shown."""
     source = SOURCES[name]
     passage = [with_wordlike_names(sentence, _WORDLIKE_NAMES, draw) for sentence in passage]
+    if draw.random() < _DOTTED:
+        passage = list(map(with_dots, passage))
     if draw.random() < source.spelt:
         passage = list(filter(None, map(in_words, passage)))
     if draw.random() < _NO_APOSTROPHES:

@@ -7,6 +7,8 @@ from recipes.labels import CASE, INHERENT
 
 _UNSPOKEN = '"()[]{}`—–'
 _CLITICS = frozenset(["'s", "'m", "'d", "'ll", "'re", "'ve", "n't"])
+_DOTTED = {"US": "U.S.", "UK": "U.K.", "etc": "etc.", "Inc": "Inc."}
+_DOTTED_TIMES = {"am": "a.m.", "AM": "a.m.", "pm": "p.m.", "PM": "p.m."}
 
 
 def _merged(sentence: Sentence, groups: list[list[int]]) -> Sentence:
@@ -55,3 +57,13 @@ def without_apostrophes(sentence: Sentence) -> Sentence:
         else:
             groups.append([at])
     return _merged(typed, groups)
+
+
+def with_dots(sentence: Sentence) -> Sentence:
+    """With `pm` as `p.m.`. Where a corpus has that spelling itself, its dot hides the full stop of a sentence."""
+    written = sentence.with_tokens(sentence.tokens)
+    for at, token in enumerate(sentence.tokens):
+        follows_number = at > 0 and sentence.tokens[at - 1][-1].isdigit()
+        if dotted := (_DOTTED_TIMES if follows_number else _DOTTED).get(token):
+            written.tokens[at] = written.columns[CASE][at] = written.columns[INHERENT][at] = dotted
+    return written

@@ -13,7 +13,7 @@ from recipes import labels
 from recipes.general_text import generated
 from recipes.mixture import shown, with_some_marks
 from recipes.names import with_wordlike_names
-from recipes.writing import without_apostrophes
+from recipes.writing import with_dots, without_apostrophes
 
 INSIDE = Counter(["we", "well", "hope", "did"] * 9)
 
@@ -79,6 +79,14 @@ def test_text_is_shown_wholly_partly_and_not_at_all_punctuated_in_long_and_short
     assert "oslo" not in {word for one in windows for word in one.columns["truecased"]}
 
 
+def test_some_passages_are_shown_as_utterances_of_two_or_three_whole_sentences():
+    draw = random.Random(0)
+    passages = [shown("rev16", [MET] * 30, (60, 60), draw) for _ in range(300)]
+    stops = [{one.columns["marks"].count("PERIOD") for one in passage[:-1]} for passage in passages]
+    whole = [all(one.columns["marks"][-1] == "PERIOD" for one in passage) for passage in passages]
+    assert 10 < sum(is_whole and counts == {2, 3} for is_whole, counts in zip(whole, stops, strict=True)) < 40
+
+
 def test_a_person_may_get_a_name_that_is_a_word_and_a_place_may_not():
     changed = with_wordlike_names(MET, 1.0, random.Random(0))
     assert changed.tokens[2] != MET.tokens[2] == "Ada" and changed.tokens[4] == "Oslo"
@@ -89,6 +97,13 @@ def test_without_its_apostrophes_a_sentence_is_cut_as_the_tokenizer_would_cut_it
     typed = without_apostrophes(labelled("I 'll ask Ada , so do n't .", guess("O O O B-PER O O O O O")))
     assert " ".join(typed.tokens) == " ".join(typed.columns["truecased"]) == "Ill ask Ada , so do nt ."
     assert typed.columns["ner"][2] == "B-PER" and typed.columns["xpos"][:2] == ["", "NN"]
+
+
+def test_an_abbreviation_that_gets_its_dots_still_ends_its_sentence():
+    plain = labelled("I am in the US at 7 pm .", guess("O " * 9))
+    found = marks.without_marks(with_dots(plain))
+    assert " ".join(found.tokens) == " ".join(found.columns["truecased"]) == "I am in the U.S. at 7 p.m."
+    assert found.tags[-1] == "PERIOD" and plain.columns["truecased"][-2] == "pm"
 
 
 def test_generated_sentences_are_new_and_hold_no_address():
