@@ -37,7 +37,7 @@ class Axes:
             matrix = tf.matmul(self._axes[0], matrix, transpose_a=not back)
         if 1 in self._axes:
             matrix = tf.matmul(matrix, self._axes[1], transpose_b=back)
-        return tf.reshape(matrix, kernel.shape)
+        return tf.reshape(matrix, tf.shape(kernel))
 
     def along(self, kernel: tf.Tensor) -> tf.Tensor:
         """The kernel in these axes."""
