@@ -1,5 +1,6 @@
 """What is chosen and measured on dev once a model is trained: confidences, readiness to add marks, and scores."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
@@ -15,14 +16,13 @@ from casetag.runtime.prediction import Scorer, predict
 from casetag.text import casing
 from recipes.agreement import with_heads_agreeing
 from recipes.mixture import written_dev
-from recipes.speech_scores import SPEECH, Scored, best_shifts, mark_scores, recognised, transcribed
+from recipes.speech_scores import SPEECH, Heard, Scored, best_shifts, mark_scores, recognised, transcribed, utterances
 
 #: For each head of written text, its dev corpus.
 _WRITTEN = {"xpos": "ud-en-ewt", "ner": "uner-en-ewt", "truecased": "wiki"}
 
 
-def _on_speech(model: Model, scorer: Scorer, corpus: str) -> Scored:
-    recordings = transcribed(corpus, "dev")
+def _on_speech(model: Model, scorer: Scorer, recordings: Sequence[Heard]) -> Scored:
     return Scored.of(recordings, (mark_scores(model, scorer, one) for one in recordings))
 
 
@@ -34,14 +34,17 @@ def calibrate(model: Model, dev: Path) -> Model:
     assert model.marks_output is not None
     layer, scorer = layer_name(model.marks_output.head, "scores"), scorer_for(model)
     kernel, biases = model.weights[layer]
-    shifts = best_shifts([_on_speech(model, scorer, corpus) for corpus in SPEECH])
+    shifts = best_shifts([_on_speech(model, scorer, transcribed(corpus, "dev")) for corpus in SPEECH])
     return replace(model, weights={**model.weights, layer: [kernel, biases + shifts]})
 
 
 def dev_scores(model: Model) -> dict[str, dict[str, float]]:
     """For each dev set, F1 or accuracy in percent. These are the network's own answers, before any rule."""
     tagger = Tagger.from_model(model)
-    scores = {corpus: _on_speech(model, tagger.scorer, corpus).figures() for corpus in SPEECH}
+    spoken = {corpus: transcribed(corpus, "dev") for corpus in SPEECH}
+    # A model may do well on whole recordings, and still take a short text for one sentence.
+    spoken["utterances"] = [pair for recordings in spoken.values() for one in recordings for pair in utterances(one)]
+    scores = {name: _on_speech(model, tagger.scorer, recordings).figures() for name, recordings in spoken.items()}
     for recogniser in RECOGNISERS:
         calls = list(recognised(recogniser, "dev"))
         found = [mark_scores(model, tagger.scorer, call) for call in calls]

@@ -22,6 +22,8 @@ from casetag.text.sentence import Sentence
 SPEECH = ("earnings21", "rev16", "rev16-verbatim", "mts-dialog", "mts-notes")
 UNKNOWN = -1
 _LABELS = list(MARKS)
+_STOPS = [_LABELS.index("PERIOD"), _LABELS.index("QUESTION")]
+_UTTERANCE_TOKENS = 30
 _SHIFTS = np.linspace(-0.6, 1.35, 14).tolist()
 
 
@@ -67,6 +69,15 @@ def spoken_dev() -> Iterator[Sentence]:
     for recording in (one for corpus in SPEECH for one in transcribed(corpus, "dev")):
         labels = ["" if label == UNKNOWN else _LABELS[label] for label in recording.gold]
         yield from marks.windows([Sentence(recording.tokens, labels, column=marks.COLUMN)])
+
+
+def utterances(recording: Heard) -> Iterator[Heard]:
+    """Each two sentences in a row that are short together. The last stop is not scored, since any model finds it."""
+    starts = [0, *(np.flatnonzero(np.isin(recording.gold, _STOPS)) + 1)]
+    for first, after in zip(starts, starts[2:], strict=False):
+        if after - first <= _UTTERANCE_TOKENS:
+            gold = np.append(recording.gold[first : after - 1], UNKNOWN)
+            yield Heard(recording.tokens[first:after], gold, recording.word[first:after], recording.words)
 
 
 def recognised(recogniser: str, split: str) -> Iterator[Heard]:

@@ -29,3 +29,9 @@ def test_a_bert_s_dropout_is_a_setting_also_when_it_is_trained_further(tiny_bert
     examples, model = prepared(settings, corpus(4))
     assert rates(model) == {0.25}
     assert rates(new_model(settings.change(bert_dropout=0), corpus(4), examples, start=model)) == {0}
+
+
+def test_soap_fine_tunes_a_bert(tiny_bert):
+    options = {"embeddings": f"bert:{tiny_bert}", "bert_layers": 1, "fine_tune": True, "optimizer": "soap"}
+    first, last = (epoch["loss"] for epoch in Tagger(preset=FLAT, **options).fit(corpus(20), corpus(5, seed=1)).history)
+    assert np.isfinite(first) and last < first
