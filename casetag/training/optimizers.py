@@ -12,6 +12,8 @@ from casetag.network.internals import OpenOptimizer, read_rows
 from casetag.training.axes import Axes, matrix_shape
 from casetag.zoo.settings import TrainingSettings
 
+_SOAP_BETAS, _SOAP_WEIGHT_DECAY, _STEPS_TO_RENEW = (0.95, 0.99), 0.03, 20
+
 
 def _merge_repeated_rows(gradient: Any) -> Any:
     if not isinstance(gradient, tf.IndexedSlices):
@@ -94,8 +96,6 @@ class _Adam(_Optimizer, keras.optimizers.Adam):
 class _Soap(_Adam):
     """SOAP (Vyas et al. 2024): AdamW in the principal axes of each kernel's gradients. Other weights get lazy Adam."""
 
-    _BETAS, _WEIGHT_DECAY, _STEPS_TO_RENEW = (0.95, 0.99), 0.03, 20
-
     def __init__(self, learning_rate: float) -> None:
         super().__init__(learning_rate, lazy=True)
 
@@ -108,10 +108,10 @@ class _Soap(_Adam):
             super().update_step(gradient, weight, learning_rate)
             return
         rate, (means, squares) = self._rate_for(weight, learning_rate), self.moments_of(weight)
-        step, turned, (first, second) = tf.cast(self.iterations, tf.float32) + 1, axes.along(gradient), self._BETAS
+        step, turned, (first, second) = tf.cast(self.iterations, tf.float32) + 1, axes.along(gradient), _SOAP_BETAS
         mean, square = first * means + (1 - first) * turned, second * squares + (1 - second) * tf.square(turned)
         move = axes.back(mean / (tf.sqrt(square) + self.epsilon)) * (tf.sqrt(1 - second**step) / (1 - first**step))
-        weight.assign_sub(rate * (move + self._WEIGHT_DECAY * weight))
+        weight.assign_sub(rate * (move + _SOAP_WEIGHT_DECAY * weight))
         axes.observe(gradient)
 
         def in_new_axes() -> tf.Tensor:
@@ -119,7 +119,7 @@ class _Soap(_Adam):
             axes.renew()
             return axes.along(plain)
 
-        means.assign(tf.cond(self.iterations % self._STEPS_TO_RENEW == 0, in_new_axes, lambda: mean))
+        means.assign(tf.cond(self.iterations % _STEPS_TO_RENEW == 0, in_new_axes, lambda: mean))
         squares.assign(square)
 
 
