@@ -24,6 +24,8 @@ from casetag.training.teacher import Teacher
 #: A fine-tuned BERT pays so much for padding that it gets more buckets, by its number of word pieces.
 _MOST_BUCKETS, _MOST_BERT_BUCKETS = 24, 128
 _SHUFFLED_BATCHES = 1024
+#: What TensorFlow pairs an operation's seed with, unless the program has set a global one.
+_PAIRED_SEED = 87654321
 _RECASED_WORDS = 50_000
 #: The share of timed examples that are shown without their times, so that text with none is no worse for them.
 _UNTIMED = 0.5
@@ -36,6 +38,21 @@ Rows = NDArray[np.int64]
 def labels_of(head_name: str) -> str:
     """The key of a head's labels in a batch: ids (batch, time), or with a teacher (batch, time, labels)."""
     return f"labels of {head_name}"
+
+
+def _shuffled_range(size: int, seed: int) -> tf.data.Dataset:
+    """`Dataset.shuffle` would mix in the global seed, which may differ between workers or after a restart."""
+    numbers = tf.data.Dataset.range(size)
+    shuffled = tf.raw_ops.ShuffleDataset(
+        input_dataset=tf.data.experimental.to_variant(numbers),
+        buffer_size=_SHUFFLED_BATCHES,
+        seed=_PAIRED_SEED,
+        seed2=seed,
+        reshuffle_each_iteration=False,
+        output_types=[tf.int64],
+        output_shapes=[[]],
+    )
+    return tf.data.experimental.from_variant(shuffled, numbers.element_spec)
 
 
 class Batches:
@@ -162,9 +179,7 @@ class Batches:
             }
 
         # Shuffling again spreads out the part-filled batches, which all come last.
-        numbers = tf.data.Dataset.range(len(batches)).shuffle(
-            _SHUFFLED_BATCHES, seed=self._settings.seed + epoch + 1, reshuffle_each_iteration=False
-        )
+        numbers = _shuffled_range(len(batches), self._settings.seed + epoch + 1)
         parts = (
             numbers.skip(skip)
             .map(lambda number: (tf.fill([len(replicas)], number), tf.constant(list(replicas))))

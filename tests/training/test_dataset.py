@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tensorflow as tf
 
 from casetag import Tagger
 from casetag.corpora.flavors import FLAVORS
@@ -44,6 +45,14 @@ def test_an_epoch_holds_each_sentence_once_and_padding_has_no_label(count):
 def test_each_epoch_has_an_order_of_its_own():
     first, again, second = (word_ids(batches_of(EXACT, corpus(40), epoch)[1]) for epoch in (0, 0, 1))
     assert first == again != second
+
+
+def test_the_programs_global_seed_does_not_change_the_order():
+    orders = []
+    for seed in 1, None:
+        tf.random.set_seed(seed)
+        orders.append(word_ids(batches_of(EXACT, corpus(40))[1]))
+    assert orders[0] == orders[1]
 
 
 def test_buckets_leave_little_padding():
