@@ -34,7 +34,7 @@ def with_some_marks(sentence: Sentence, kept: str, draw: random.Random) -> Sente
     """The sentence with the marks that one of `KEPT_MARKS` names, and the others as labels."""
     if kept == "some sentences'":
         kept = draw.choice(["all", "none"])
-    stays = {"none": (), "all": tuple(marks.MARKS), "stops": ("PERIOD", "QUESTION"), "commas": ("COMMA",)}.get(kept)
+    stays = {"none": (), "all": tuple(marks.MARKS), "stops": marks.STOPS, "commas": ("COMMA",)}.get(kept)
     if stays is None:
         return marks.without_marks(sentence, keep=[draw.random() < 0.5 for _ in sentence.tokens])
     return marks.without_marks(

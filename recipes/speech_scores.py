@@ -22,7 +22,7 @@ from casetag.text.sentence import Sentence
 SPEECH = ("earnings21", "rev16", "rev16-verbatim", "mts-dialog", "mts-notes")
 UNKNOWN = -1
 _LABELS = list(MARKS)
-_STOPS = [_LABELS.index("PERIOD"), _LABELS.index("QUESTION")]
+_STOPS = list(map(_LABELS.index, marks.STOPS))
 _UTTERANCE_TOKENS = 30
 _SHIFTS = np.linspace(-0.6, 1.35, 14).tolist()
 

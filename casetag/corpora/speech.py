@@ -13,7 +13,7 @@ from casetag.corpora import speech_formats as formats
 from casetag.corpora.download import Resource, locate
 from casetag.corpora.speech_formats import CLITIC, Word, read_nlp
 from casetag.text.casing import fold
-from casetag.text.marks import MARKS
+from casetag.text.marks import MARKS, STOPS
 from casetag.text.sentence import Sentence
 from casetag.text.tokenizer import Tokenizer, plain_form
 
@@ -140,7 +140,7 @@ def to_sentences(words: Sequence[Word]) -> Iterator[Sentence]:
     """A recording as tokenised sentences, with its marks as tokens, and its times as columns if it has any."""
     timed, first = not all(isnan(word.start) for word in words), 0
     for last, word in enumerate(words, 1):
-        if word.mark in ("PERIOD", "QUESTION") or last == len(words):
+        if word.mark in STOPS or last == len(words):
             yield _sentence(words[first:last], timed=timed)
             first = last
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from casetag.errors import InputError
-from casetag.text.marks import mark_label
+from casetag.text.marks import STOPS, mark_label
 
 CLITIC = re.compile(r"(?i)['’](s|m|d|re|ve|ll)|n['’]t")
 _NOT_A_WORD = re.compile(r"<.*>|\{.*\}|.*-|\W*")
@@ -104,7 +104,7 @@ def read_qmsum(file: Path) -> Iterator[list[Word]]:
             # `T_V_` is how letters that were spoken one by one are written.
             text = turn["content"].replace(" - ", "-").replace("_", "")
             words = _joined(_spoken(_written(text)))
-            if words and words[-1].mark in ("PERIOD", "QUESTION") and text.count("{disfmarker}") * 40 <= len(words):
+            if words and words[-1].mark in STOPS and text.count("{disfmarker}") * 40 <= len(words):
                 yield words
 
 
@@ -137,7 +137,7 @@ def read_sgd(file: Path) -> Iterator[list[Word]]:
     """Each dialogue, less the turns whose writer did not trouble with a first capital and a last stop."""
     for dialogue in json.loads(file.read_bytes()):
         turns = (_spoken(_written(_UNSPOKEN.sub("", turn["utterance"]))) for turn in dialogue["turns"])
-        careful = (one for one in turns if one and not one[0].text.islower() and one[-1].mark in ("PERIOD", "QUESTION"))
+        careful = (one for one in turns if one and not one[0].text.islower() and one[-1].mark in STOPS)
         if words := [word for turn in careful for word in turn]:
             yield words
 

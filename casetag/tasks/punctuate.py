@@ -13,7 +13,6 @@ from casetag.text import casing, marks
 from casetag.text.sentence import Sentence
 
 NO_MARK = "O"
-STOPS = ("PERIOD", "QUESTION")
 
 
 def _mark_counts(wanted: Iterable[str], given: Iterable[str]) -> Counts:
@@ -26,7 +25,7 @@ def _mark_counts(wanted: Iterable[str], given: Iterable[str]) -> Counts:
 
 
 def _ends(labels: Labels) -> Labels:
-    return [["END" if label in STOPS else NO_MARK for label in sentence] for sentence in labels]
+    return [["END" if label in marks.STOPS else NO_MARK for label in sentence] for sentence in labels]
 
 
 def _inherent_case(sentences: Iterable[Sentence]) -> Iterator[Sentence]:

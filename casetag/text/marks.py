@@ -10,6 +10,8 @@ from casetag.text.sentence import Sentence
 
 #: Each label, and the mark that it stands for.
 MARKS = {"O": "", "COMMA": ",", "PERIOD": ".", "QUESTION": "?"}
+#: The labels that end a sentence.
+STOPS = ("PERIOD", "QUESTION")
 COLUMN = "marks"
 #: The fewest and the most tokens in a training window.
 WINDOW = (30, 96)
