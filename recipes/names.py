@@ -4,7 +4,7 @@ import random
 
 from casetag.text import spans
 from casetag.text.sentence import Sentence
-from recipes.labels import CASE, INHERENT
+from recipes.writing import respelt
 
 _FIRST_NAMES = """
     Amber April Art Autumn Bill Bob Brook Buck Carol Chance Chase Chip Chuck Clay Cliff Crystal Daisy Dawn Dean Drew
@@ -35,9 +35,4 @@ def with_wordlike_names(sentence: Sentence, share: float, draw: random.Random) -
             changes[at] = draw.choice((_FIRST_NAMES if at == start else _SURNAMES).split())
         elif kind == "ORG" and end - start == 1:
             changes[start] = draw.choice(_COMPANIES.split())
-    if not changes:
-        return sentence
-    changed = sentence.with_tokens(tokens)
-    for at, name in changes.items():
-        changed.tokens[at] = changed.columns[CASE][at] = changed.columns[INHERENT][at] = name
-    return changed
+    return respelt(sentence, changes)

@@ -1,5 +1,7 @@
 """The same sentence as it may reach a model: spoken, typed in haste, or cut by another tokenizer."""
 
+from collections.abc import Mapping
+
 from casetag.corpora.speech import word_tokens
 from casetag.text import marks
 from casetag.text.sentence import Sentence
@@ -9,6 +11,16 @@ _UNSPOKEN = '"()[]{}`—–'
 _CLITICS = frozenset(["'s", "'m", "'d", "'ll", "'re", "'ve", "n't"])
 _DOTTED = {"US": "U.S.", "UK": "U.K.", "etc": "etc.", "Inc": "Inc."}
 _DOTTED_TIMES = {"am": "a.m.", "AM": "a.m.", "pm": "p.m.", "PM": "p.m."}
+
+
+def respelt(sentence: Sentence, forms: Mapping[int, str]) -> Sentence:
+    """With these forms at these places, as tokens and as the capitals to learn. With none, it is not copied."""
+    if not forms:
+        return sentence
+    changed = sentence.with_tokens(sentence.tokens)
+    for at, form in forms.items():
+        changed.tokens[at] = changed.columns[CASE][at] = changed.columns[INHERENT][at] = form
+    return changed
 
 
 def _merged(sentence: Sentence, groups: list[list[int]]) -> Sentence:
@@ -47,23 +59,22 @@ def hyphens_joined(sentence: Sentence) -> Sentence:
 
 def without_apostrophes(sentence: Sentence) -> Sentence:
     """As people type in a chat. The tokenizer still cuts `dont` in two, but not `ill` or `were`, which are words."""
-    typed, groups = sentence.with_tokens(sentence.tokens), list[list[int]]()
-    for at, token in enumerate(sentence.tokens):
-        is_clitic = at > 0 and token in _CLITICS and sentence.tokens[at - 1].isalpha()
-        if is_clitic:
-            typed.tokens[at] = typed.columns[CASE][at] = typed.columns[INHERENT][at] = token.replace("'", "")
-        if is_clitic and len(word_tokens(typed.tokens[at - 1] + typed.tokens[at])) == 1:
+    tokens, forms, groups = sentence.tokens, {}, list[list[int]]()
+    for at, token in enumerate(tokens):
+        if at > 0 and token in _CLITICS and tokens[at - 1].isalpha():
+            forms[at] = token.replace("'", "")
+        if at in forms and len(word_tokens(tokens[at - 1] + forms[at])) == 1:
             groups[-1].append(at)
         else:
             groups.append([at])
-    return _merged(typed, groups)
+    return _merged(respelt(sentence, forms), groups)
 
 
 def with_dots(sentence: Sentence) -> Sentence:
     """With `pm` as `p.m.`. Where a corpus has that spelling itself, its dot hides the full stop of a sentence."""
-    written = sentence.with_tokens(sentence.tokens)
+    forms = {}
     for at, token in enumerate(sentence.tokens):
         follows_number = at > 0 and sentence.tokens[at - 1][-1].isdigit()
         if dotted := (_DOTTED_TIMES if follows_number else _DOTTED).get(token):
-            written.tokens[at] = written.columns[CASE][at] = written.columns[INHERENT][at] = dotted
-    return written
+            forms[at] = dotted
+    return respelt(sentence, forms)
