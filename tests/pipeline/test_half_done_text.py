@@ -69,6 +69,12 @@ def test_context_tells_a_name_or_a_contraction_from_the_same_word(model, text, w
     assert [entity.text for entity in tagger(text).entities] == names
 
 
+def test_will_as_a_name_gets_its_capital_and_the_large_model_marks_it(en):
+    text, large = "i spoke to will about it", casetag.load("en-large")
+    assert en.punctuate(text) == large.punctuate(text) == "I spoke to Will about it."
+    assert [entity.text for entity in large(text).entities] == ["will"]
+
+
 @pytest.mark.parametrize("model", ["en", "en-large"])
 def test_most_first_names_that_are_also_words_are_found(model):
     names = ["hope", "will", "sunny", "grace", "mark", "bill", "rose", "faith", "dawn", "frank"]
